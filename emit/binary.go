@@ -7,10 +7,9 @@ import (
 	"maps"
 	"os"
 	"os/exec"
-	"path"
-	"path/filepath"
 	"strings"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/stamp"
 )
 
@@ -35,17 +34,17 @@ func Binary(ctx context.Context, files stamp.Files, name, goos, goarch string) (
 	if err := FindGo(); err != nil {
 		return nil, err
 	}
-	folder, err := os.MkdirTemp("", "specc-build-")
+	folder, err := owned.Temporary("specc-build-")
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(folder)
+	defer folder.Discard()
 	if err := writeModule(folder, files); err != nil {
 		return nil, err
 	}
-	output := filepath.Join(folder, "runner.bin")
+	output := folder.Path("runner.bin")
 	build := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", output, "./cmd/"+name)
-	build.Dir = filepath.Join(folder, stamp.RunnerDir)
+	build.Dir = folder.Path(stamp.RunnerDir)
 	build.Env = append(append(build.Environ(), buildEnv...), "GOOS="+goos, "GOARCH="+goarch)
 	if log, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("building the runner of %s: %w\n%s", name, err, strings.TrimSpace(string(log)))
@@ -53,15 +52,12 @@ func Binary(ctx context.Context, files stamp.Files, name, goos, goarch string) (
 	return os.ReadFile(output)
 }
 
-func writeModule(folder string, files stamp.Files) error {
+func writeModule(folder owned.Folder, files stamp.Files) error {
 	for name, content := range files {
 		if !strings.HasPrefix(name, stamp.RunnerDir+"/") {
 			continue
 		}
-		if err := os.MkdirAll(filepath.Join(folder, path.Dir(name)), 0o777); err != nil {
-			return err
-		}
-		if err := os.WriteFile(filepath.Join(folder, name), content, 0o666); err != nil {
+		if err := folder.WriteFile(name, content); err != nil {
 			return err
 		}
 	}
@@ -80,5 +76,6 @@ func BuildRunner(ctx context.Context, planJSON []byte, goos, goarch, outputPath 
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(outputPath, binary, 0o777)
+	folder, file := owned.Beside(outputPath)
+	return folder.Write(file, binary, 0o777)
 }

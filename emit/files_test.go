@@ -1,7 +1,9 @@
 package emit_test
 
 import (
+	"bytes"
 	"debug/elf"
+	"go/format"
 	"go/parser"
 	"go/token"
 	"path"
@@ -32,7 +34,7 @@ func filesOf(t *testing.T, spec, config string) stamp.Files {
 func TestPlainSpecsGetOnlyWhatTheirCheckNeeds(t *testing.T) {
 	t.Parallel()
 	for config, want := range map[string][]string{
-		"":                         {".specc/runner", ".specc/runner/cmd/specc-check", ".specc/runner/stamp"},
+		"":                         {".specc/runner", ".specc/runner/base/misnamed", ".specc/runner/cmd/specc-check", ".specc/runner/stamp"},
 		"check: false":             nil,
 		"check: {install: make x}": nil,
 	} {
@@ -56,6 +58,9 @@ func TestTheModuleIsWholeAndNeedsNothingElse(t *testing.T) {
 		if path.Ext(file) != ".go" {
 			continue
 		}
+		formatted, err := format.Source(content)
+		require.NoError(t, err)
+		assert.True(t, bytes.Equal(content, formatted), "a repository's own gofmt would change %s", file)
 		parsed, err := parser.ParseFile(token.NewFileSet(), file, content, parser.ImportsOnly)
 		require.NoError(t, err)
 		for _, spec := range parsed.Imports {

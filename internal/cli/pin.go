@@ -50,7 +50,7 @@ func (a *app) pin(ctx context.Context, options pinOptions) error {
 	}
 	var outcome *pin.Outcome
 	if options.adopt {
-		outcome = pin.Adopt(rendering, have)
+		outcome = pin.Adopt(rendering, have, pipeline.Homes(root, inputs))
 	} else if outcome, err = a.resolvePins(ctx, rendering, options.update); err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -146,7 +145,7 @@ func linuxRunners(root string) func(context.Context, *plan.Plan, string) (string
 			return path, nil
 		}
 		planJSON, err := json.Marshal(p)
-		if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755)); err != nil {
+		if err != nil {
 			return "", err
 		}
 		if err := emit.BuildRunner(ctx, planJSON, "linux", goarch, path); err != nil {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"runtime"
 	"slices"
@@ -37,12 +36,12 @@ func (r runner) receipt(binary []byte) []byte {
 }
 
 // builtFrom gives the digest of the sources of the binary that is there, if its receipt holds.
-func (r runner) builtFrom(root *os.Root) (sources string, ok bool) {
-	receipt, err := root.ReadFile(r.receiptPath())
+func (r runner) builtFrom(root fs.FS) (sources string, ok bool) {
+	receipt, err := fs.ReadFile(root, r.receiptPath())
 	if err != nil {
 		return "", false
 	}
-	binary, err := root.ReadFile(r.path())
+	binary, err := fs.ReadFile(root, r.path())
 	r.sources, _, _ = strings.Cut(string(receipt), " ")
 	return r.sources, err == nil && string(receipt) == string(r.receipt(binary))
 }
@@ -58,14 +57,14 @@ func runnersOf(files stamp.Files) (runners []runner) {
 	return runners
 }
 
-func (r runner) current(root *os.Root) bool {
+func (r runner) current(root fs.FS) bool {
 	sources, ok := r.builtFrom(root)
 	return ok && sources == r.sources
 }
 
 // strayBinaries finds the binaries and receipts of specs that are gone.
-func strayBinaries(root *os.Root, wanted []runner) (strays []string) {
-	receipts, _ := fs.Glob(root.FS(), runner{name: "*"}.receiptPath()) // the pattern is well formed
+func strayBinaries(root fs.FS, wanted []runner) (strays []string) {
+	receipts, _ := fs.Glob(root, runner{name: "*"}.receiptPath()) // the pattern is well formed
 	for _, receipt := range receipts {
 		if slices.ContainsFunc(wanted, func(r runner) bool { return r.receiptPath() == receipt }) {
 			continue
@@ -78,7 +77,7 @@ func strayBinaries(root *os.Root, wanted []runner) (strays []string) {
 	return strays
 }
 
-func (r *Result) surveyBinaries(root *os.Root, build bool) {
+func (r *Result) surveyBinaries(root fs.FS, build bool) {
 	wanted := runnersOf(r.files)
 	if r.strays = strayBinaries(root, wanted); !build {
 		return

@@ -1,19 +1,22 @@
 // Package generate brings a checkout's generated files up to date, and loses nothing.
 //
 // Every file is written beside the others in .specc/tmp and then renamed, so a
-// killed run leaves each one whole. All access goes through an os.Root, which
-// follows no symbolic link out of the repository.
+// killed run leaves each one whole. No symbolic link is followed out of the
+// repository.
 package generate
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
-	"os"
+	"path"
 	"slices"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/internal/drift"
 	"example.com/specc/internal/pipeline"
 	"example.com/specc/runner/stamp"
@@ -43,6 +46,7 @@ type Result struct {
 
 	files   stamp.Files
 	edits   stamp.Files
+	homes   map[string]string
 	runners []runner // those to build
 	strays  []string // binaries of specs that are gone
 }
@@ -53,11 +57,7 @@ func (r *Result) idle() bool { return len(r.Done)+len(r.edits)+len(r.runners)+le
 
 // Run generates the files of the repository at a folder. It says on progress when it starts to build.
 func Run(ctx context.Context, folder string, options Options, progress io.Writer) (*Result, error) {
-	root, err := os.OpenRoot(folder)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
+	root := owned.At(folder)
 	// The first look takes no lock, because that would make a file.
 	result, err := survey(root, options, nil)
 	if err != nil || result.stopped() || result.idle() {
@@ -78,12 +78,19 @@ func Run(ctx context.Context, folder string, options Options, progress io.Writer
 }
 
 // survey decides what to do. It compiles again only if the inputs have changed since an earlier one.
-func survey(root *os.Root, options Options, earlier *Result) (*Result, error) {
-	inputs, have, err := pipeline.ReadAll(root.Name(), options.Edits)
+func survey(root owned.Folder, options Options, earlier *Result) (*Result, error) {
+	inputs, have, err := pipeline.ReadAll(root.Path(), options.Edits)
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{edits: options.Edits}
+	r := &Result{edits: options.Edits, homes: pipeline.Homes(root.Path(), inputs)}
+	for _, file := range inputs.Paths() {
+		if home := r.homes[file]; home != file && stamp.IsSpec(file) && stamp.IsWorkflow(home) {
+			if _, isGenerated := inputs[stamp.SpecDir+"/"+path.Base(home)]; isGenerated {
+				return nil, fmt.Errorf("%s is a symbolic link to %s, which generating would replace; make the spec a file of its own", file, home)
+			}
+		}
+	}
 	if earlier != nil && maps.EqualFunc(inputs, earlier.Rendering.Inputs, bytes.Equal) {
 		r.Rendering, r.files = earlier.Rendering, earlier.files
 	} else if r.Rendering = pipeline.Render(inputs); r.stopped() {
@@ -101,8 +108,10 @@ func survey(root *os.Root, options Options, earlier *Result) (*Result, error) {
 			r.Blocked = append(r.Blocked, change)
 		}
 	}
-	r.surveyBinaries(root, !options.NoBuild)
-	return r, nil
+	return r, root.View(func(repo fs.FS) error {
+		r.surveyBinaries(repo, !options.NoBuild)
+		return nil
+	})
 }
 
 func (r *Result) write(stage *stage) error {
@@ -116,15 +125,30 @@ func (r *Result) write(stage *stage) error {
 			texts[change.File] = change.Want
 		}
 	}
-	// Until the manifest is replaced it still vouches for the files that a killed run left old.
-	order := slices.DeleteFunc(texts.Paths(), func(file string) bool { return file == stamp.ManifestPath })
-	if texts[stamp.ManifestPath] != nil {
-		order = append(order, stamp.ManifestPath)
-	}
-	for _, file := range order {
-		if err := stage.add(file, texts[file], 0o666); err != nil {
+	for _, file := range slices.SortedFunc(maps.Keys(texts), inWritingOrder) {
+		add := stage.add
+		if stamp.IsInput(file) {
+			add = stage.addInput
+		}
+		if err := add(cmp.Or(r.homes[file], file), texts[file], 0o666); err != nil {
 			return fmt.Errorf("%w; no file was changed", err)
 		}
 	}
 	return stage.commit(removals)
+}
+
+// inWritingOrder lets a run be killed at any point. The inputs come first,
+// since a workflow may hold the only record of a bot's bump until they have it.
+// The manifest comes last: until then it vouches for the files that are still old.
+func inWritingOrder(a, b string) int {
+	rank := func(file string) int {
+		switch {
+		case stamp.IsInput(file):
+			return 0
+		case file == stamp.ManifestPath:
+			return 2
+		}
+		return 1
+	}
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
 }

@@ -6,13 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/stamp"
 )
 
@@ -23,29 +23,23 @@ const (
 
 // A stage collects whole files, and then moves them into place. One run at a time has it.
 type stage struct {
-	root    *os.Root
+	root    owned.Folder
 	unlock  func()
 	folders map[string][]fs.DirEntry // those that are known to exist
 	files   []string                 // where the staged files go; each is named by its index
 }
 
-func openStage(root *os.Root) (*stage, error) {
+func openStage(root owned.Folder) (*stage, error) {
 	// Making the lock through the root proves that its path stays inside.
-	err := root.MkdirAll(path.Dir(lockFile), 0o777)
-	var file *os.File
-	if err == nil {
-		file, err = root.OpenFile(lockFile, os.O_RDWR|os.O_CREATE, 0o666)
-	}
-	if err != nil {
+	if err := root.Append(lockFile, nil); err != nil {
 		return nil, fmt.Errorf("cannot write in %s: %w", stamp.Dir, err)
 	}
-	file.Close()
-	unlock, err := lockedfile.MutexAt(filepath.Join(root.Name(), lockFile)).Lock()
+	unlock, err := lockedfile.MutexAt(root.Path(lockFile)).Lock()
 	if err != nil {
 		return nil, err
 	}
 	s := &stage{root: root, unlock: unlock, folders: map[string][]fs.DirEntry{}}
-	if err := errors.Join(root.RemoveAll(stageDir), root.Mkdir(stageDir, 0o777)); err != nil {
+	if err := root.Sub(stageDir).Empty(); err != nil {
 		s.close()
 		return nil, err
 	}
@@ -62,7 +56,7 @@ func staged(index int) string { return stageDir + "/" + strconv.Itoa(index) }
 func (s *stage) add(file string, content []byte, mode fs.FileMode) error {
 	err := s.makeRoom(file)
 	if err == nil {
-		err = s.root.WriteFile(staged(len(s.files)), content, mode)
+		err = s.root.WriteNew(staged(len(s.files)), content, mode)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", file, err)
@@ -71,14 +65,28 @@ func (s *stage) add(file string, content []byte, mode fs.FileMode) error {
 	return nil
 }
 
+// addInput is add for a file of the user's, which keeps the mode that it has.
+func (s *stage) addInput(file string, content []byte, mode fs.FileMode) error {
+	if err := s.add(file, content, mode); err != nil {
+		return err
+	}
+	if info, err := os.Stat(s.root.Path(file)); err == nil {
+		return s.root.Chmod(staged(len(s.files)-1), info.Mode().Perm())
+	}
+	return nil
+}
+
 // makeRoom finds out now what would stop a rename later.
 func (s *stage) makeRoom(file string) error {
 	folder := path.Dir(file)
 	entries, ok := s.folders[folder]
 	if !ok {
-		err := s.root.MkdirAll(folder, 0o777)
+		err := s.root.Sub(folder).Make()
 		if err == nil {
-			entries, err = fs.ReadDir(s.root.FS(), folder)
+			err = s.root.View(func(repo fs.FS) (err error) {
+				entries, err = fs.ReadDir(repo, folder)
+				return err
+			})
 		}
 		if err != nil {
 			return err
@@ -94,7 +102,7 @@ func (s *stage) makeRoom(file string) error {
 // commit removes first, for the file systems on which a renamed spec's old and new files are one.
 func (s *stage) commit(removals []string) error {
 	for _, file := range removals {
-		if err := s.root.Remove(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := s.root.Remove(file); err != nil {
 			return fmt.Errorf("cannot remove %s: %w", file, err)
 		}
 	}
@@ -115,6 +123,6 @@ func (s *stage) commit(removals []string) error {
 }
 
 func (s *stage) isFolder(name string) bool {
-	info, err := s.root.Lstat(name)
+	info, err := os.Lstat(s.root.Path(name))
 	return err == nil && info.IsDir()
 }

@@ -53,6 +53,17 @@ func Status(err error) int {
 	return 0
 }
 
+// Unexpected is the error of a successful reply that lacks what GitHub's always has.
+func Unexpected(lacking string) error {
+	return errors.New("GitHub's reply cannot be understood: it has no " + lacking)
+}
+
+// Says reports whether an error is a refusal with this status and these words.
+func Says(err error, status int, words string) bool {
+	reply, ok := errors.AsType[*github.ErrorResponse](err)
+	return ok && reply.Response.StatusCode == status && strings.Contains(strings.ToLower(reply.Message), strings.ToLower(words))
+}
+
 // Explain words an error of the client's for a user.
 func Explain(err error) string {
 	if reply, ok := errors.AsType[*github.ErrorResponse](err); ok {

@@ -53,6 +53,7 @@ func TestPassingFaultsAreRetried(t *testing.T) {
 		log   string
 	}{
 		"server fault":    {first: reply(http.StatusBadGateway, "")},
+		"no body":         {first: func(http.ResponseWriter, *http.Request) {}},
 		"no answer":       {first: hang},
 		"secondary limit": {reply(http.StatusTooManyRequests, "", "Retry-After", "1"), "waiting 1s for GitHub's rate limit\n"},
 		"secondary, 403":  {first: reply(http.StatusForbidden, "", "Retry-After", "0")},
@@ -67,6 +68,8 @@ func TestPassingFaultsAreRetried(t *testing.T) {
 			client, log := connect(t, serve(t, func(w http.ResponseWriter, r *http.Request) {
 				if requests.Add(1) == 1 {
 					test.first(w, r)
+				} else {
+					fmt.Fprint(w, "{}")
 				}
 			}), 2*time.Second)
 			require.NoError(t, get(t, client))
@@ -109,7 +112,10 @@ func TestTheLastRequestOfAnHourDoesNotEndTheClient(t *testing.T) {
 
 func TestTheTokenGoesToTheAPIAlone(t *testing.T) {
 	seen := make(chan string, 2)
-	elsewhere := serve(t, func(_ http.ResponseWriter, r *http.Request) { seen <- r.Header.Get("Authorization") })
+	elsewhere := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		seen <- r.Header.Get("Authorization")
+		fmt.Fprint(w, "{}")
+	})
 	client, _ := connect(t, serve(t, func(w http.ResponseWriter, r *http.Request) {
 		seen <- r.URL.Path + " " + r.Header.Get("Authorization")
 		http.Redirect(w, r, elsewhere, http.StatusFound)

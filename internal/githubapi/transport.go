@@ -3,12 +3,14 @@ package githubapi
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 )
@@ -77,6 +79,11 @@ func (t *transport) attempt(original *http.Request) (*http.Response, []byte, err
 	}
 	if t.Token != "" && reply.StatusCode >= http.StatusBadRequest {
 		body = bytes.ReplaceAll(body, []byte(t.Token), []byte("***")) // error messages are printed
+	}
+	// go-github takes an empty body, or null, for a thing that has nothing in it.
+	raw := strings.Contains(request.Header.Get("Accept"), ".raw")
+	if reply.StatusCode < http.StatusMultipleChoices && !raw && (!json.Valid(body) || string(bytes.TrimSpace(body)) == "null") {
+		return nil, nil, Unexpected("JSON")
 	}
 	reply.Body, reply.Request = io.NopCloser(bytes.NewReader(body)), original
 	return reply, body, nil

@@ -19,6 +19,9 @@ import (
 // Org owns every repository that is named without an owner.
 const Org = "octo"
 
+// ActionsApp is the id of GitHub Actions, which each Enterprise Server chooses for itself.
+const ActionsApp = 7
+
 // Repo is a repository with one branch, main.
 type Repo struct {
 	Name     string
@@ -58,6 +61,7 @@ func Start(t testing.TB, repos ...*Repo) *Server {
 	routes := http.NewServeMux()
 	routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { notFound(w) })
 	routes.HandleFunc("GET /orgs/"+Org+"/repos", s.listRepos)
+	routes.HandleFunc("GET /apps/github-actions", func(w http.ResponseWriter, _ *http.Request) { send(w, object{"id": ActionsApp}) })
 	for pattern, handler := range repoRoutes {
 		routes.HandleFunc("GET /repos/{owner}/{name}"+pattern, func(w http.ResponseWriter, r *http.Request) {
 			wanted := strings.TrimPrefix(r.PathValue("owner")+"/"+r.PathValue("name"), Org+"/")

@@ -3,6 +3,7 @@ package pin
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 
 	"example.com/specc/emit"
@@ -21,12 +22,14 @@ type adoption struct {
 	pins     lock.Lock
 	moved    map[string]bool // the keys of the pins that a bump has set
 	rewrites map[diag.Pos]rewrite
+	homes    map[string]string
 }
 
 // Adopt takes the refs that were changed in generated workflows into the lock
-// and the specs. Where two workflows disagree, the higher version wins.
-func Adopt(rendering *pipeline.Rendering, have stamp.Files) *Outcome {
-	a := &adoption{pins: maps.Clone(rendering.Pins), moved: map[string]bool{}, rewrites: map[diag.Pos]rewrite{}}
+// and the specs. Where two workflows disagree, the higher version wins. Homes
+// is pipeline.Homes: specs that are links to one file change together.
+func Adopt(rendering *pipeline.Rendering, have stamp.Files, homes map[string]string) *Outcome {
+	a := &adoption{pins: maps.Clone(rendering.Pins), moved: map[string]bool{}, rewrites: map[diag.Pos]rewrite{}, homes: homes}
 	states := have.Inspect()
 	for _, workflow := range rendering.Workflows {
 		state := states[workflow.Path]
@@ -34,9 +37,9 @@ func Adopt(rendering *pipeline.Rendering, have stamp.Files) *Outcome {
 			continue
 		}
 		present := stamp.ByAction(stamp.Uses(stamp.Text(have[workflow.Path])))
-		specMoved := state.Inputs.Refs != rendering.Inputs.InputsOf(state.Source).Refs
+		moved := movedSince(have[workflow.Path], workflow)
 		for _, action := range state.Bumped {
-			a.adoptAction(workflow, action, present[action], specMoved)
+			a.adoptAction(workflow, action, present[action], slices.Contains(moved, action))
 		}
 		if !state.Edited && !version.Newer(state.Version) {
 			a.Adopted = append(a.Adopted, workflow.Path)
@@ -47,7 +50,20 @@ func Adopt(rendering *pipeline.Rendering, have stamp.Files) *Outcome {
 	return &a.Outcome
 }
 
-func (a *adoption) adoptAction(workflow *emit.Workflow, action string, present []stamp.Use, specMoved bool) {
+// movedSince names the actions whose refs the specs or the lock have changed
+// since a file was generated: those that its stamp would call bumped in its successor.
+func movedSince(old []byte, successor *emit.Workflow) []string {
+	_, unstamped, _ := stamp.Cut(successor.Path, successor.Text)
+	var header strings.Builder
+	for line := range strings.Lines(stamp.Text(old)) {
+		if _, _, isStamp := stamp.Cut(successor.Path, []byte(line)); isStamp {
+			header.WriteString(line)
+		}
+	}
+	return stamp.Files{successor.Path: []byte(header.String() + unstamped)}.Inspect()[successor.Path].Bumped
+}
+
+func (a *adoption) adoptAction(workflow *emit.Workflow, action string, present []stamp.Use, moved bool) {
 	var (
 		written []*tree.Node
 		wanted  []stamp.Use
@@ -60,8 +76,8 @@ func (a *adoption) adoptAction(workflow *emit.Workflow, action string, present [
 	}
 	for i := range wanted {
 		bump, ok := drift.Counterpart(i, wanted, present)
-		// Someone may have moved the spec further than the bot went.
-		if overtaken := specMoved && pinOf(wanted[i]).Later(pinOf(bump)); ok && bump.Ref != wanted[i].Ref && !overtaken {
+		// Someone, or an adoption that was killed halfway, may have gone further than this bump.
+		if overtaken := moved && pinOf(wanted[i]).Later(pinOf(bump)); ok && bump.Ref != wanted[i].Ref && !overtaken {
 			a.adoptUse(workflow.Path, written[i], bump)
 		}
 	}

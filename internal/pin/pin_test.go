@@ -168,7 +168,7 @@ func TestAdoptKeepsABump(t *testing.T) {
 			}
 			c.replace(workflowPath, test.from, test.to)
 			wanted := c.uses(workflowPath)
-			outcome := Adopt(c.render(), c.files)
+			outcome := Adopt(c.render(), c.files, nil)
 			c.apply(outcome)
 			assert.Equal(t, []string{workflowPath}, outcome.Adopted, name)
 			assert.Equal(t, wanted, c.uses(workflowPath), name)
@@ -183,7 +183,7 @@ func TestAdoptAfterTheSpecHasMovedOn(t *testing.T) {
 	c.replace(workflowPath, "bumped@v1", "bumped@v2")
 	c.replace(workflowPath, "both@v1", "both@v2")
 	c.files[specPath] = []byte(specUsing("octo/new@v1", "octo/bumped@v1", "octo/moved@v5", "octo/both@v3", "octo/bumped@v1"))
-	c.apply(Adopt(c.render(), c.files))
+	c.apply(Adopt(c.render(), c.files, nil))
 	assert.Equal(t, []string{"octo/new@v1", "octo/bumped@v2", "octo/moved@v5", "octo/both@v3", "octo/bumped@v2"}, c.uses(workflowPath))
 }
 
@@ -198,12 +198,12 @@ func TestAdoptReachesTemplatesAndSpeccsOwnSteps(t *testing.T) {
 	c.replace(workflowPath, "tool@v1", "tool@v1.10")
 	c.replace(workflowPath, own.Commit+" # "+own.Ref, commit("1")+" # v9.0.0")
 	c.replace(stamp.CheckWorkflow, own.Commit+" # "+own.Ref, commit("2")+" # v8.0.0")
-	c.apply(Adopt(c.render(), c.files))
+	c.apply(Adopt(c.render(), c.files, nil))
 	assert.Contains(t, string(c.files[stamp.ConfigPath]), "[{name: é, uses: octo/tool@v1.10}, {uses: octo/tool@v1.10}]")
 	assert.Contains(t, c.uses(stamp.CheckWorkflow), "actions/checkout@"+commit("1")+" # v9.0.0")
 
 	c.replace(workflowPath, commit("1")+" # v9.0.0", "v10")
-	assert.Equal(t, "unpinned-bump", Adopt(c.render(), c.files).Faults[0].Code)
+	assert.Equal(t, "unpinned-bump", Adopt(c.render(), c.files, nil).Faults[0].Code)
 }
 
 func TestAdoptDoesNotExcuseAHandEdit(t *testing.T) {
@@ -211,5 +211,5 @@ func TestAdoptDoesNotExcuseAHandEdit(t *testing.T) {
 	c := newCheckout(t, specUsing("octo/tool@v1"))
 	c.replace(workflowPath, "@v1", "@v2")
 	c.replace(workflowPath, "on: push", "on: fork")
-	assert.Empty(t, Adopt(c.render(), c.files).Adopted)
+	assert.Empty(t, Adopt(c.render(), c.files, nil).Adopted)
 }

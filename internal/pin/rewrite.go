@@ -20,9 +20,22 @@ type rewrite struct {
 
 func (a *adoption) rewrite(written *tree.Node, use stamp.Use) {
 	at := written.Find(written.Text)
+	at.File = a.namesOf(at.File)[0]
 	if earlier, ok := a.rewrites[at]; !ok || pinOf(use).Later(pinOf(earlier.new)) {
 		a.rewrites[at] = rewrite{written.Text, use}
 	}
+}
+
+// namesOf lists the inputs that are one file with this one, in order.
+func (a *adoption) namesOf(file string) []string {
+	names := []string{file}
+	for other, home := range a.homes {
+		if other != file && home == a.homes[file] {
+			names = append(names, other)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // rewriteSpecs changes the values in place, and no other byte.
@@ -38,7 +51,9 @@ func (a *adoption) rewriteSpecs(inputs stamp.Files) {
 		}
 		change := a.rewrites[at]
 		if content, ok := change.apply(string(content), at); ok {
-			a.Edits[at.File] = []byte(content)
+			for _, file := range a.namesOf(at.File) {
+				a.Edits[file] = []byte(content)
+			}
 			a.Changes = append(a.Changes, fmt.Sprintf("%s:%d: %s → %s", at.File, at.Line, change.old, change.new))
 		} else {
 			a.Faults.Errorf(at, "cannot-adopt", "specc cannot change this value in place").Hint = fmt.Sprintf("write %s here, or save the file as UTF-8", change.new)

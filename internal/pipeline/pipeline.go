@@ -3,14 +3,8 @@
 package pipeline
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
-	"maps"
-	"os"
 	"runtime"
 	"slices"
-	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -25,55 +19,6 @@ import (
 
 // maxWorkflowBytes is GitHub's limit.
 const maxWorkflowBytes = 500 << 10
-
-// Read reads a repository's specs, policies, configuration and lock.
-func Read(root string) (stamp.Files, error) { return read(root, stamp.ReadInputs) }
-
-// ReadAll reads a repository's inputs, with edits laid over them, and what specc may
-// have generated. It refuses one that has neither specs nor what deleted ones left.
-func ReadAll(root string, edits stamp.Files) (inputs, generated stamp.Files, err error) {
-	if inputs, err = Read(root); err != nil {
-		return nil, nil, err
-	}
-	if generated, err = readOutputs(root); err != nil {
-		return nil, nil, err
-	}
-	maps.Copy(inputs, edits)
-	if !slices.ContainsFunc(inputs.Paths(), stamp.IsSpec) && len(generated.Inspect()) == 0 {
-		return nil, nil, errors.New("there is no spec in " + stamp.SpecDir + "; `specc init` writes one, and `specc import` makes one of a workflow")
-	}
-	return inputs, generated, nil
-}
-
-// readOutputs checks its three folders through an os.Root, and then reads in the
-// faster way: below them no link is followed, and a Root walks each path anew.
-func readOutputs(root string) (stamp.Files, error) {
-	return read(root, func(repo fs.FS) (stamp.Files, error) {
-		for _, folder := range []string{stamp.WorkflowDir, stamp.Dir, stamp.RunnerDir} {
-			if _, err := fs.Stat(repo, folder); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return nil, err
-			}
-		}
-		return stamp.ReadOutputs(os.DirFS(root))
-	})
-}
-
-// read follows no symbolic link out of the repository.
-func read(root string, collect func(fs.FS) (stamp.Files, error)) (stamp.Files, error) {
-	repo, err := os.OpenRoot(root)
-	if err != nil {
-		return nil, err
-	}
-	defer repo.Close()
-	files, err := collect(repo.FS())
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		if !errors.As(failure, new(syscall.Errno)) {
-			failure.Err = errors.New("specc follows no symbolic link that is absolute or leads out of the repository")
-		}
-		return nil, fmt.Errorf("cannot read %s: %w", failure.Path, failure.Err)
-	}
-	return files, err
-}
 
 // Compile loads and compiles the specs. The workflows are of use only when there is no error.
 func Compile(inputs stamp.Files) ([]*compiler.Workflow, diag.List) {

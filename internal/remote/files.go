@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 	"crypto/sha1"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -15,6 +16,7 @@ import (
 	"github.com/google/go-github/v62/github"
 	"golang.org/x/sync/errgroup"
 
+	"example.com/specc/internal/base/misnamed"
 	"example.com/specc/internal/githubapi"
 	"example.com/specc/internal/lock"
 	"example.com/specc/runner/stamp"
@@ -35,9 +37,12 @@ type entries map[string]*github.TreeEntry
 // does not use specc. It takes two requests at most to learn that. Only the
 // first names the branch, so all files are those of one commit.
 func (r *repository) list(ctx context.Context) (entries, error) {
-	root, _, err := r.Client.Git.GetTree(ctx, r.owner, r.name, escapeRef(r.branch), false)
-	if githubapi.Status(err) == http.StatusConflict {
-		return nil, nil // it is empty
+	if r.name == "" || r.branch == "" {
+		return nil, githubapi.Unexpected("name or default branch of the repository")
+	}
+	root, err := r.tree(ctx, escapeRef(r.branch), false)
+	if githubapi.Says(err, http.StatusConflict, "repository is empty") {
+		return nil, nil
 	}
 	if err != nil {
 		return nil, err
@@ -59,10 +64,43 @@ func (r *repository) list(ctx context.Context) (entries, error) {
 			}
 		}
 	}
+	if err := found.checkSpecs(); err != nil {
+		return nil, err
+	}
 	if found[stamp.ManifestPath] == nil && !slices.ContainsFunc(slices.Collect(maps.Keys(found)), stamp.IsSpec) {
 		return nil, nil
 	}
 	return found, nil
+}
+
+// checkSpecs refuses what would make a spec seem deleted.
+func (e entries) checkSpecs() error {
+	if e[stamp.SpecDir] != nil {
+		return errors.New(stamp.SpecDir + " is a symbolic link or a submodule, which only a checkout can follow")
+	}
+	for _, name := range slices.Sorted(maps.Keys(e)) {
+		if err := misnamed.Check(name); path.Dir(name) == stamp.SpecDir && err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// emptyTree is the one tree that has no entries.
+const emptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+
+func (r *repository) tree(ctx context.Context, id string, recursive bool) (*github.Tree, error) {
+	listing, _, err := r.Client.Git.GetTree(ctx, r.owner, r.name, id, recursive)
+	if err != nil {
+		return nil, err
+	}
+	incomplete := func(entry *github.TreeEntry) bool {
+		return entry.GetPath() == "" || entry.GetSHA() == "" || !slices.Contains([]string{"blob", "tree", "commit"}, entry.GetType())
+	}
+	if len(listing.Entries) == 0 && listing.GetSHA() != emptyTree || slices.ContainsFunc(listing.Entries, incomplete) {
+		return nil, githubapi.Unexpected("whole list of files")
+	}
+	return listing, nil
 }
 
 func escapeRef(ref string) string { return (&url.URL{Path: ref}).EscapedPath() }
@@ -73,10 +111,10 @@ func errTooWide(folder string) error {
 
 // walk lists a folder in one request. If GitHub cuts that short, it goes down one level at a time.
 func (r *repository) walk(ctx context.Context, folder, sha string, found entries) error {
-	listing, _, err := r.Client.Git.GetTree(ctx, r.owner, r.name, sha, true)
+	listing, err := r.tree(ctx, sha, true)
 	stepwise := err == nil && listing.GetTruncated()
 	if stepwise {
-		listing, _, err = r.Client.Git.GetTree(ctx, r.owner, r.name, sha, false)
+		listing, err = r.tree(ctx, sha, false)
 	}
 	if err != nil {
 		return err
@@ -87,7 +125,7 @@ func (r *repository) walk(ctx context.Context, folder, sha string, found entries
 	for _, entry := range listing.Entries {
 		name := folder + "/" + entry.GetPath()
 		switch {
-		case entry.GetType() == "blob":
+		case entry.GetType() == "blob", entry.GetType() == "commit" && name == stamp.SpecDir:
 			found[name] = entry
 		case entry.GetType() == "tree" && stepwise && matters(name):
 			if err := r.walk(ctx, name, entry.GetSHA(), found); err != nil {
@@ -176,6 +214,9 @@ func (r *repository) blob(ctx context.Context, entry *github.TreeEntry) ([]byte,
 	content, _, err := r.Client.Git.GetBlobRaw(ctx, r.owner, r.name, entry.GetSHA())
 	if err != nil {
 		return nil, err
+	}
+	if gitHash(content) != entry.GetSHA() {
+		return nil, githubapi.Unexpected("file that matches the hash of " + entry.GetPath())
 	}
 	content = append([]byte{}, content...) // an empty file is not a missing one
 	r.blobs.put(entry.GetSHA(), content)

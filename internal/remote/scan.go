@@ -36,8 +36,8 @@ type Scanner struct {
 
 	blobs      blobCache
 	actionsApp struct {
-		once sync.Once
-		id   int64
+		sync.Mutex
+		id int64
 	}
 }
 

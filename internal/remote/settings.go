@@ -1,8 +1,8 @@
 package remote
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"path"
@@ -52,13 +52,22 @@ func shellWord(text string) string {
 
 // disabledWorkflows gives their states by path.
 func (r *repository) disabledWorkflows(ctx context.Context) (map[string]string, error) {
+	var total *int
 	workflows, err := githubapi.Pages(func(page github.ListOptions) ([]*github.Workflow, *github.Response, error) {
 		list, reply, err := r.Client.Actions.ListWorkflows(ctx, r.owner, r.name, &page)
 		if err != nil {
 			return nil, nil, err
 		}
+		total = list.TotalCount
 		return list.Workflows, reply, nil
 	})
+	unknown := func(workflow *github.Workflow) bool {
+		state := workflow.GetState()
+		return workflow == nil || workflow.Path == nil || state != "active" && state != "deleted" && !strings.HasPrefix(state, "disabled")
+	}
+	if err == nil && (total == nil || len(workflows) < *total || slices.ContainsFunc(workflows, unknown)) {
+		err = githubapi.Unexpected("whole list of workflows")
+	}
 	disabled := map[string]string{}
 	for _, workflow := range workflows {
 		if strings.HasPrefix(workflow.GetState(), "disabled") {
@@ -83,22 +92,30 @@ func (r *repository) readProtection(ctx context.Context, demands *required.Deman
 	if _, err := r.get(ctx, "branches/"+escapeRef(r.branch), &branch); err != nil {
 		return err
 	}
+	if branch.Protected == nil {
+		return githubapi.Unexpected("word on whether the branch is protected")
+	}
 	checks := branch.GetProtection().GetRequiredStatusChecks()
 	if checks == nil && branch.GetProtected() {
 		_, err := r.get(ctx, "branches/"+escapeRef(r.branch)+"/protection/required_status_checks", &checks)
-		if err != nil && !says(err, "Branch not protected") && !says(err, "not enabled") {
+		if err != nil && !githubapi.Says(err, http.StatusNotFound, "Branch not protected") && !githubapi.Says(err, http.StatusNotFound, "not enabled") {
 			return err
 		}
+	}
+	nameless := func(check *github.RequiredStatusCheck) bool { return check == nil || check.Context == "" }
+	if checks != nil && checks.Contexts == nil && checks.Checks == nil || slices.ContainsFunc(checks.GetChecks(), nameless) {
+		return githubapi.Unexpected("list of required checks")
 	}
 	apps := map[string]int64{}
 	names := checks.GetContexts()
 	for _, check := range checks.GetChecks() {
 		names, apps[check.Context] = append(names, check.Context), check.GetAppID()
 	}
+	var err error
 	for _, name := range names {
-		r.demand(ctx, demands, required.Check{Name: name, By: "branch protection"}, apps[name])
+		err = cmp.Or(err, r.demand(ctx, demands, required.Check{Name: name, By: "branch protection"}, apps[name]))
 	}
-	return nil
+	return err
 }
 
 // A rule is decoded here, since go-github fails on types of rule that it does not know.
@@ -118,42 +135,54 @@ func (r *repository) readRules(ctx context.Context, demands *required.Demands) e
 		reply, err = r.get(ctx, fmt.Sprintf("rules/branches/%s?per_page=%d&page=%d", escapeRef(r.branch), page.PerPage, max(page.Page, 1)), &rules)
 		return rules, reply, err
 	})
-	if says(err, "Upgrade to GitHub") {
+	if githubapi.Says(err, http.StatusForbidden, "Upgrade to GitHub") {
 		return nil // its plan has no rulesets
 	}
 	for _, rule := range rules {
+		if rule.Type == "" || rule.Type == "required_status_checks" && rule.Parameters.Checks == nil {
+			return githubapi.Unexpected("whole list of rules")
+		}
 		demands.MergeQueue = demands.MergeQueue || rule.Type == "merge_queue"
 		for _, check := range rule.Parameters.Checks {
-			r.demand(ctx, demands, required.Check{Name: check.Context, By: strings.TrimSuffix("a ruleset of "+rule.Source, " of ")}, check.App)
+			by := strings.TrimSuffix("a ruleset of "+rule.Source, " of ")
+			err = cmp.Or(err, r.demand(ctx, demands, required.Check{Name: check.Context, By: by}, check.App))
 		}
 	}
 	return err
 }
 
-func says(err error, words string) bool {
-	reply, ok := errors.AsType[*github.ErrorResponse](err)
-	return ok && strings.Contains(reply.Message, words)
-}
-
 // demand adds a check, unless it must come from another app than GitHub Actions.
-func (r *repository) demand(ctx context.Context, demands *required.Demands, check required.Check, app int64) {
-	check.AnyApp = app <= 0
-	known := slices.ContainsFunc(demands.Checks, func(other required.Check) bool { return other.Name == check.Name })
-	if !known && (check.AnyApp || r.isActions(ctx, app)) {
-		demands.Checks = append(demands.Checks, check)
+func (r *repository) demand(ctx context.Context, demands *required.Demands, check required.Check, app int64) error {
+	if slices.ContainsFunc(demands.Checks, func(other required.Check) bool { return other.Name == check.Name }) {
+		return nil
 	}
+	if check.AnyApp = app <= 0; !check.AnyApp && app != actionsOnGitHub {
+		actions, err := r.actionsID(ctx)
+		if err != nil {
+			return fmt.Errorf("cannot tell whether %q is a check of GitHub Actions: %s", check.Name, githubapi.Explain(err))
+		}
+		if app != actions {
+			return nil
+		}
+	}
+	demands.Checks = append(demands.Checks, check)
+	return nil
 }
 
-// isActions knows the id that GitHub Actions has on github.com. Each Enterprise Server gives it another.
-func (s *Scanner) isActions(ctx context.Context, app int64) bool {
-	if app == 15368 {
-		return true
+// actionsOnGitHub is the id of GitHub Actions on github.com. Each Enterprise Server gives it another.
+const actionsOnGitHub = 15368
+
+// actionsID asks once for a whole scan. A failure is not kept, since it may pass.
+func (s *Scanner) actionsID(ctx context.Context) (int64, error) {
+	s.actionsApp.Lock()
+	defer s.actionsApp.Unlock()
+	if s.actionsApp.id == 0 {
+		found, _, err := s.Client.Apps.Get(ctx, "github-actions")
+		if s.actionsApp.id = found.GetID(); s.actionsApp.id == 0 {
+			return 0, cmp.Or(err, githubapi.Unexpected("id of the app"))
+		}
 	}
-	s.actionsApp.once.Do(func() {
-		found, _, _ := s.Client.Apps.Get(ctx, "github-actions") // without it the check counts as another app's
-		s.actionsApp.id = found.GetID()
-	})
-	return app == s.actionsApp.id
+	return s.actionsApp.id, nil
 }
 
 // reportedElsewhere looks for a service that reports a check on the default

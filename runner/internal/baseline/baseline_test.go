@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/worktest"
@@ -81,8 +82,8 @@ func TestInShallowCIClone(t *testing.T) {
 		{"push", `{"before": "0000000000000000000000000000000000000000"}`, "", "new branch"},
 		{"schedule", `{}`, "", "a schedule event has no base"},
 	} {
-		worktest.Write(t, w.Scratch, map[string]string{"event": c.payload})
-		w.Env = w.Env.With("GITHUB_EVENT_NAME", c.event, "GITHUB_EVENT_PATH", filepath.Join(w.Scratch, "event"))
+		worktest.Write(t, w.Scratch.Path(), map[string]string{"event": c.payload})
+		w.Env = w.Env.With("GITHUB_EVENT_NAME", c.event, "GITHUB_EVENT_PATH", w.Scratch.Path("event"))
 		assert.Equal(t, c.want, resolve(t, w, "base"), c.payload)
 		assert.Contains(t, fmt.Sprint(w.Result.Notes), c.note)
 	}
@@ -97,9 +98,9 @@ func TestCheckoutLeavesNoTrace(t *testing.T) {
 	sh(t, w, "git init -q lib; (cd lib; save old); save three; (cd lib; save new); save four; echo edit >file")
 	const listing = "find .git lib/.git -type f | sort | xargs cksum"
 	before := sh(t, w, listing)
-	dir := filepath.Join(w.Keep, "base")
-	require.NoError(t, Checkout(t.Context(), w, resolve(t, w, "four"), dir))
-	require.NoError(t, Checkout(t.Context(), w, resolve(t, w, "three"), dir))
+	dir := w.Keep.Path("base")
+	require.NoError(t, Checkout(t.Context(), w, resolve(t, w, "four"), owned.At(filepath.Dir(dir)).Sub(filepath.Base(dir))))
+	require.NoError(t, Checkout(t.Context(), w, resolve(t, w, "three"), owned.At(filepath.Dir(dir)).Sub(filepath.Base(dir))))
 	assert.Equal(t, "three\nold\nthree", sh(t, w, "cd "+dir+"; cat file lib/file; git describe --tags --dirty"))
 	assert.Equal(t, before, sh(t, w, listing))
 }
@@ -109,8 +110,8 @@ func TestCheckoutOfFolderInShallowRepository(t *testing.T) {
 	sh(t, w, `mkdir sub; save three sub/file; git branch release; save four sub/file
 		git clone -q --depth 1 --no-single-branch --no-tags "file://$PWD" .specc/clone`)
 	w.Root = filepath.Join(w.Root, ".specc", "clone", "sub")
-	dir := filepath.Join(w.Keep, "base")
-	require.NoError(t, Checkout(t.Context(), w, resolve(t, w, "release"), dir))
+	dir := w.Keep.Path("base")
+	require.NoError(t, Checkout(t.Context(), w, resolve(t, w, "release"), owned.At(filepath.Dir(dir)).Sub(filepath.Base(dir))))
 	assert.Equal(t, "three", sh(t, w, "cat "+dir+"/file"))
 }
 
@@ -118,11 +119,11 @@ func TestEnvironAimsAtTheBaseline(t *testing.T) {
 	head := worktest.New(t, plan.Cell{}, map[string]string{"data/a": "", "sdk/bin/cc": ""})
 	base := worktest.New(t, plan.Cell{}, map[string]string{"data/a": ""})
 	assert.Equal(t, proc.Env{
-		"PATH": base.Build + "/bin:" + base.Root + "/sdk/bin:" + head.Root + "/sdk/bin:/usr/bin::rel",
-		"DATA": base.Root + "/data", "LOG": base.Root + "/log", "CC": head.Root + "/sdk/bin/cc", "CACHE": head.Keep, "TEXT": "a:b",
+		"PATH": base.Build.Path() + "/bin:" + base.Root + "/sdk/bin:" + head.Root + "/sdk/bin:/usr/bin::rel",
+		"DATA": base.Root + "/data", "LOG": base.Root + "/log", "CC": head.Root + "/sdk/bin/cc", "CACHE": head.Keep.Path(), "TEXT": "a:b",
 	}, Environ(proc.Env{
-		"PATH": head.Build + "/bin:" + head.Root + "/sdk/bin:/usr/bin::rel",
-		"DATA": head.Root + "/data", "LOG": head.Root + "/log", "CC": head.Root + "/sdk/bin/cc", "CACHE": head.Keep, "TEXT": "a:b",
+		"PATH": head.Build.Path() + "/bin:" + head.Root + "/sdk/bin:/usr/bin::rel",
+		"DATA": head.Root + "/data", "LOG": head.Root + "/log", "CC": head.Root + "/sdk/bin/cc", "CACHE": head.Keep.Path(), "TEXT": "a:b",
 	}, head, base))
 	assert.Equal(t, []string{"the baseline shares CC with the code under test, since it has no such file of its own"}, head.Result.Notes)
 }

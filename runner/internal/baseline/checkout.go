@@ -7,16 +7,17 @@ import (
 	"path/filepath"
 	"strings"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/workspace"
 )
 
 // Checkout replaces dir with what the workspace's root held at a commit,
 // including the submodules that the user has checked out. It is a clone that
 // borrows the user's objects: unlike a worktree, it leaves no trace there.
-func Checkout(ctx context.Context, w *workspace.Workspace, commit, dir string) error {
-	err := os.RemoveAll(dir)
+func Checkout(ctx context.Context, w *workspace.Workspace, commit string, dir owned.Folder) error {
+	err := dir.Discard()
 	if err == nil {
-		err = clone(ctx, repository{w, w.Root}, repository{w, dir}, commit)
+		err = clone(ctx, repository{w, w.Root}, dir, commit)
 	}
 	if err != nil {
 		return fmt.Errorf("checking out the baseline %.12s: %w", commit, err)
@@ -24,7 +25,8 @@ func Checkout(ctx context.Context, w *workspace.Workspace, commit, dir string) e
 	return nil
 }
 
-func clone(ctx context.Context, from, to repository, commit string) error {
+func clone(ctx context.Context, from repository, folder owned.Folder, commit string) error {
+	to := repository{from.w, folder.Path()}
 	store, err := from.git(ctx, "rev-parse", "--git-common-dir")
 	if err != nil {
 		return err
@@ -36,8 +38,7 @@ func clone(ctx context.Context, from, to repository, commit string) error {
 		return err
 	}
 	// git ignores --shared when the source is shallow, and copies only its branches.
-	alternates := filepath.Join(to.dir, ".git", "objects", "info", "alternates")
-	if err := os.WriteFile(alternates, []byte(filepath.Join(store, "objects")+"\n"), 0o644); err != nil {
+	if err := folder.WriteFile(".git/objects/info/alternates", []byte(filepath.Join(store, "objects")+"\n")); err != nil {
 		return err
 	}
 	if _, err := to.git(ctx, "update-ref", "--no-deref", "HEAD", commit); err != nil {
@@ -48,11 +49,11 @@ func clone(ctx context.Context, from, to repository, commit string) error {
 	if _, err := to.git(ctx, "read-tree", "--reset", "-u", tree); err != nil {
 		return err
 	}
-	return cloneSubmodules(ctx, from, to)
+	return cloneSubmodules(ctx, from, folder)
 }
 
-func cloneSubmodules(ctx context.Context, from, to repository) error {
-	index, err := to.git(ctx, "ls-files", "--stage", "-z")
+func cloneSubmodules(ctx context.Context, from repository, folder owned.Folder) error {
+	index, err := repository{from.w, folder.Path()}.git(ctx, "ls-files", "--stage", "-z")
 	if err != nil {
 		return err
 	}
@@ -66,7 +67,7 @@ func cloneSubmodules(ctx context.Context, from, to repository) error {
 		if _, err := os.Stat(filepath.Join(source.dir, ".git")); err != nil {
 			continue
 		}
-		if err := clone(ctx, source, repository{to.w, filepath.Join(to.dir, path)}, commit); err != nil {
+		if err := clone(ctx, source, folder.Sub(path), commit); err != nil {
 			return fmt.Errorf("submodule %s: %w", path, err)
 		}
 	}

@@ -49,7 +49,7 @@ func TestGate(t *testing.T) {
 		"parse": "slower", "lex": "same", "emit": "faster", "copy": "slower", "hash": "faster", "alloc": "slower", "fresh": "", "old": "",
 	}, verdicts(head.Workspace.Result.Bench))
 	assert.Equal(t, []string{"new benchmarks, which the baseline lacks: fresh", "benchmarks that are gone since the baseline: old"}, head.Workspace.Result.Notes)
-	assert.Contains(t, read(t, head.Workspace.Out, "bench-baseline.txt"), "BenchmarkCopy 1 2000000000 B/s\n")
+	assert.Contains(t, read(t, head.Workspace.Out.Path(), "bench-baseline.txt"), "BenchmarkCopy 1 2000000000 B/s\n")
 }
 
 func TestOnlyAGateFailsTheStep(t *testing.T) {
@@ -92,12 +92,12 @@ func TestSweepRunsEachPointAsOftenAsAsked(t *testing.T) {
 
 	calls := read(t, head.Workspace.Root, "calls")
 	assert.Equal(t, 32, strings.Count(calls, "\n"))
-	assert.Equal(t, 8, strings.Count(calls, head.Workspace.Build+"|1\n"))
+	assert.Equal(t, 8, strings.Count(calls, head.Workspace.Build.Path()+"|1\n"))
 	assert.Equal(t, 8, strings.Count(calls, "a b; $(c)|2\n"))
 	require.Len(t, rows, 4)
 	assert.Equal(t, "log dir=$SPECC_BUILD n=2", rows[1].Label())
 	assert.Equal(t, 6, rows[1].Samples)
-	assert.Equal(t, 24, strings.Count(read(t, head.Workspace.Out, "bench-samples.jsonl"), "\n"))
+	assert.Equal(t, 24, strings.Count(read(t, head.Workspace.Out.Path(), "bench-samples.jsonl"), "\n"))
 }
 
 func TestSpeedupsAndBenchTxt(t *testing.T) {
@@ -119,7 +119,7 @@ mat mul#2 size=1 impl=scalar  4.00 ms   ±0.0%                 1.00×        6
 `, table.String())
 
 	seconds := map[string][]float64{}
-	reader := benchfmt.NewReader(strings.NewReader(read(t, head.Workspace.Out, "bench.txt")), "bench.txt")
+	reader := benchfmt.NewReader(strings.NewReader(read(t, head.Workspace.Out.Path(), "bench.txt")), "bench.txt")
 	for reader.Scan() {
 		switch record := reader.Result().(type) {
 		case *benchfmt.SyntaxError:
@@ -152,7 +152,7 @@ func TestFailedRunGivesNoTiming(t *testing.T) {
 		assert.True(t, strings.HasPrefix(err.Error(), c.want), err)
 		assert.Equal(t, c.log, log.String())
 		assert.Empty(t, head.Workspace.Result.Bench)
-		assert.NoFileExists(t, filepath.Join(head.Workspace.Out, "bench.txt"))
+		assert.NoFileExists(t, head.Workspace.Out.Path("bench.txt"))
 	}
 }
 

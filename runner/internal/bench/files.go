@@ -5,15 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"example.com/specc/runner/internal/actions"
 	"example.com/specc/runner/internal/benchpage"
 	"example.com/specc/runner/internal/experiment"
 	"example.com/specc/runner/internal/harness"
@@ -26,13 +23,13 @@ func writeFiles(w *workspace.Workspace, rows []row) error {
 		if text == "" {
 			return nil
 		}
-		return actions.Append(filepath.Join(w.Out, name), text)
+		return w.Out.Append(name, []byte(text))
 	}
 	return errors.Join(
 		add("bench.txt", goFormat(rows, experiment.Head)),
 		add("bench-baseline.txt", goFormat(rows, experiment.Base)),
 		add("bench-samples.jsonl", rawSamples(rows)),
-		os.WriteFile(filepath.Join(w.Out, "bench.html"), benchpage.Render(w.Cell.ID, w.Result.Bench), 0o644),
+		w.Out.WriteFile("bench.html", benchpage.Render(w.Cell.ID, w.Result.Bench)),
 	)
 }
 

@@ -72,5 +72,5 @@ func TestGoBenchmarks(t *testing.T) {
 	rows := succeed(t, plan.Bench{Format: "go", Samples: "1"}, head, nil)
 	require.Equal(t, []string{"m/a.BenchmarkMake", "m/a.BenchmarkTalk/n=2", "m/b.BenchmarkMake", "m/b.BenchmarkTalk/n=2"}, names(rows))
 	assert.Equal(t, 250.0, rows[1].Median)
-	assert.Regexp(t, `pkg: m/b\nBenchmarkMake 1 [\d.]+ ns/op [\d.]+ B/op 1 allocs/op\n`, read(t, head.Workspace.Out, "bench.txt"))
+	assert.Regexp(t, `pkg: m/b\nBenchmarkMake 1 [\d.]+ ns/op [\d.]+ B/op 1 allocs/op\n`, read(t, head.Workspace.Out.Path(), "bench.txt"))
 }

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/harness"
 	"example.com/specc/runner/internal/host"
 	"example.com/specc/runner/internal/perf"
@@ -20,7 +21,7 @@ import (
 
 // meter measures a whole process. The step's metric comes first in what it reads.
 type meter struct {
-	read       func(ctx context.Context, command proc.Command, folder string) ([]harness.Value, error)
+	read       func(ctx context.Context, command proc.Command, folder owned.Folder) ([]harness.Value, error)
 	needsShell bool
 	// shellCost is what the shell adds to each metric, once that is known. The
 	// sides share it: the error of two estimates would look like a change.
@@ -55,7 +56,7 @@ func stopwatch(metric string) meter {
 	if metric == harness.Memory {
 		how = exactMemory
 	}
-	return meter{read: func(ctx context.Context, command proc.Command, folder string) ([]harness.Value, error) {
+	return meter{read: func(ctx context.Context, command proc.Command, folder owned.Folder) ([]harness.Value, error) {
 		used, err := execute(ctx, command, folder, how)
 		values := []harness.Value{
 			{Metric: harness.Time, Amount: float64(used.wall), Unit: "ns"},
@@ -72,8 +73,8 @@ func instructions(count float64) []harness.Value {
 	return []harness.Value{harness.NewValue(count, harness.Instructions)}
 }
 
-func countWithPerf(ctx context.Context, command proc.Command, folder string) ([]harness.Value, error) {
-	file := filepath.Join(folder, "counters")
+func countWithPerf(ctx context.Context, command proc.Command, folder owned.Folder) ([]harness.Value, error) {
+	file := folder.Path("counters")
 	if _, err := execute(ctx, perf.Stat(command, file, userInstructions), folder, 0); err != nil {
 		return nil, err
 	}
@@ -85,20 +86,20 @@ func countWithPerf(ctx context.Context, command proc.Command, folder string) ([]
 	return instructions(counter.Value), err
 }
 
-func countWithCallgrind(ctx context.Context, command proc.Command, folder string) ([]harness.Value, error) {
-	dumps := filepath.Join(folder, "callgrind")
-	if err := emptyFolder(dumps); err != nil {
+func countWithCallgrind(ctx context.Context, command proc.Command, folder owned.Folder) ([]harness.Value, error) {
+	dumps := folder.Sub("callgrind")
+	if err := dumps.Empty(); err != nil {
 		return nil, err
 	}
-	output := "--callgrind-out-file=" + filepath.Join(strings.ReplaceAll(dumps, "%", "%%"), "%p")
+	output := "--callgrind-out-file=" + filepath.Join(strings.ReplaceAll(dumps.Path(), "%", "%%"), "%p")
 	command.Args = slices.Concat([]string{"valgrind", "--tool=callgrind", "--quiet", "--vgdb=no", "--trace-children=yes", output}, command.Args)
 	if _, err := execute(ctx, command, folder, 0); err != nil {
 		return nil, err
 	}
-	files, err := os.ReadDir(dumps)
+	files, err := os.ReadDir(dumps.Path())
 	total := 0.0
 	for _, file := range files {
-		dump, _ := os.ReadFile(filepath.Join(dumps, file.Name())) // a process that was killed leaves no count either
+		dump, _ := os.ReadFile(dumps.Path(file.Name())) // a process that was killed leaves no count either
 		_, rest, _ := strings.Cut(string(dump), "\ntotals: ")
 		if words := strings.Fields(rest); len(words) > 0 {
 			count, _ := strconv.ParseFloat(words[0], 64)

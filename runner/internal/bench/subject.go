@@ -5,10 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/experiment"
 	"example.com/specc/runner/internal/harness"
 	"example.com/specc/runner/internal/proc"
@@ -23,7 +22,7 @@ type subject struct {
 	meter    *meter
 	baseline bool
 	// folder holds the last run's output.
-	folder  string
+	folder  owned.Folder
 	targets map[int]*target
 }
 
@@ -40,7 +39,7 @@ type target struct {
 func newSubject(s *settings, meter *meter, side sweep.Side, which experiment.Side) *subject {
 	return &subject{
 		settings: s, Side: side, meter: meter, baseline: which == experiment.Base,
-		folder: filepath.Join(side.Workspace.Scratch, "bench"), targets: map[int]*target{},
+		folder: side.Workspace.Scratch.Sub("bench"), targets: map[int]*target{},
 	}
 }
 
@@ -81,20 +80,20 @@ func (s *subject) target(ctx context.Context, point int) (t *target, err error) 
 		t.command, t.direct, err = s.Command(ctx, s.points[point])
 	}
 	s.targets[point] = t
-	return t, errors.Join(err, os.MkdirAll(s.folder, 0o755))
+	return t, errors.Join(err, s.folder.Make())
 }
 
 func (s *subject) readHarness(ctx context.Context, t *target) ([]harness.Reading, error) {
-	files := filepath.Join(s.folder, "harness")
-	if err := emptyFolder(files); err != nil {
+	files := s.folder.Sub("harness")
+	if err := files.Empty(); err != nil {
 		return nil, err
 	}
 	command := t.command
-	command.Env = command.Env.With(s.format.Env(files)...)
+	command.Env = command.Env.With(s.format.Env(files.Path())...)
 	if _, err := execute(ctx, command, s.folder, keepStdout); err != nil {
 		return nil, err
 	}
-	readings, err := s.format.Read(filepath.Join(s.folder, stdoutFile), files)
+	readings, err := s.format.Read(s.folder.Path(stdoutFile), files.Path())
 	if err != nil {
 		return nil, err
 	}
@@ -161,5 +160,3 @@ func (s *subject) measureShell(ctx context.Context) error {
 	}
 	return nil
 }
-
-func emptyFolder(path string) error { return errors.Join(os.RemoveAll(path), os.MkdirAll(path, 0o755)) }

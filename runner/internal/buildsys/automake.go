@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -42,7 +41,7 @@ func (a autotools) test(ctx context.Context, r *testRun) error {
 		return r.driveMake(ctx, a.testCommand(r.testStep), "make check")
 	}
 	for _, test := range suite.tests {
-		if err := errors.Join(os.RemoveAll(test.results+".trs"), os.RemoveAll(test.results+".log")); err != nil {
+		if err := errors.Join(a.w.Build.Remove(test.results+".trs"), a.w.Build.Remove(test.results+".log")); err != nil {
 			return err
 		}
 	}

@@ -26,7 +26,7 @@ func TestCMakePreset(t *testing.T) {
 	})
 	w.Cell.Toolchain.Name, w.Env["CC"], w.Env["ASAN_OPTIONS"] = "clang", "clang", "b=2"
 	require.NoError(t, Test(t.Context(), w, plan.Test{}, Retry{}))
-	assert.FileExists(t, filepath.Join(w.Build, "t"))
+	assert.FileExists(t, w.Build.Path("t"))
 	assert.NoDirExists(t, filepath.Join(w.Root, "lib", "build"))
 	assert.ErrorContains(t, Test(t.Context(), w, plan.Test{Args: []plan.Text{"--preset=ci"}}, Retry{}), "the preset's folder")
 
@@ -43,7 +43,7 @@ func TestCMakeMultiConfig(t *testing.T) {
 	})
 	require.NoError(t, Build(t.Context(), w, plan.Build{Targets: []plan.Text{"t"}}))
 	require.NoError(t, Test(t.Context(), w, plan.Test{}, Retry{}))
-	assert.FileExists(t, filepath.Join(w.Build, "Release", "t"))
+	assert.FileExists(t, w.Build.Path("Release", "t"))
 }
 
 func TestCMakeIsNeverStale(t *testing.T) {
@@ -55,9 +55,9 @@ func TestCMakeIsNeverStale(t *testing.T) {
 	rebuild := func() string {
 		w = nextRun(t, w)
 		require.NoError(t, Build(t.Context(), w, plan.Build{}))
-		return read(t, w.Build, "seen")
+		return read(t, w.Build.Path(), "seen")
 	}
-	product := filepath.Join(w.Build, "product")
+	product := w.Build.Path("product")
 	assert.Equal(t, "a b' $(c)/OFF", rebuild())
 
 	require.NoError(t, os.WriteFile(product, nil, 0o644))
@@ -125,15 +125,15 @@ func TestDescribe(t *testing.T) {
 	w := newWorkspace(t, plan.Project{System: "cmake", Type: "release", Defines: []plan.Variable{{Name: "A", Value: "b c"}}}, nil)
 	w.Env["GPU_TARGETS"] = "gfx942"
 	assert.Equal(t, []string{
-		"CMAKE_GENERATOR=Ninja cmake -S " + w.Root + " -B " + w.Build + " -DCMAKE_BUILD_TYPE=Release -DCMAKE_HIP_ARCHITECTURES=gfx942 -DGPU_TARGETS=gfx942 -DAMDGPU_TARGETS=gfx942 '-DA=b c'",
-		"cmake --build " + w.Build + " --config Release --parallel 2",
+		"CMAKE_GENERATOR=Ninja cmake -S " + w.Root + " -B " + w.Build.Path() + " -DCMAKE_BUILD_TYPE=Release -DCMAKE_HIP_ARCHITECTURES=gfx942 -DGPU_TARGETS=gfx942 -DAMDGPU_TARGETS=gfx942 '-DA=b c'",
+		"cmake --build " + w.Build.Path() + " --config Release --parallel 2",
 	}, Describe(w, plan.Action{Build: &plan.Build{}}))
 	for system := range systems() {
 		w.Cell.Project = plan.Project{System: system}
 		assert.NotEmpty(t, Describe(w, plan.Action{Build: &plan.Build{}}))
 		assert.Len(t, Describe(w, plan.Action{Test: &plan.Test{}}), 1)
 	}
-	for _, folder := range []string{w.Build, w.Keep, w.Scratch} {
+	for _, folder := range []string{w.Build.Path(), w.Keep.Path(), w.Scratch.Path()} {
 		entries, err := os.ReadDir(folder)
 		require.NoError(t, err)
 		assert.Empty(t, entries)

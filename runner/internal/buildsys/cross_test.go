@@ -53,7 +53,7 @@ add_test(NAME own-emulator COMMAND qemu-aarch64 -L /usr/aarch64-linux-gnu ./t)
 	require.NoError(t, Test(t.Context(), w, plan.Test{}, Retry{}))
 	assert.Equal(t, 4, w.Result.Tests.Passed)
 	require.NoError(t, TestScript(t.Context(), w, plan.Test{}, Retry{}, w.Command("sh", "-c", `"$SPECC_BUILD/t"`)))
-	assert.Equal(t, "\x7fELF", read(t, w.Build, "t")[:4], "the program is back in its place")
+	assert.Equal(t, "\x7fELF", read(t, w.Build.Path(), "t")[:4], "the program is back in its place")
 }
 
 func TestGoUnderQemu(t *testing.T) {

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,7 +23,7 @@ func (c cmake) testCommand(step testStep) proc.Command {
 		}
 	}
 	command := c.command(args, step.args)
-	command.Dir = c.w.Build
+	command.Dir = c.w.Build.Path()
 	return command
 }
 
@@ -43,8 +41,8 @@ func (c cmake) test(ctx context.Context, r *testRun) error {
 		if err != nil || len(positions) == 0 {
 			return err
 		}
-		list := filepath.Join(c.w.Scratch, "ctest-shard.txt")
-		if err := os.WriteFile(list, []byte("0,0,0,"+strings.Join(positions, ",")+"\n"), 0o644); err != nil {
+		list := c.w.Scratch.Path("ctest-shard.txt")
+		if err := c.w.Scratch.WriteFile(list, []byte("0,0,0,"+strings.Join(positions, ",")+"\n")); err != nil {
 			return err
 		}
 		command.Args = append(command.Args, "-I", list)

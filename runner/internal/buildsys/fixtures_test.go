@@ -119,7 +119,7 @@ endforeach
 func newWorkspace(t *testing.T, project plan.Project, files map[string]string) *workspace.Workspace {
 	t.Helper()
 	w := worktest.New(t, plan.Cell{ID: "ci/test", Project: project}, files)
-	w.Env["RAN"], w.Env["ONCE"] = filepath.Join(w.Keep, "ran"), filepath.Join(w.Keep, "once")
+	w.Env["RAN"], w.Env["ONCE"] = w.Keep.Path("ran"), w.Keep.Path("once")
 	return w
 }
 
@@ -128,7 +128,7 @@ func nextStep(t *testing.T, w *workspace.Workspace, variables ...string) *worksp
 	t.Helper()
 	step, cell := *w, *w.Cell
 	step.Cell, step.Env, step.Result, step.Log = &cell, w.Env.With(variables...), &result.Cell{}, t.Output()
-	for _, file := range []string{w.Env["RAN"], filepath.Join(w.Scratch, "junit-suites.xml"), filepath.Join(w.Scratch, "junit-totals.json")} {
+	for _, file := range []string{w.Env["RAN"], w.Scratch.Path("junit-suites.xml"), w.Scratch.Path("junit-totals.json")} {
 		require.NoError(t, os.RemoveAll(file))
 	}
 	require.NoError(t, os.WriteFile(w.Env["ONCE"], nil, 0o644))
@@ -138,8 +138,8 @@ func nextStep(t *testing.T, w *workspace.Workspace, variables ...string) *worksp
 // nextRun is the same cell in a later local run.
 func nextRun(t *testing.T, w *workspace.Workspace) *workspace.Workspace {
 	t.Helper()
-	require.NoError(t, os.RemoveAll(w.Scratch))
-	require.NoError(t, os.Mkdir(w.Scratch, 0o755))
+	require.NoError(t, os.RemoveAll(w.Scratch.Path()))
+	require.NoError(t, os.Mkdir(w.Scratch.Path(), 0o755))
 	return nextStep(t, w)
 }
 
@@ -183,7 +183,7 @@ type junitFile struct {
 
 func readJUnitFile(t *testing.T, w *workspace.Workspace) (file junitFile) {
 	t.Helper()
-	require.NoError(t, xml.Unmarshal([]byte(read(t, w.Out, "junit.xml")), &file))
+	require.NoError(t, xml.Unmarshal([]byte(read(t, w.Out.Path(), "junit.xml")), &file))
 	return file
 }
 

@@ -89,7 +89,7 @@ func (g golang) buildCommands(step buildStep) []proc.Command {
 	args := g.arguments(slices.Concat(step.targets, step.args))
 	return []proc.Command{
 		g.command(words("go", "build", "-o", os.DevNull), args.flags, args.packages),
-		g.command(words("go", "build", "-o", g.w.Build+string(filepath.Separator)), args.flags, args.packages),
+		g.command(words("go", "build", "-o", g.w.Build.Path()+string(filepath.Separator)), args.flags, args.packages),
 	}
 }
 

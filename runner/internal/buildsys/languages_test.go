@@ -23,9 +23,9 @@ func TestCargo(t *testing.T) {
 		"examples/x.rs": `fn main() { print!("{}", cfg!(debug_assertions)) }`,
 	})
 	require.NoError(t, Build(t.Context(), w, plan.Build{Targets: []plan.Text{"x"}}))
-	assert.Equal(t, "true", output(t, w, filepath.Join(w.Build, "examples", "x")))
+	assert.Equal(t, "true", output(t, w, w.Build.Path("examples", "x")))
 	require.NoError(t, BuildScript(t.Context(), w, w.Command("cargo", "build", "--release", "--examples")))
-	assert.Equal(t, "false", output(t, w, filepath.Join(w.Build, "examples", "x")))
+	assert.Equal(t, "false", output(t, w, w.Build.Path("examples", "x")))
 
 	worktest.Write(t, w.Root, map[string]string{"Cargo.lock": staleLock})
 	require.NoError(t, Test(t.Context(), w, plan.Test{}, Retry{}))
@@ -54,7 +54,7 @@ func TestGo(t *testing.T) {
 	assert.EqualError(t, Test(t.Context(), w, plan.Test{Args: []plan.Text{"./a", "-short"}}, Retry{}), "1 test failed: TestA/bad")
 	assert.Equal(t, "1 passed, 1 failed, 0 skipped, 0 flaky", counts(w))
 	assert.Equal(t, "a/x_test.go", w.Result.Tests.Failures[0].File)
-	assert.FileExists(t, filepath.Join(w.Build, "tool"))
+	assert.FileExists(t, w.Build.Path("tool"))
 
 	assert.ErrorContains(t, Test(t.Context(), w, plan.Test{}, Retry{Attempts: 2}), "b/x_test.go:2: undefined: undeclared")
 }

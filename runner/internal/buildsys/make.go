@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -76,6 +77,22 @@ func (m makefile) build(ctx context.Context, step buildStep) error {
 		return err
 	}
 	return m.exposeProducts()
+}
+
+// exposeProducts links what a project in a subfolder built to the top of
+// $SPECC_BUILD, where a project at the root has it.
+func (p *project) exposeProducts() error {
+	if p.dir == p.w.Build.Path() {
+		return nil
+	}
+	entries, err := os.ReadDir(p.dir)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".git") {
+			// This fails where the name is taken, or links need a privilege. The product is in its own folder still.
+			_ = p.w.Build.Symlink(filepath.Join(p.dir, entry.Name()), entry.Name())
+		}
+	}
+	return err
 }
 
 // namesGoal reports whether make's arguments hold a target.

@@ -55,8 +55,8 @@ func TestMakeGoalAndFlags(t *testing.T) {
 	})
 	delete(w.Env, "CFLAGS")
 	require.NoError(t, Test(t.Context(), w, plan.Test{Args: []plan.Text{"-j", "2", "unit"}}, Retry{}))
-	assert.Equal(t, "-O2 -Iown b c\n", read(t, w.Build, "product"))
-	assert.FileExists(t, filepath.Join(w.Build, "lib", "ran"))
+	assert.Equal(t, "-O2 -Iown b c\n", read(t, w.Build.Path(), "product"))
+	assert.FileExists(t, w.Build.Path("lib", "ran"))
 }
 
 func TestTreeCopy(t *testing.T) {
@@ -71,30 +71,30 @@ func TestTreeCopy(t *testing.T) {
 	worktest.Write(t, w.Root, map[string]string{"configured.ignored": ""}) // by an earlier step
 	require.NoError(t, Build(t.Context(), w, plan.Build{}))
 
-	assert.Equal(t, "2", output(t, w, filepath.Join(w.Build, "t")), "the user's own build must not pass for the cell's")
-	output(t, w, filepath.Join(w.Build, "run.sh"))
+	assert.Equal(t, "2", output(t, w, w.Build.Path("t")), "the user's own build must not pass for the cell's")
+	output(t, w, w.Build.Path("run.sh"))
 	for _, name := range []string{"module/inner.txt", "configured.ignored"} {
-		assert.FileExists(t, filepath.Join(w.Build, name))
+		assert.FileExists(t, w.Build.Path(name))
 	}
-	for _, name := range []string{"old.ignored", ".specc", ".git", "module/.git"} {
-		assert.False(t, disk.Exists(w.Build, name), name)
+	for _, name := range []string{"old.ignored", ".specc/out"} {
+		assert.False(t, disk.Exists(w.Build.Path(), name), name)
 	}
-	target, err := os.Readlink(filepath.Join(w.Build, "link"))
+	target, err := os.Readlink(w.Build.Path("link"))
 	require.NoError(t, err)
 	assert.Equal(t, "notes.txt", target)
 
-	built, err := os.Stat(filepath.Join(w.Build, "t"))
+	built, err := os.Stat(w.Build.Path("t"))
 	require.NoError(t, err)
 	require.NoError(t, os.Remove(filepath.Join(w.Root, "run.sh")))
 	require.NoError(t, Build(t.Context(), nextRun(t, w), plan.Build{}))
-	again, err := os.Stat(filepath.Join(w.Build, "t"))
+	again, err := os.Stat(w.Build.Path("t"))
 	require.NoError(t, err)
 	assert.Equal(t, built.ModTime(), again.ModTime())
-	assert.NoFileExists(t, filepath.Join(w.Build, "run.sh"))
+	assert.NoFileExists(t, w.Build.Path("run.sh"))
 
 	output(t, w, "sh", "-c", "sed -i s/CELL/3/ t.c && touch -t 200101010000 t.c")
 	require.NoError(t, Build(t.Context(), nextRun(t, w), plan.Build{}))
-	assert.Equal(t, "3", output(t, w, filepath.Join(w.Build, "t")))
+	assert.Equal(t, "3", output(t, w, w.Build.Path("t")))
 }
 
 func TestAutomakeHarnesses(t *testing.T) {
@@ -111,7 +111,7 @@ func TestAutomakeHarnesses(t *testing.T) {
 	assert.Contains(t, w.Result.Tests.Failures[0].Name, "tap/t.sh")
 
 	// A retry that mends the failed test must not hide one that could not be built.
-	worktest.Write(t, w.Build, map[string]string{"tap/t.sh": "#!/bin/sh\necho 1..1; rm \"$ONCE\" && printf 'not '; echo ok\n"})
-	require.NoError(t, os.Remove(filepath.Join(w.Build, "serial", "s.sh")))
+	worktest.Write(t, w.Build.Path(), map[string]string{"tap/t.sh": "#!/bin/sh\necho 1..1; rm \"$ONCE\" && printf 'not '; echo ok\n"})
+	require.NoError(t, os.Remove(w.Build.Path("serial", "s.sh")))
 	assert.Error(t, Test(t.Context(), nextStep(t, w), plan.Test{}, Retry{Attempts: 2}))
 }

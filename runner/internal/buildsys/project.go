@@ -45,7 +45,7 @@ func open(w *workspace.Workspace) *project {
 	}
 	p.dir = p.source
 	if relative, err := filepath.Rel(w.Root, p.source); p.inTree && err == nil {
-		p.dir = filepath.Join(w.Tree(), relative)
+		p.dir = w.Build.Path(relative)
 	}
 	if p.open != nil {
 		p.system = p.open(p)

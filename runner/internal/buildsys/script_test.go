@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -55,8 +54,8 @@ func TestScriptReports(t *testing.T) {
 func TestScriptFindsGoogleTestsReport(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, plan.Project{}, map[string]string{"t.cc": "#include <gtest/gtest.h>\nTEST(A, Good) {}\nTEST(A, Bad) { EXPECT_EQ(1, 2); }\nTEST(A, DISABLED_Off) {}\n"})
-	require.NoError(t, BuildScript(t.Context(), w, w.Command("c++", "t.cc", "-o", filepath.Join(w.Build, "t"), "-lgtest_main", "-lgtest", "-pthread")))
-	assert.EqualError(t, TestScript(t.Context(), w, plan.Test{Format: "junit"}, Retry{}, w.Command(filepath.Join(w.Build, "t"))), "1 test failed: Bad")
+	require.NoError(t, BuildScript(t.Context(), w, w.Command("c++", "t.cc", "-o", w.Build.Path("t"), "-lgtest_main", "-lgtest", "-pthread")))
+	assert.EqualError(t, TestScript(t.Context(), w, plan.Test{Format: "junit"}, Retry{}, w.Command(w.Build.Path("t"))), "1 test failed: Bad")
 	assert.Equal(t, "1 passed, 1 failed, 1 skipped, 0 flaky", counts(w))
 	failure := w.Result.Tests.Failures[0]
 	assert.Equal(t, []any{"A: Bad", "t.cc", 3, "Expected equality of these values: 1 2"}, []any{failure.Name, failure.File, failure.Line, failure.Message})
@@ -107,14 +106,14 @@ func (f writerFunc) Write(data []byte) (int, error) {
 func TestRefreshSparesThisRunsFiles(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, plan.Project{}, nil)
-	require.NoError(t, BuildScript(t.Context(), w, w.Command("touch", "-t", "200101010000", filepath.Join(w.Build, "old"))))
+	require.NoError(t, BuildScript(t.Context(), w, w.Command("touch", "-t", "200101010000", w.Build.Path("old"))))
 	w = nextRun(t, w)
 	w.Cell.Project.Type = "release"
 	require.NoError(t, Environ(w))
 	output(t, w, "sleep", "0.05")
-	worktest.Write(t, w.Build, map[string]string{"deps/new": ""})
+	worktest.Write(t, w.Build.Path(), map[string]string{"deps/new": ""})
 	require.NoError(t, BuildScript(t.Context(), w, w.Command("true")))
-	entries, err := os.ReadDir(w.Build)
+	entries, err := os.ReadDir(w.Build.Path())
 	require.NoError(t, err)
 	require.Len(t, entries, 1)
 	assert.Equal(t, "deps", entries[0].Name())

@@ -112,7 +112,7 @@ func shards(t *testing.T, w *workspace.Workspace) {
 
 func launchesPrograms(t *testing.T, w *workspace.Workspace) {
 	w = nextStep(t, w)
-	folder := filepath.Join(w.Scratch, "a b")
+	folder := w.Scratch.Path("a b")
 	worktest.Write(t, folder, map[string]string{"launcher": "#!/bin/sh\necho \"$1|$2\" >>\"$0.log\"\nshift\nexec \"$@\"\n"})
 	w.Extras.Launcher = []string{filepath.Join(folder, "launcher"), "it's one word"}
 	w.Extras.Prefix = []string{"env", "FAIL=gamma"}

@@ -77,7 +77,7 @@ func (p *project) runTests(ctx context.Context, step testStep, retry Retry, inte
 		w.Note("%s wraps only what a script starts through $SPECC_LAUNCHER on Windows", launcher[0])
 	} else if intercept && len(launcher) > 0 {
 		defer func() { err = errors.Join(err, p.launcher().Restore()) }()
-		if env, err = p.launcher().Intercept(w.Build, env); err != nil {
+		if env, err = p.launcher().Intercept(w.Build.Path(), env); err != nil {
 			return err
 		}
 	}

@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -35,7 +33,7 @@ func (r *Runner) Finish(ctx context.Context, env proc.Env, failure string) (Outc
 	index := len(r.Job.Steps) - 1
 	before := s.seen()
 	endFence := s.fence(plan.StepFinish)
-	proc.KillMarked("SPECC_OUT=" + s.w.Out)
+	proc.KillMarked("SPECC_OUT=" + s.w.Out.Path())
 	// A server that ran in the background may have reported since the last step.
 	late, err := sanitizer.Collect(s.w)
 	reason := s.stepFailure(failure)
@@ -72,7 +70,7 @@ func (r *Runner) Finish(ctx context.Context, env proc.Env, failure string) (Outc
 	if err != nil {
 		return outcome, err
 	}
-	return outcome, os.WriteFile(filepath.Join(s.w.Out, result.File), data, 0o644)
+	return outcome, s.w.Out.WriteFile(result.File, data)
 }
 
 // stepFailure is the reason why the steps fail the cell, if they do.

@@ -27,6 +27,9 @@ func (r *Runner) Step(ctx context.Context, call Invocation) error {
 		return err
 	}
 	step := r.Job.Steps[call.Index]
+	s.w.FirstStep = !slices.ContainsFunc(r.Job.Steps[:call.Index], func(earlier plan.Step) bool {
+		return earlier.Kind != plan.StepStart && earlier.Kind != plan.StepPrepare
+	})
 	s.Steps = append(s.Steps, s.recordOf(call))
 	if err := s.save(); err != nil {
 		return err

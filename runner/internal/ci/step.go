@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strconv"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/actions"
 	"example.com/specc/runner/internal/cell"
 	"example.com/specc/runner/internal/proc"
@@ -30,7 +31,7 @@ func (j job) runner(number string) (*cell.Runner, cell.Invocation, error) {
 	return &cell.Runner{
 		Job: planned, Cell: c, Again: j.again(c),
 		Root:    root,
-		Private: filepath.Join(j.env["RUNNER_TEMP"], "specc-cell"),
+		Private: owned.At(j.env["RUNNER_TEMP"]).Sub("specc-cell"),
 		CI:      true, MayChangeMachine: true, InContainer: c.Target.Container != nil, Parallel: runtime.NumCPU(),
 		Log: j.log, Progress: func(string) {},
 	}, cell.Invocation{Index: index, Env: j.env}, err
@@ -38,7 +39,7 @@ func (j job) runner(number string) (*cell.Runner, cell.Invocation, error) {
 
 // realFolder makes a folder and names it as tools will: a machine's work folder may be a link to another disk.
 func realFolder(path string) (string, error) {
-	if err := os.MkdirAll(path, 0o755); err != nil {
+	if err := owned.At(path).Make(); err != nil {
 		return "", err
 	}
 	return filepath.EvalSymlinks(path)
@@ -101,7 +102,7 @@ func (j job) finish(ctx context.Context, r *cell.Runner) error {
 	outcome.Result.Print(j.log, result.Style{})
 	endFence()
 	err = errors.Join(
-		j.output("results", r.Out(), "slug", r.Cell.Slug()),
+		j.output("results", r.Out().Path(), "slug", r.Cell.Slug()),
 		actions.Append(j.env["GITHUB_STEP_SUMMARY"], report.CellSummary(&outcome.Result)),
 	)
 	if err == nil && outcome.Result.Status == result.Failed {

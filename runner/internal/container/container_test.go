@@ -72,14 +72,14 @@ func TestRunThenRemoveAfterAnInterrupt(t *testing.T) {
 
 func TestOnlyNewFilesGoBackToTheUser(t *testing.T) {
 	w, _ := inContainer(t)
-	if os.Chown(w.Build, os.Getuid()+1, -1) != nil {
+	if os.Chown(w.Build.Path(), os.Getuid()+1, -1) != nil {
 		t.Skip("only root can make a file of another user")
 	}
 	before := ForeignFiles(w.Root)
-	require.NoError(t, os.Chown(w.Out, os.Getuid()+1, -1))
+	require.NoError(t, os.Chown(w.Out.Path(), os.Getuid()+1, -1))
 	// This engine runs the script here, in place of a container.
 	w.Env = engines(t, map[string]string{"docker": `[ "$1" = rm ] || { shift 10; exec sh "$@"; }`})
 	w.Env["PATH"] += ":/usr/bin:/bin"
 	require.NoError(t, Remove(t.Context(), w, "docker", before))
-	assert.Equal(t, []string{w.Build}, ForeignFiles(w.Root))
+	assert.Equal(t, []string{w.Build.Path()}, ForeignFiles(w.Root))
 }

@@ -48,7 +48,7 @@ func readC(ctx context.Context, c *collection) error {
 	if len(rawProfiles(c.Workspace)) == 0 && !slices.Contains(c.Extras.CompilerFlags, "-fcoverage-mapping") {
 		return nil
 	}
-	objects := mapped(append(outputs, filesIn(c.Build, mayBeProgram)...))
+	objects := mapped(append(outputs, filesIn(c.Build.Path(), mayBeProgram)...))
 	if len(objects) == 0 {
 		return nil
 	}

@@ -90,7 +90,7 @@ func TestAllObjectsAreMerged(t *testing.T) {
 		assert.Len(t, r.Result.Coverage, 1, "a step with no suite adds to the total alone")
 
 		html := filepath.Join(t.TempDir(), "html")
-		assert.Contains(t, r.output("genhtml", "--branch-coverage", "-o", html, filepath.Join(r.Out, "coverage", "total.lcov")), "Overall coverage rate")
+		assert.Contains(t, r.output("genhtml", "--branch-coverage", "-o", html, r.Out.Path("coverage", "total.lcov")), "Overall coverage rate")
 		if toolchain.Family == "gcc" {
 			assert.Equal(t, gcovrLines(r), linesByFile(total))
 		}
@@ -113,7 +113,7 @@ func gcovrLines(r rig) map[string]result.Ratio {
 			Total    int `json:"line_total"`
 		}
 	}
-	require.NoError(r.t, json.Unmarshal([]byte(r.output("gcovr", "-j", strconv.Itoa(r.Parallel), "--root", r.Root, r.Build, "--json-summary")), &summary))
+	require.NoError(r.t, json.Unmarshal([]byte(r.output("gcovr", "-j", strconv.Itoa(r.Parallel), "--root", r.Root, r.Build.Path(), "--json-summary")), &summary))
 	lines := map[string]result.Ratio{}
 	for _, file := range summary.Files {
 		lines[file.Filename] = result.Ratio{Covered: file.Covered, Total: file.Total}
@@ -252,7 +252,7 @@ func TestWhatCannotBeMeasuredIsRefusedAtOnce(t *testing.T) {
 func TestAMissingGcovIsNamed(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, plan.Cell{Toolchain: gcc}, nil)
-	require.NoError(t, os.WriteFile(filepath.Join(r.Build, "x.gcno"), []byte("oncg*19F"), 0o644))
+	require.NoError(t, os.WriteFile(r.Build.Path("x.gcno"), []byte("oncg*19F"), 0o644))
 	assert.ErrorContains(t, End(t.Context(), r.step(), ""), "gcov-59 is not installed")
 }
 

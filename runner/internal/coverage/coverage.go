@@ -11,8 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -101,9 +99,6 @@ func (s *state) collect(ctx context.Context, w *workspace.Workspace, suite strin
 		return err
 	}
 	s.Ran, s.Unselected = s.Ran || counted.ran, counted.sources.unselected()
-	if err := os.MkdirAll(filepath.Join(w.Out, folder), 0o755); err != nil {
-		return err
-	}
 	if w.Result.Coverage == nil {
 		w.Result.Coverage = map[string]result.Coverage{}
 	}
@@ -127,14 +122,14 @@ func (s *state) add(w *workspace.Workspace, suite string, counts lcov.Profile) e
 	}
 	sum.Add(counts)
 	w.Result.Coverage[suite] = sum.Summary()
-	return sum.WriteFile(filepath.Join(w.Out, folder, s.Suites[suite]))
+	return sum.WriteFile(w.Out.Sub(folder), s.Suites[suite])
 }
 
 func (s *state) read(w *workspace.Workspace, suite string) (lcov.Profile, error) {
 	if s.Suites[suite] == "" {
 		return lcov.Profile{}, nil
 	}
-	return lcov.ReadFile(filepath.Join(w.Out, folder, s.Suites[suite]))
+	return lcov.ReadFile(w.Out.Path(folder, s.Suites[suite]))
 }
 
 // Finish writes the HTML view and judges the cell. base is a checkout of the
@@ -174,7 +169,7 @@ func (s *state) publish(w *workspace.Workspace, total lcov.Profile) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(w.Out, folder, recordFile), data, 0o644); err != nil {
+	if err := w.Out.Sub(folder).WriteFile(recordFile, data); err != nil {
 		return err
 	}
 	return writeView(w, total, s.Changed)

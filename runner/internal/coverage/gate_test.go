@@ -3,7 +3,6 @@ package coverage
 import (
 	"maps"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -71,7 +70,7 @@ func TestMinPatchAnnotatesWhatNoTestRuns(t *testing.T) {
 	assert.Equal(t, []result.Problem{
 		{Level: "warning", File: "src/lib.c", Line: 7, EndLine: 8, Message: "no test runs the changed lines 7 to 8"},
 	}, r.Result.Problems)
-	assert.FileExists(t, filepath.Join(r.Out, "coverage", "html", "index.html"), "a failed gate still leaves the view")
+	assert.FileExists(t, r.Out.Path("coverage", "html", "index.html"), "a failed gate still leaves the view")
 }
 
 func TestShardsAreMergedBeforeTheGate(t *testing.T) {
@@ -83,7 +82,7 @@ func TestShardsAreMergedBeforeTheGate(t *testing.T) {
 		r.run(buildSample)
 		r.test("unit/fast", test)
 		require.NoError(t, r.finish(t.TempDir()), "one shard is not judged")
-		outs = append(outs, r.Out)
+		outs = append(outs, r.Out.Path())
 	}
 	var whole result.Cell
 	require.NoError(t, JudgeShards(&whole, outs))
@@ -120,7 +119,7 @@ func TestWhichFilesAreMeasured(t *testing.T) {
 				counts.File(name)
 			}
 		}
-		c.add(counts, r.Build)
+		c.add(counts, r.Build.Path())
 		assert.Equal(t, want, strings.Join(c.profile.Paths(), " "))
 	}
 }
@@ -142,7 +141,7 @@ func TestTheViewShowsSourceAsText(t *testing.T) {
 	require.NoError(t, writeView(r.Workspace, total, map[string][]int{name: {2}}))
 
 	read := func(page string) string {
-		data, err := os.ReadFile(filepath.Join(r.Out, "coverage", "html", page))
+		data, err := os.ReadFile(r.Out.Path("coverage", "html", page))
 		require.NoError(t, err)
 		return string(data)
 	}

@@ -2,7 +2,6 @@ package coverage
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -39,7 +38,7 @@ func newRig(t testing.TB, cell plan.Cell, files map[string]string) rig {
 	if cell.Toolchain.CC != "" {
 		w.Env["CC"], w.Env["CXX"] = string(cell.Toolchain.CC), string(cell.Toolchain.CXX)
 	}
-	w.Env["CARGO_TARGET_DIR"] = w.Build
+	w.Env["CARGO_TARGET_DIR"] = w.Build.Path()
 	return rig{t, w}
 }
 
@@ -76,7 +75,7 @@ func (r rig) finish(base string) error { return Finish(r.t.Context(), r.step(), 
 
 // again starts the next local run, which finds the build as this one left it.
 func (r rig) again() {
-	for _, dir := range []string{r.Scratch, r.Out} {
+	for _, dir := range []string{r.Scratch.Path(), r.Out.Path()} {
 		require.NoError(r.t, os.RemoveAll(dir))
 		require.NoError(r.t, os.Mkdir(dir, 0o755))
 	}
@@ -93,7 +92,7 @@ func (r rig) output(args ...string) string {
 
 func (r rig) profile(suite string) lcov.Profile {
 	r.t.Helper()
-	profile, err := lcov.ReadFile(filepath.Join(r.Out, "coverage", suite+".lcov"))
+	profile, err := lcov.ReadFile(r.Out.Path("coverage", suite+".lcov"))
 	require.NoError(r.t, err)
 	return profile
 }

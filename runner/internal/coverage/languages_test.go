@@ -75,7 +75,7 @@ func Of(x int) int {
 
 	// go tool cover's page marks each block with how often it ran.
 	page := filepath.Join(t.TempDir(), "cover.html")
-	r.output("go", "-C", "mod", "tool", "cover", "-html", filesIn(counters(r.Workspace), withExtension(".out"))[0], "-o", page)
+	r.output("go", "-C", "mod", "tool", "cover", "-html", filesIn(counters(r.Workspace).Path(), withExtension(".out"))[0], "-o", page)
 	blocks, err := os.ReadFile(page)
 	require.NoError(t, err)
 	for line, start := range map[int]string{4: "{\n        if x", 6: "{\n                // Not a line", 8: "return 1"} {

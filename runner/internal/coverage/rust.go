@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
+	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/wrapper"
 )
@@ -53,11 +53,11 @@ func productsOf(crate wrapper.Compile) []string {
 func removeRustPrograms(w *workspace.Workspace) error {
 	crates, err := wrapper.Compiles(w)
 	for _, crate := range crates {
-		if crate.Language != wrapper.Rust || crate.Aside || !strings.HasPrefix(crate.Output, w.Build) {
+		if crate.Language != wrapper.Rust || crate.Aside || !disk.Within(w.Build.Path(), crate.Output) {
 			continue
 		}
 		for _, program := range mapped(productsOf(crate)) {
-			err = errors.Join(err, os.Remove(program))
+			err = errors.Join(err, w.Build.Remove(program))
 		}
 	}
 	return err

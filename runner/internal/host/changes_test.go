@@ -52,7 +52,7 @@ func TestALocalRunChangesNothing(t *testing.T) {
 	require.NoError(t, f.prepare(t.Context()))
 	assert.Equal(t, "4", f.read(paranoid))
 	assert.DirExists(t, f.Env["SPECC_FS_FAST_DISK"])
-	assert.NoDirExists(t, f.ledgersFolder())
+	assert.NoDirExists(t, f.ledgersFolder().Path())
 	assert.Equal(t, []string{
 		"kernel.perf_event_paranoid was not set to -1; to set it: sysctl -w kernel.perf_event_paranoid=-1",
 		"$SPECC_FS_FAST_DISK is a plain folder, not ext4; --setup mounts it",
@@ -75,7 +75,7 @@ func TestCellsSideBySideShareASetting(t *testing.T) {
 func TestTheNextJobCleansUpAfterAKilledOne(t *testing.T) {
 	killed := withKernel(t, "-1").inCI()
 	require.NoError(t, killed.prepare(t.Context()))
-	require.NoError(t, os.RemoveAll(killed.Scratch))
+	require.NoError(t, os.RemoveAll(killed.Scratch.Path()))
 
 	next := killed.neighbour(plan.Cell{})
 	require.NoError(t, next.prepare(t.Context()))

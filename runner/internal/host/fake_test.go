@@ -67,7 +67,7 @@ func (f fake) read(path string) string {
 
 // calls returns the commands that ran, without apt's standing options.
 func (f fake) calls() []string {
-	log := strings.NewReplacer(" -q -o DPkg::Lock::Timeout=300", "", f.Scratch, "SCRATCH").Replace(f.read("calls"))
+	log := strings.NewReplacer(" -q -o DPkg::Lock::Timeout=300", "", f.Scratch.Path(), "SCRATCH").Replace(f.read("calls"))
 	return strings.FieldsFunc(log, func(r rune) bool { return r == '\n' })
 }
 

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/plan"
 )
 
@@ -34,12 +35,12 @@ func filesystemVariable(name string) string {
 
 // mountPoint is outside the checkout, which a mount left by a killed job would
 // keep from being cleaned.
-func (m *machine) mountPoint(name string) string {
+func (m *machine) mountPoint(name string) owned.Folder {
 	folder := strings.ToLower(strings.TrimPrefix(filesystemVariable(name), "SPECC_"))
 	if m.MayChangeMachine {
-		return filepath.Join(m.ledgerFolder(), folder)
+		return m.ledgerFolder().Sub(folder)
 	}
-	return filepath.Join(m.Scratch, folder)
+	return m.Scratch.Sub(folder)
 }
 
 func (m *machine) mountFilesystems(ctx context.Context) error {
@@ -61,18 +62,18 @@ func (m *machine) mountFilesystem(ctx context.Context, filesystem plan.Filesyste
 		return err
 	case !m.MayChangeMachine:
 		m.Note("$%s is a plain folder, not %s; --setup mounts it", filesystemVariable(filesystem.Name), kind)
-		return os.MkdirAll(point, 0o755)
+		return point.Make()
 	case m.os != "linux":
 		return fmt.Errorf("%s can be mounted on Linux only", kind)
 	}
 	m.Progress("mounting " + filesystem.Name)
 	changing.Lock()
-	err = m.record(func(l *ledger) { l.Mounts = append(l.Mounts, point) })
+	err = m.record(func(l *ledger) { l.Mounts = append(l.Mounts, point.Path()) })
 	changing.Unlock()
-	if err := errors.Join(err, os.MkdirAll(point, 0o755)); err != nil {
+	if err := errors.Join(err, point.Make()); err != nil {
 		return err
 	}
-	return m.mount(ctx, kind, size, point)
+	return m.mount(ctx, kind, size, point.Path())
 }
 
 func (m *machine) mount(ctx context.Context, kind string, size int64, point string) error {
@@ -97,7 +98,11 @@ func (m *machine) format(ctx context.Context, kind string, size int64, image str
 	if err := m.ensure(ctx, formatter[0]); err != nil {
 		return err
 	}
-	if err := errors.Join(os.WriteFile(image, nil, 0o600), os.Truncate(image, size)); err != nil {
+	file, err := m.ledgerFolder().Create(image, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(file.Truncate(size), file.Close()); err != nil {
 		return err
 	}
 	if smallest := int64(300 << 20); kind == "xfs" && size < smallest {

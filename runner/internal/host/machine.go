@@ -167,7 +167,7 @@ func (m *machine) download(ctx context.Context, url, name string) (string, error
 	if err := m.ensure(ctx, "curl"); err != nil {
 		return "", err
 	}
-	path := filepath.Join(m.Scratch, name)
+	path := m.Scratch.Path(name)
 	return path, m.retry(ctx, func() error {
 		return m.run(ctx, m.Command("curl", "--proto", "=https", "-fsSL", "-o", path, url))
 	})

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -189,7 +188,7 @@ func (m *machine) installRustup(ctx context.Context) error {
 	}
 	installer, err := m.download(ctx, url, name)
 	if err == nil {
-		err = os.Chmod(installer, 0o755)
+		err = m.Scratch.Chmod(installer, 0o755)
 	}
 	if err == nil {
 		err = m.rustup(ctx, installer, "-y", "--no-modify-path", "--profile", "minimal", "--default-toolchain", "none")

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/disk"
 )
 
@@ -83,7 +84,7 @@ func (m *machine) hold(ctx context.Context, s setting) error {
 }
 
 // otherHolder finds a running cell, other than the ledger's in folder, that holds a setting.
-func (m *machine) otherHolder(folder, path string) (*ledger, setting) {
+func (m *machine) otherHolder(folder owned.Folder, path string) (*ledger, setting) {
 	for _, l := range m.ledgers() {
 		for _, s := range l.Settings {
 			if s.Path == path && l.folder != folder && disk.Exists(l.Marker) {

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/proc"
 )
 
@@ -23,7 +24,7 @@ func TestStandIns(t *testing.T) {
 	}
 	shell(env, "for name in t removed libx.so.1; do cp /bin/true $name; done; touch -t 200101010000 t")
 
-	launcher := Launcher{t.TempDir()}
+	launcher := Launcher{owned.At(t.TempDir())}
 	require.NoError(t, launcher.Install([]string{"basename", "-a"}, env, false))
 	env.Prepend("PATH", launcher.Bin())
 	during, err := launcher.Intercept(root, env)

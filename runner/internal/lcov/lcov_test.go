@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"example.com/specc/internal/base/owned"
 )
 
 const twoCopies = `SF:a.c
@@ -29,7 +31,7 @@ func TestProfilesAreSummedAndWrittenInOrder(t *testing.T) {
 	profile, err := Read(strings.NewReader(twoCopies + twoCopies))
 	require.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "out.lcov")
-	require.NoError(t, profile.WriteFile(path))
+	require.NoError(t, profile.WriteFile(owned.Beside(path)))
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.Equal(t, `TN: SF:a.c FN:1,x.c:f FNDA:10,x.c:f FNF:1 FNH:1 BRDA:2,0,0,10 BRDA:2,0,1,0 BRDA:4,0,0,- BRF:3 BRH:1 `+

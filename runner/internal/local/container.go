@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -59,7 +58,7 @@ func (r Request) runInContainer(ctx context.Context, t *task, p *player) (skip s
 	}
 	exit, failed := errors.AsType[*proc.ExitError](runErr)
 	t.outcome.Result, t.outcome.Lacking = inner.Cells[0], failed && exit.Code == exitUnable
-	t.log = filepath.Join(p.runner.Out(), logFile)
+	t.log = p.runner.Out().Path(logFile)
 	if removeErr != nil {
 		t.outcome.Result.Notes = append(t.outcome.Result.Notes, removeErr.Error())
 	}

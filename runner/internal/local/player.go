@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/actions"
 	"example.com/specc/runner/internal/cell"
 	"example.com/specc/runner/internal/proc"
@@ -29,7 +30,7 @@ type player struct {
 	// env is the workflow's and the job's, and what steps have added through GITHUB_ENV.
 	env  proc.Env
 	path []string
-	temp string
+	temp owned.Folder
 
 	failure string
 	// afterFailure is the part of the log that steps wrote after one had failed.
@@ -132,8 +133,8 @@ func (p *player) stepEnv(step plan.Step) (proc.Env, error) {
 	env.Prepend("PATH", p.path...)
 	problems := []error{p.takeError()}
 	for _, name := range []string{"GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY"} {
-		env[name] = filepath.Join(p.temp, "."+strings.ToLower(name))
-		problems = append(problems, os.WriteFile(env[name], nil, 0o644))
+		env[name] = p.temp.Path("." + strings.ToLower(name))
+		problems = append(problems, p.temp.WriteFile(env[name], nil))
 	}
 	return env, errors.Join(problems...)
 }

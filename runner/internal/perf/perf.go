@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -71,7 +70,7 @@ func HasHardwareCounters() bool {
 
 // Counts reports whether this machine can count an event.
 func Counts(ctx context.Context, w *workspace.Workspace, event string) bool {
-	file := filepath.Join(w.Scratch, "perf-probe")
+	file := w.Scratch.Path("perf-probe")
 	if _, err := Stat(w.Command("true"), file, event).Output(ctx); err != nil {
 		return false
 	}

@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/sweep"
@@ -75,7 +75,7 @@ type subject struct {
 	// plain is how long a run takes without any tool.
 	plain time.Duration
 	// out takes the results, and scratch the tools' own files.
-	out, scratch string
+	out, scratch owned.Folder
 	// output is the end of what the last run wrote.
 	output string
 }
@@ -102,11 +102,11 @@ func (p *profiler) profile(ctx context.Context, side sweep.Side, point sweep.Poi
 		return failed(p.name, err)
 	}
 	folder := p.freeFolder(s.label)
-	s.out = filepath.Join(p.w.Out, folder)
+	s.out = p.w.Out.Sub(folder)
 	for _, tool := range p.tools {
 		row.Tool, row.Files = tool.name, nil
 		p.w.Progress(s.label + ": " + tool.name)
-		if err := os.MkdirAll(s.out, 0o755); err != nil {
+		if err := s.out.Make(); err != nil {
 			return err
 		}
 		if row.Summary, err = tool.collect(p, ctx, s); err != nil {
@@ -139,7 +139,7 @@ func (p *profiler) freeFolder(label string) string {
 	name := cmp.Or(strings.Join(words, "-"), "run")
 	name = Folder + "/" + name[:min(len(name), 100)]
 	for n, folder := 2, name; ; n++ {
-		if _, err := os.Stat(filepath.Join(p.w.Out, folder)); err != nil {
+		if _, err := os.Stat(p.w.Out.Path(folder)); err != nil {
 			return folder
 		}
 		folder = fmt.Sprintf("%s.%d", name, n)
@@ -167,7 +167,7 @@ func (s *subject) runUnder(ctx context.Context, tool ...string) error {
 
 // perfScript hands each line of a recording to a function, and deletes the recording.
 func (p *profiler) perfScript(ctx context.Context, data string, each func(line []byte), options ...string) error {
-	defer os.Remove(data)
+	defer p.w.Scratch.Remove(data)
 	lines, complaint := proc.NewLines(each), proc.NewTail(1000)
 	command := p.w.Command(append([]string{"perf", "script", "--input", data}, options...)...)
 	// Where the variable is set, perf asks servers for each library's symbols.

@@ -5,7 +5,6 @@ import (
 	"encoding/xml"
 	"fmt"
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,7 +37,7 @@ func newSide(t *testing.T, script string) sweep.Side {
 }
 
 func output(t *testing.T, side sweep.Side, file string) []byte {
-	data, err := os.ReadFile(filepath.Join(side.Workspace.Out, file))
+	data, err := os.ReadFile(side.Workspace.Out.Path(file))
 	require.NoError(t, err)
 	return data
 }
@@ -107,8 +106,8 @@ func TestMissingToolIsANoteWithTheRemedy(t *testing.T) {
 	t.Parallel()
 	head := newSide(t, "./work")
 	w := head.Workspace
-	worktest.Write(t, w.Keep, map[string]string{"apt-get": "#!/bin/sh\nexit 1"})
-	w.Env["PATH"], head.Script.Shell = w.Keep, "/bin/sh {0}"
+	worktest.Write(t, w.Keep.Path(), map[string]string{"apt-get": "#!/bin/sh\nexit 1"})
+	w.Env["PATH"], head.Script.Shell = w.Keep.Path(), "/bin/sh {0}"
 	require.NoError(t, Run(t.Context(), plan.Profile{Tools: []plan.Text{"counters", "syscalls"}}, "", head, nil))
 	assert.Empty(t, w.Result.Profiles)
 	assert.Regexp(t, `no profile of counters: perf .* no profile of syscalls: strace .*apt-get install.* strace`, fmt.Sprint(w.Result.Notes))

@@ -71,7 +71,7 @@ func newCell(t testing.TB, toolchain, sanitizers string, sources files) *cell {
 		return strings.HasSuffix(name, "SAN_OPTIONS") || name == "CC" || name == "CXX"
 	})
 	if spec.Toolchain.Rust != "" {
-		c.Env["RUSTUP_TOOLCHAIN"], c.Env["CARGO_TARGET_DIR"] = spec.Toolchain.Rust, c.Build
+		c.Env["RUSTUP_TOOLCHAIN"], c.Env["CARGO_TARGET_DIR"] = spec.Toolchain.Rust, c.Build.Path()
 	}
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -98,7 +98,7 @@ func (c *cell) try(kind plan.StepKind, script string) error {
 	c.t.Helper()
 	w := c.open(kind)
 	w.Result.Tests.BuildOnly = w.Result.Tests.BuildOnly && kind != plan.StepTest
-	w.Env["B"], w.Env["LAUNCH"] = w.Build, proc.Quote(w.Extras.Launcher...)
+	w.Env["B"], w.Env["LAUNCH"] = w.Build.Path(), proc.Quote(w.Extras.Launcher...)
 	err := w.Command(append(w.Extras.Prefix, "sh", "-ec", script)...).Run(c.t.Context())
 	_, collectErr := Collect(w)
 	require.NoError(c.t, collectErr)
@@ -129,8 +129,8 @@ func (c *cell) verify() error {
 
 // again starts the next local run, which keeps the build.
 func (c *cell) again() {
-	require.NoError(c.t, os.RemoveAll(c.Scratch))
-	require.NoError(c.t, os.Mkdir(c.Scratch, 0o755))
+	require.NoError(c.t, os.RemoveAll(c.Scratch.Path()))
+	require.NoError(c.t, os.Mkdir(c.Scratch.Path(), 0o755))
 	c.Result.Notes, c.Result.Findings = nil, nil
 }
 

@@ -50,7 +50,7 @@ func Collect(w *workspace.Workspace) (fresh []result.Finding, err error) {
 	if err != nil {
 		return fresh, err
 	}
-	return fresh, os.WriteFile(filepath.Join(w.Out, sarifFile), sarif, 0o644)
+	return fresh, w.Out.WriteFile(sarifFile, sarif)
 }
 
 // specFile stands in for the place of a finding that has none in the user's code.
@@ -94,7 +94,7 @@ func collect(w *workspace.Workspace) ([]result.Finding, error) {
 }
 
 func (c *collector) readFolder(p phase) error {
-	entries, err := os.ReadDir(p.folder(c.w))
+	entries, err := os.ReadDir(p.folder(c.w).Path())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -133,7 +133,7 @@ func (c *collector) readLog(p phase, entry fs.DirEntry) error {
 			c.add(p, program, report)
 		}
 	})
-	log, err := parseFile(parser, filepath.Join(p.folder(c.w), entry.Name()), now.Size)
+	log, err := parseFile(parser, p.folder(c.w).Path(entry.Name()), now.Size)
 	if identify(); log.Concluded && !before.Concluded && ours {
 		c.st.Checked++
 	}

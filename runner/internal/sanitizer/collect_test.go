@@ -2,7 +2,6 @@ package sanitizer
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -101,7 +100,7 @@ func TestProgramReportsToTheTerminalAfterTheCell(t *testing.T) {
 	c.build(`$CC t.c -o $B/t`)
 	c.test(`true`)
 	require.NoError(t, c.verify())
-	output, err := combinedOutput(t.Context(), c.Command(filepath.Join(c.Build, "t")))
+	output, err := combinedOutput(t.Context(), c.Command(c.Build.Path("t")))
 	assert.Error(t, err)
 	assert.Contains(t, output, "heap-buffer-overflow")
 }
@@ -178,7 +177,7 @@ func TestLogThatGrowsAcrossSteps(t *testing.T) {
 	t.Parallel()
 	c := newCell(t, "gcc", "ubsan", files{"t.c": clean})
 	write := func(lines int) {
-		worktest.Write(t, checking.folder(c.Workspace), files{"report.server.7": strings.Repeat("t.c:1:2: runtime error: bad\n", lines)})
+		worktest.Write(t, checking.folder(c.Workspace).Path(), files{"report.server.7": strings.Repeat("t.c:1:2: runtime error: bad\n", lines)})
 	}
 	write(10_000)
 	c.test(`true`)
@@ -189,7 +188,7 @@ func TestLogThatGrowsAcrossSteps(t *testing.T) {
 	c.assertFindings("undefined-behavior t.c:1 x10001")
 	assert.Less(t, c.log.Len(), 1000)
 
-	sarif, err := os.ReadFile(filepath.Join(c.Out, sarifFile))
+	sarif, err := os.ReadFile(c.Out.Path(sarifFile))
 	require.NoError(t, err)
 	assert.Contains(t, string(sarif), `"occurrenceCount": 10001`)
 }

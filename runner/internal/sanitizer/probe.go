@@ -5,12 +5,11 @@ import (
 	"embed"
 	"errors"
 	"maps"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/wrapper"
@@ -101,9 +100,9 @@ type probe struct {
 	tools    []string
 }
 
-func (p *probe) folder() string { return filepath.Join(probing.folder(p.w), string(p.language)) }
+func (p *probe) folder() owned.Folder { return probing.folder(p.w).Sub(string(p.language)) }
 
-func (p *probe) program() string { return filepath.Join(p.folder(), "probe.exe") }
+func (p *probe) program() string { return p.folder().Path("probe.exe") }
 
 func (p *probe) prove(ctx context.Context) error {
 	if p.language == wrapper.Rust {
@@ -143,13 +142,13 @@ func (p *probe) build(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	source := filepath.Join(p.folder(), name)
-	if err := errors.Join(os.MkdirAll(p.folder(), 0o755), os.WriteFile(source, text, 0o644)); err != nil {
+	source := p.folder().Path(name)
+	if err := p.folder().WriteFile(name, text); err != nil {
 		return "", err
 	}
 	command := inProject(p.w, p.buildCommand(source)...)
 	if p.language == wrapper.C {
-		command.Dir = p.folder() // cl.exe leaves its object where it runs
+		command.Dir = p.folder().Path() // cl.exe leaves its object where it runs
 	}
 	return combinedOutput(ctx, command)
 }

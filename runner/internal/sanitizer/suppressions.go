@@ -30,7 +30,7 @@ func suppressionsFile(w *workspace.Workspace, name string) string {
 	if !active || w.Cell.Sanitize.Suppressions == "" && w.Cell.Sanitize.Tuning[name].Suppressions == "" {
 		return ""
 	}
-	return filepath.Join(w.Keep, name+".supp")
+	return w.Keep.Path(name + ".supp")
 }
 
 func mergeSuppressions(w *workspace.Workspace) error {
@@ -51,7 +51,7 @@ func mergeSuppressions(w *workspace.Workspace) error {
 			}
 			text = append(append(text, data...), '\n')
 		}
-		if err := os.WriteFile(merged, text, 0o644); err != nil {
+		if err := w.Keep.WriteFile(merged, text); err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/finding"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/workspace"
@@ -33,7 +34,7 @@ func (p *probe) runAll(ctx context.Context, prefix []string) (string, error) {
 	outputs, errs := make([]string, len(plants)), make([]error, len(plants))
 	var group sync.WaitGroup
 	for i, plant := range plants {
-		run := p.trial(prefix, plant, filepath.Join(p.folder(), fmt.Sprint("logs-", len(prefix), "-", i)))
+		run := p.trial(prefix, plant, p.folder().Sub(fmt.Sprint("logs-", len(prefix), "-", i)))
 		group.Go(func() { outputs[i], errs[i] = run.judge(ctx) })
 	}
 	group.Wait()
@@ -50,15 +51,15 @@ type trial struct {
 	proc.Command
 	w     *workspace.Workspace
 	plant string // empty for the clean run
-	logs  string
+	logs  owned.Folder
 }
 
-func (p *probe) trial(prefix []string, plant, logs string) trial {
+func (p *probe) trial(prefix []string, plant string, logs owned.Folder) trial {
 	env, launch := p.w.Env.With(), []string(nil)
 	if cross := p.w.Cell.Target.Cross; cross != nil {
 		launch = p.w.Words(cross.Emulator)
 	}
-	log := filepath.Join(logs, logName)
+	log := logs.Path(logName)
 	if plant == "valgrind" {
 		launch = append(launcher(p.w, plant), "--read-inline-info=no", "--log-file="+strings.ReplaceAll(log, "%", "%%"))
 	}
@@ -74,22 +75,22 @@ func (p *probe) trial(prefix []string, plant, logs string) trial {
 		}
 	}
 	args := slices.Concat(prefix, launch, []string{p.program()}, strings.Fields(plant))
-	return trial{proc.Command{Args: args, Dir: p.folder(), Env: env}, p.w, plant, logs}
+	return trial{proc.Command{Args: args, Dir: p.folder().Path(), Env: env}, p.w, plant, logs}
 }
 
 func (t trial) judge(ctx context.Context) (output string, err error) {
-	if err := errors.Join(os.RemoveAll(t.logs), os.MkdirAll(t.logs, 0o755)); err != nil {
+	if err := t.logs.Empty(); err != nil {
 		return "", err
 	}
 	output, ran := combinedOutput(ctx, t.Command)
 	caught := false
-	entries, err := os.ReadDir(t.logs)
+	entries, err := os.ReadDir(t.logs.Path())
 	for _, entry := range entries {
 		parser := newParser(t.w.Cell, func(report finding.Report) {
 			caught = caught || report.Kind != finding.RuntimeFailure
 			output += "\n" + report.Text
 		})
-		_, readErr := parseFile(parser, filepath.Join(t.logs, entry.Name()), 1<<20)
+		_, readErr := parseFile(parser, t.logs.Path(entry.Name()), 1<<20)
 		err = errors.Join(err, readErr)
 	}
 	switch {

@@ -2,7 +2,6 @@ package sanitizer
 
 import (
 	"os/exec"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -174,7 +173,7 @@ func TestOtherFlagsEmptyTheBuild(t *testing.T) {
 	c.again()
 	c.Cell.Sanitize.Tuning = map[string]plan.Tuning{"ubsan": {Flags: []plan.Text{"-O2"}}}
 	c.build(`true`)
-	assert.NoFileExists(t, filepath.Join(c.Build, "t"))
+	assert.NoFileExists(t, c.Build.Path("t"))
 	assert.ErrorContains(t, c.verify(), "no evidence")
 }
 

@@ -1,7 +1,6 @@
 package workspace_test
 
 import (
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,10 +25,10 @@ func TestOnlyTheSpecsOwnTextIsExpanded(t *testing.T) {
 
 func TestSourcePath(t *testing.T) {
 	w := worktest.New(t, plan.Cell{}, map[string]string{"src/a.c": ""})
-	worktest.Write(t, w.Build, map[string]string{"generated.c": ""})
+	worktest.Write(t, w.Build.Path(), map[string]string{"generated.c": ""})
 	for path, want := range map[string]string{
-		"./src/a.c": "src/a.c", filepath.Join(w.Tree(), "src/a.c"): "src/a.c",
-		filepath.Join(w.Build, "generated.c"): "", "/usr/include/stdio.h": "", "src": "",
+		"./src/a.c": "src/a.c", w.Build.Path("src/a.c"): "src/a.c",
+		w.Build.Path("generated.c"): "", "/usr/include/stdio.h": "", "src": "",
 	} {
 		got, _ := w.SourcePath(path)
 		assert.Equal(t, want, got, path)

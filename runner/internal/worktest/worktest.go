@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
@@ -22,19 +23,19 @@ func New(t testing.TB, cell plan.Cell, files map[string]string) *workspace.Works
 	if err != nil {
 		t.Fatal(err)
 	}
-	folder := func(name string) string {
-		path := filepath.Join(root, ".specc", "out", "cell", name)
-		if err := os.MkdirAll(path, 0o755); err != nil {
+	folder := func(name string) owned.Folder {
+		made := owned.At(filepath.Join(root, ".specc", "out")).Sub("cell", name)
+		if err := made.Make(); err != nil {
 			t.Fatal(err)
 		}
-		return path
+		return made
 	}
 	w := &workspace.Workspace{
 		Cell: &cell, Result: &result.Cell{ID: cell.ID},
-		Root: root, Build: folder("build"), Out: folder("results"), Scratch: folder("scratch"), Keep: folder("keep"),
+		Root: root, Build: folder("build"), Tree: folder("build"), Out: folder("results"), Scratch: folder("scratch"), Keep: folder("keep"),
 		Log: t.Output(), Progress: func(string) {}, Parallel: 2,
 	}
-	w.Env = machineEnv().With("SPECC_CELL", cell.ID, "SPECC_BUILD", w.Build, "SPECC_OUT", w.Out)
+	w.Env = machineEnv().With("SPECC_CELL", cell.ID, "SPECC_BUILD", w.Build.Path(), "SPECC_OUT", w.Out.Path())
 	Write(t, root, files)
 	return w
 }

@@ -2,12 +2,12 @@ package wrapper
 
 import (
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/worktest"
 	"example.com/specc/runner/plan"
 )
@@ -63,7 +63,7 @@ func TestShimNeverCallsItself(t *testing.T) {
 func TestCheckoutWithABlankInItsPath(t *testing.T) {
 	t.Parallel()
 	w := worktest.New(t, plan.Cell{}, map[string]string{"a.c": "", "my keep/.keep": ""})
-	w.Keep, w.Env["CC"] = filepath.Join(w.Root, "my keep"), "gcc"
+	w.Keep, w.Env["CC"] = owned.At(w.Root).Sub("my keep"), "gcc"
 	require.NoError(t, Install(t.Context(), w))
 	require.NoError(t, w.Command("make", "a.o").Run(t.Context()))
 	compiles, err := Compiles(w)

@@ -14,6 +14,7 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/internal/shape"
 )
 
@@ -23,7 +24,8 @@ func main() {
 		log.Fatal(err)
 	}
 	for name, content := range files {
-		if err := os.WriteFile(name, content, 0o644); err != nil {
+		folder, name := owned.Beside(name)
+		if err := folder.WriteFile(name, content); err != nil {
 			log.Fatal(err)
 		}
 	}

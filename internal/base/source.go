@@ -1,0 +1,10 @@
+// Package base holds what the compiler and the runner share. The packages
+// below it import the standard library alone, and are copied with the runner.
+package base
+
+import "embed"
+
+// Source is those packages' source, tests included, for emit to copy from.
+//
+//go:embed */*.go
+var Source embed.FS
