@@ -74,6 +74,7 @@ func (c *compiler) job(job spec.Job, into *plan.Job) *ir.Job {
 	j.machines(compiled)
 	j.checkout(compiled)
 	j.steps(compiled)
+	into.Secrets = j.hasSecrets()
 	for _, cell := range j.cells {
 		cell.plan.Row = fields(cell.added)
 		if len(cell.added.Pairs) > 0 {

@@ -65,8 +65,12 @@ func Plan(ctx context.Context, o Options) error {
 	return local.Plan(ctx, request)
 }
 
-// Intercept does the compiler wrapper's work and exits, if the program was started as that wrapper.
+// Intercept does the work of a helper and exits, if the program was started as
+// one: the compiler wrapper, or the watchdog that outlives a killed run.
 func Intercept() {
+	if proc.ServeWatchdog(os.Args) {
+		os.Exit(0)
+	}
 	if status, handled := wrapper.Run(os.Args); handled {
 		os.Exit(status)
 	}

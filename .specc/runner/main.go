@@ -13,6 +13,7 @@ import (
 
 	"example.com/specc/runner/internal/ci"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -39,7 +40,7 @@ func Main(planJSON []byte) int {
 }
 
 func dispatch(p *plan.Plan, args []string) (status int, err error) {
-	ctx, stop := untilSignal(context.Background(), errors.New("the step was cancelled, or timed out"))
+	ctx, stop := untilSignal(context.Background(), say.Error("the step was cancelled, or timed out"))
 	status, handled := ci.Run(ctx, p, args, proc.Environ(os.Environ()), os.Stdout)
 	stop()
 	if handled {
@@ -106,7 +107,7 @@ func parseFlags(o *Options, args []string) (words []string, err error) {
 // self is this binary, which serves a container too when it is one for Linux.
 func self(context.Context, *plan.Plan, string) (string, error) {
 	if runtime.GOOS != "linux" {
-		return "", errors.New("a container needs a runner for Linux, which `specc run` can build")
+		return "", say.Error("a container needs a runner for Linux, which `specc run` can build")
 	}
 	return os.Executable()
 }

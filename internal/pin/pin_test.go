@@ -213,3 +213,25 @@ func TestAdoptDoesNotExcuseAHandEdit(t *testing.T) {
 	c.replace(workflowPath, "on: push", "on: fork")
 	assert.Empty(t, Adopt(c.render(), c.files, nil).Adopted)
 }
+
+// TestAKilledAdoptionIsFinishedByTheNext stops after each file, in the order in which generate writes them.
+func TestAKilledAdoptionIsFinishedByTheNext(t *testing.T) {
+	t.Parallel()
+	start := checkout{t, stamp.Files{specPath: []byte(specUsing("octo/tool@v1")), ".github/specs/more.yaml": []byte("on: push\njobs: {test: {project: cmake}}\n")}}
+	start.apply(&Outcome{})
+	own := start.render().Pins["actions/checkout"]
+	start.replace(workflowPath, "tool@v1", "tool@"+commit("3")+" # v2.0.0")
+	start.replace(".github/workflows/more.yaml", own.Commit+" # "+own.Ref, commit("1")+" # v9.0.0")
+	start.replace(stamp.CheckWorkflow, own.Commit+" # "+own.Ref, commit("2")+" # v8.0.0")
+	finished := checkout{t, maps.Clone(start.files)}
+	finished.apply(Adopt(finished.render(), finished.files, nil))
+
+	killed := checkout{t, maps.Clone(start.files)}
+	for _, file := range []string{specPath, stamp.LockPath, workflowPath, ".github/workflows/more.yaml", stamp.CheckWorkflow} {
+		killed.files[file] = finished.files[file]
+		next := checkout{t, maps.Clone(killed.files)}
+		next.apply(Adopt(next.render(), next.files, nil))
+		assert.Equal(t, string(finished.files[stamp.LockPath]), string(next.files[stamp.LockPath]), "killed after %s", file)
+		assert.Equal(t, next.uses(workflowPath), finished.uses(workflowPath), "killed after %s", file)
+	}
+}

@@ -70,6 +70,8 @@ type Job struct {
 	Outputs         []Variable `json:"outputs,omitempty"`
 	TimeoutMinutes  Text       `json:"timeoutMinutes,omitempty"`
 	ContinueOnError Text       `json:"continueOnError,omitempty"`
+	// Secrets says that the job is given a secret, so its results must not quote what it ran.
+	Secrets bool `json:"secrets,omitempty"`
 	// Values names the variable that carries each run-time expression of
 	// specc's keys, by the expression's source.
 	Values map[string]string `json:"values,omitempty"`

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -12,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf16"
+
+	"example.com/specc/runner/base/misnamed"
 )
 
 // Places in a repository.
@@ -75,7 +78,9 @@ func CommandOf(spec string) string {
 	return RunnerDir + "/cmd/" + strings.TrimSuffix(path.Base(spec), path.Ext(spec))
 }
 
-// ReadInputs reads the specs, the policies, the configuration and the lock.
+// ReadInputs reads the specs, the policies, the configuration and the lock. One
+// that cannot be read, or is nearly named as one, is an error: passed over, it
+// would count as deleted.
 func ReadInputs(repo fs.FS) (Files, error) {
 	r := reader{repo: repo, files: Files{}, wanted: IsInput, limit: MaxInput, followLinks: true}
 	return r.files, cmp.Or(r.folder(SpecDir), r.file(ConfigPath), r.file(LockPath))
@@ -100,28 +105,39 @@ type reader struct {
 
 func (r *reader) folder(name string) error {
 	entries, err := fs.ReadDir(r.repo, name)
+	if err != nil {
+		return r.unlessAbsent(name, err)
+	}
 	for _, entry := range entries {
 		file, isLink := name+"/"+entry.Name(), entry.Type() == fs.ModeSymlink
 		switch {
 		case err != nil:
 		case entry.IsDir() && strings.HasPrefix(file, RunnerDir+"/"):
 			err = r.folder(file)
+		case !r.wanted(file) && name == SpecDir:
+			err = misnamed.Check(file)
 		case !r.wanted(file) || file == RunnerDir:
 		case isLink && !r.followLinks:
 			var target string
 			target, err = fs.ReadLink(r.repo, file)
-			r.files[file] = []byte(target)
-		case isLink || entry.Type().IsRegular():
+			r.files[file], err = []byte(target), r.unlessAbsent(file, err)
+		case r.followLinks || entry.Type().IsRegular():
 			err = r.file(file)
 		}
 	}
-	return unlessAbsent(err)
+	return err
 }
 
 func (r *reader) file(name string) error {
+	if r.followLinks {
+		// Opening a pipe would wait for ever.
+		if info, err := fs.Stat(r.repo, name); err == nil && !info.Mode().IsRegular() {
+			return &fs.PathError{Op: "read", Path: name, Err: errors.New("it is not a file")}
+		}
+	}
 	file, err := r.repo.Open(name)
 	if err != nil {
-		return unlessAbsent(err)
+		return r.unlessAbsent(name, err)
 	}
 	defer file.Close()
 	r.buffer.Reset()
@@ -130,11 +146,15 @@ func (r *reader) file(name string) error {
 	return err
 }
 
-func unlessAbsent(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+// unlessAbsent does not take an input for absent whose link leads nowhere.
+func (r *reader) unlessAbsent(name string, err error) error {
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
-	return err
+	if target, err := fs.ReadLink(r.repo, name); err == nil && r.followLinks {
+		return &fs.PathError{Op: "read", Path: name, Err: fmt.Errorf("it is a symbolic link to %s, which is not there", target)}
+	}
+	return nil
 }
 
 // InputsOf digests what the workflow of a source is made from. The lock is no

@@ -11,6 +11,7 @@ import (
 
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/worktest"
 	"example.com/specc/runner/plan"
@@ -52,7 +53,7 @@ func TestLocalBase(t *testing.T) {
 
 	sh(t, w, "git checkout -q one")
 	assert.Empty(t, resolve(t, w, "base"))
-	assert.Equal(t, []string{"no baseline: there is no earlier commit to compare with"}, w.Result.Notes)
+	assert.Equal(t, []string{"no baseline: there is no earlier commit to compare with"}, say.Strings(w.Result.Notes))
 }
 
 func TestLocalRefs(t *testing.T) {
@@ -125,5 +126,5 @@ func TestEnvironAimsAtTheBaseline(t *testing.T) {
 		"PATH": head.Build.Path() + "/bin:" + head.Root + "/sdk/bin:/usr/bin::rel",
 		"DATA": head.Root + "/data", "LOG": head.Root + "/log", "CC": head.Root + "/sdk/bin/cc", "CACHE": head.Keep.Path(), "TEXT": "a:b",
 	}, head, base))
-	assert.Equal(t, []string{"the baseline shares CC with the code under test, since it has no such file of its own"}, head.Result.Notes)
+	assert.Equal(t, []string{"the baseline shares CC with the code under test, since it has no such file of its own"}, say.Strings(head.Result.Notes))
 }

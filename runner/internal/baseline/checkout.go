@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/specc/internal/base/owned"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -20,7 +21,7 @@ func Checkout(ctx context.Context, w *workspace.Workspace, commit string, dir ow
 		err = clone(ctx, repository{w, w.Root}, dir, commit)
 	}
 	if err != nil {
-		return fmt.Errorf("checking out the baseline %.12s: %w", commit, err)
+		return say.Errorf("checking out the baseline %.12s: %w", commit, err)
 	}
 	return nil
 }
@@ -68,16 +69,16 @@ func cloneSubmodules(ctx context.Context, from repository, folder owned.Folder) 
 			continue
 		}
 		if err := clone(ctx, source, folder.Sub(path), commit); err != nil {
-			return fmt.Errorf("submodule %s: %w", path, err)
+			return say.Errorf("submodule %s: %w", path, err)
 		}
 	}
 	return nil
 }
 
 // Describe names the commit that is checked out in dir, for people.
-func Describe(ctx context.Context, w *workspace.Workspace, dir string) string {
+func Describe(ctx context.Context, w *workspace.Workspace, dir string) say.Own {
 	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
 		return "a download without its history"
 	}
-	return fmt.Sprintf("commit %.10s", repository{w, dir}.commit(ctx, "HEAD"))
+	return say.Own(fmt.Sprintf("commit %.10s", repository{w, dir}.commit(ctx, "HEAD")))
 }

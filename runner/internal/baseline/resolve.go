@@ -5,12 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -31,9 +31,9 @@ func Resolve(ctx context.Context, w *workspace.Workspace, ref string) (commitOrR
 		return refToFetch(ctx, repo, ref)
 	}
 	if _, err := repo.git(ctx, "rev-parse", "--git-dir"); errors.Is(err, exec.ErrNotFound) {
-		return "", fmt.Errorf("the baseline %q cannot be found: %w", ref, err)
+		return "", say.Errorf("the baseline %q cannot be found: %w", ref, err)
 	} else if err != nil && ref != base {
-		return "", fmt.Errorf("the baseline %q cannot be found: %s is not in a git repository", ref, w.Root)
+		return "", say.Errorf("the baseline %q cannot be found: %s is not in a git repository", ref, w.Root)
 	}
 	if ref == base {
 		return localBase(ctx, repo), nil
@@ -43,7 +43,7 @@ func Resolve(ctx context.Context, w *workspace.Workspace, ref string) (commitOrR
 			return commit, nil
 		}
 	}
-	return "", fmt.Errorf("unknown baseline ref %q: this repository has no such branch, tag or commit; check its spelling, or run `git fetch`", ref)
+	return "", say.Errorf("unknown baseline ref %q: this repository has no such branch, tag or commit; check its spelling, or run `git fetch`", ref)
 }
 
 // localBase is where the branch left the default branch. Where that is HEAD
@@ -97,7 +97,7 @@ func eventBase(ctx context.Context, repo repository) (string, error) {
 		err = json.Unmarshal(data, &payload)
 	}
 	if err != nil {
-		return "", fmt.Errorf("reading the event, to find the baseline: %w", err)
+		return "", say.Errorf("reading the event, to find the baseline: %w", err)
 	}
 	switch name, pull := repo.w.Env["GITHUB_EVENT_NAME"], payload.PullRequest; {
 	case pull.Base.SHA != "":
@@ -109,7 +109,7 @@ func eventBase(ctx context.Context, repo repository) (string, error) {
 	case payload.MergeGroup.BaseSHA != "":
 		return payload.MergeGroup.BaseSHA, nil
 	case name != "push":
-		repo.w.Note("no baseline: a %s event has no base", name)
+		repo.w.Note("no baseline: a %s event has no base", say.Own(name))
 	case strings.Trim(payload.Before, "0") == "":
 		repo.w.Note("no baseline: this push made a new branch or tag, so no commit came before it")
 	default:
@@ -129,7 +129,7 @@ func refToFetch(ctx context.Context, repo repository, ref string) (string, error
 	hexadecimal := strings.Trim(ref, "0123456789abcdef") == ""
 	abbreviated := hexadecimal && len(ref) >= 7 && len(ref) < 40 && strings.ContainsAny(ref, "abcdef")
 	if abbreviated || strings.ContainsAny(ref, "~^: \t\r\n") {
-		return "", fmt.Errorf("unknown baseline ref %q: give a branch, a tag or a full commit id, or fetch the history with `checkout: {fetch-depth: 0}`", ref)
+		return "", say.Errorf("unknown baseline ref %q: give a branch, a tag or a full commit id, or fetch the history with `checkout: {fetch-depth: 0}`", ref)
 	}
 	return strings.TrimPrefix(ref, "origin/"), nil
 }

@@ -15,6 +15,7 @@ import (
 	"example.com/specc/runner/internal/experiment"
 	"example.com/specc/runner/internal/harness"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/sweep"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
@@ -68,32 +69,34 @@ func measure(ctx context.Context, s *settings, head sweep.Side, base *sweep.Side
 }
 
 func noteDistortions(w *workspace.Workspace) {
-	const caution = "warning: the benchmarks ran %s, so their timings do not stand for real use"
+	caution := func(how say.Own) {
+		w.Note("warning: the benchmarks ran %s, so their timings do not stand for real use", how)
+	}
 	if tools := w.Cell.Sanitize.Tools; len(tools) > 0 {
-		w.Note(caution, "with the sanitizer "+tools[0].Name)
+		caution("with the sanitizer " + say.Own(tools[0].Name))
 	}
 	if coverage := w.Cell.Coverage; coverage != nil && w.Switch(coverage.Enabled, true) {
-		w.Note(caution, "in a coverage build")
+		caution("in a coverage build")
 	}
 	if cross := w.Cell.Target.Cross; cross != nil && len(cross.Emulator) > 0 {
-		w.Note(caution, "in an emulator")
+		caution("in an emulator")
 	}
 }
 
 // noteLimits says what the step could not decide.
 func noteLimits(w *workspace.Workspace, s *settings, e *experiment.Experiment, rows []result.Bench) {
-	list := func(format string, wanted func(result.Bench) bool) (count int) {
+	list := func(what say.Own, wanted func(result.Bench) bool) (count int) {
 		found := slices.DeleteFunc(slices.Clone(rows), func(b result.Bench) bool { return !wanted(b) })
 		if len(found) > 0 {
-			w.Note(format, firstFew(found))
+			w.Note("%s: %s", what, firstFew(found))
 		}
 		return len(found)
 	}
-	uncompared := list("new benchmarks, which the baseline lacks: %s", func(b result.Bench) bool { return b.New })
-	uncompared += list("benchmarks that are gone since the baseline: %s", func(b result.Bench) bool { return b.Gone })
-	list("inconclusive, for too much noise or a change close to the gate; a larger budget may settle: %s",
+	uncompared := list("new benchmarks, which the baseline lacks", func(b result.Bench) bool { return b.New })
+	uncompared += list("benchmarks that are gone since the baseline", func(b result.Bench) bool { return b.Gone })
+	list("inconclusive, for too much noise or a change close to the gate; a larger budget may settle",
 		func(b result.Bench) bool { return b.Verdict == result.Inconclusive && b.Low != nil })
-	list(fmt.Sprintf("inconclusive, as the budget ended before the %d pairs that a verdict needs: %%s", e.PairsNeeded()),
+	list(say.Own(fmt.Sprintf("inconclusive, as the budget ended before the %d pairs that a verdict needs", e.PairsNeeded())),
 		func(b result.Bench) bool { return b.Verdict == result.Inconclusive && b.Low == nil })
 	if gated := s.gate != nil || e.Geomean != nil; gated && (!e.Baseline || uncompared == len(rows)) {
 		w.Note("the gate of %s checked nothing: there was no baseline to compare with", s.name)
@@ -108,11 +111,11 @@ func gate(rows []result.Bench) error {
 	}
 	slices.SortStableFunc(slower, func(a, b result.Bench) int { return cmp.Compare(*b.Change, *a.Change) })
 	worst := slower[0]
-	reason := fmt.Sprintf("%s is slower than the baseline by %s, beyond the gate of %.4g%%", worst.Label(), worst.ChangeText(), 100**worst.Gate)
+	reason := say.Sprintf("%s is slower than the baseline by %s, beyond the gate of %.4g%%", worst.Label(), say.Own(worst.ChangeText()), 100**worst.Gate)
 	if len(slower) > 1 {
-		reason += "; also slower: " + firstFew(slower[1:])
+		reason = say.Sprintf("%s; also slower: %s", reason, firstFew(slower[1:]))
 	}
-	return errors.New(reason)
+	return reason.Err()
 }
 
 func firstFew(rows []result.Bench) string {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/perf/benchfmt"
 
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -48,7 +49,7 @@ func TestGate(t *testing.T) {
 	assert.Equal(t, map[string]string{
 		"parse": "slower", "lex": "same", "emit": "faster", "copy": "slower", "hash": "faster", "alloc": "slower", "fresh": "", "old": "",
 	}, verdicts(head.Workspace.Result.Bench))
-	assert.Equal(t, []string{"new benchmarks, which the baseline lacks: fresh", "benchmarks that are gone since the baseline: old"}, head.Workspace.Result.Notes)
+	assert.Equal(t, []string{"new benchmarks, which the baseline lacks: fresh", "benchmarks that are gone since the baseline: old"}, say.Strings(head.Workspace.Result.Notes))
 	assert.Contains(t, read(t, head.Workspace.Out.Path(), "bench-baseline.txt"), "BenchmarkCopy 1 2000000000 B/s\n")
 }
 
@@ -71,7 +72,7 @@ func TestOnlyAGateFailsTheStep(t *testing.T) {
 			assert.ErrorContains(t, err, c.want)
 		}
 		if c.step.Budget != "" {
-			assert.Equal(t, []string{"inconclusive, as the budget ended before the 12 pairs that a verdict needs: a, b"}, head.Workspace.Result.Notes)
+			assert.Equal(t, []string{"inconclusive, as the budget ended before the 12 pairs that a verdict needs: a, b"}, say.Strings(head.Workspace.Result.Notes))
 		}
 	}
 }
@@ -81,7 +82,7 @@ func TestGateThatChecksNothingSaysSo(t *testing.T) {
 	step := plan.Bench{GateEach: "2", Samples: "1"}
 	head, base := newSide(t, "./tool", files{"tool": "#!/bin/sh\n"}), newSide(t, "./tool", nil)
 	assert.True(t, succeed(t, step, head, &base)[0].New)
-	assert.Contains(t, head.Workspace.Result.Notes, "the gate of tool checked nothing: there was no baseline to compare with")
+	assert.Contains(t, say.Strings(head.Workspace.Result.Notes), "the gate of tool checked nothing: there was no baseline to compare with")
 }
 
 func TestSweepRunsEachPointAsOftenAsAsked(t *testing.T) {

@@ -17,6 +17,11 @@ import (
 	"example.com/specc/runner/internal/workspace"
 )
 
+const headFile, baseFile, samplesFile, pageFile = "bench.txt", "bench-baseline.txt", "bench-samples.jsonl", "bench.html"
+
+// Files names what bench steps write to $SPECC_OUT.
+func Files() []string { return []string{headFile, baseFile, samplesFile, pageFile} }
+
 // writeFiles adds a step's samples to the cell's files, and redraws its page.
 func writeFiles(w *workspace.Workspace, rows []row) error {
 	add := func(name, text string) error {
@@ -26,10 +31,10 @@ func writeFiles(w *workspace.Workspace, rows []row) error {
 		return w.Out.Append(name, []byte(text))
 	}
 	return errors.Join(
-		add("bench.txt", goFormat(rows, experiment.Head)),
-		add("bench-baseline.txt", goFormat(rows, experiment.Base)),
-		add("bench-samples.jsonl", rawSamples(rows)),
-		w.Out.WriteFile("bench.html", benchpage.Render(w.Cell.ID, w.Result.Bench)),
+		add(headFile, goFormat(rows, experiment.Head)),
+		add(baseFile, goFormat(rows, experiment.Base)),
+		add(samplesFile, rawSamples(rows)),
+		w.Out.WriteFile(pageFile, benchpage.Render(w.Cell.ID, w.Result.Bench)),
 	)
 }
 

@@ -2,8 +2,6 @@ package bench
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -16,6 +14,7 @@ import (
 	"example.com/specc/runner/internal/host"
 	"example.com/specc/runner/internal/perf"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -36,7 +35,7 @@ func chooseMeter(ctx context.Context, w *workspace.Workspace, s *settings) (mete
 	case s.format != nil:
 		return meter{}, nil
 	case s.metric == harness.Memory && runtime.GOOS == "windows":
-		return meter{}, errors.New("the metric memory is not available on Windows")
+		return meter{}, say.Error("the metric memory is not available on Windows")
 	case s.metric != harness.Instructions:
 		return stopwatch(s.metric), nil
 	case perf.HasHardwareCounters() && perf.Prepare(ctx, w) == nil && perf.Counts(ctx, w, userInstructions):
@@ -45,7 +44,7 @@ func chooseMeter(ctx context.Context, w *workspace.Workspace, s *settings) (mete
 		return meter{read: countWithPerf, needsShell: true}, nil
 	}
 	if err := host.Ensure(ctx, w, "valgrind"); err != nil {
-		return meter{}, fmt.Errorf("counting instructions needs perf with hardware counters, or else callgrind: %w", err)
+		return meter{}, say.Errorf("counting instructions needs perf with hardware counters, or else callgrind: %w", err)
 	}
 	w.Note("instructions were counted by callgrind, as perf cannot count them on this machine")
 	return meter{read: countWithCallgrind}, nil
@@ -81,7 +80,7 @@ func countWithPerf(ctx context.Context, command proc.Command, folder owned.Folde
 	counters, err := perf.ReadStat(file)
 	counter := perf.Find(counters, userInstructions)
 	if err == nil && !counter.Counted {
-		err = errors.New("perf counted no instructions")
+		err = say.Error("perf counted no instructions")
 	}
 	return instructions(counter.Value), err
 }
@@ -107,7 +106,7 @@ func countWithCallgrind(ctx context.Context, command proc.Command, folder owned.
 		}
 	}
 	if err == nil && total == 0 {
-		err = errors.New("callgrind counted no instructions")
+		err = say.Error("callgrind counted no instructions")
 	}
 	return instructions(total), err
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -58,11 +57,7 @@ func execute(ctx context.Context, command proc.Command, folder owned.Folder, how
 		return usage{}, err
 	}
 	if !state.Success() {
-		exit := &proc.ExitError{Program: filepath.Base(cmd.Path), Code: state.ExitCode()}
-		if exit.Code < 0 {
-			exit.Signal = strings.TrimPrefix(state.String(), "signal: ")
-		}
-		return usage{}, exit
+		return usage{}, proc.Exited(cmd.Path, state)
 	}
 	used.cpu = state.UserTime() + state.SystemTime()
 	return used, nil

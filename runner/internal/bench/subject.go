@@ -11,6 +11,7 @@ import (
 	"example.com/specc/runner/internal/experiment"
 	"example.com/specc/runner/internal/harness"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/stats"
 	"example.com/specc/runner/internal/sweep"
 )
@@ -66,7 +67,7 @@ func (s *subject) measure(ctx context.Context, point int, warmup bool) ([]harnes
 	}
 	output := lastOutput(s.folder)
 	fmt.Fprint(s.Workspace.Log, output)
-	return nil, sweep.Blame(err, "the benchmark "+s.name, s.points[point], s.baseline, output)
+	return nil, sweep.Blame(err, say.Sprintf("the benchmark %s", s.name), s.points[point], s.baseline, output)
 }
 
 func (s *subject) target(ctx context.Context, point int) (t *target, err error) {
@@ -102,7 +103,7 @@ func (s *subject) readHarness(ctx context.Context, t *target) ([]harness.Reading
 	case s.baseline:
 		return selected, nil // what it lacks is new
 	case len(readings) == 0:
-		return nil, fmt.Errorf("it reported no result; %s", s.format.Hint)
+		return nil, say.Errorf("it reported no result; %s", say.Own(s.format.Hint))
 	}
 	return selected, err
 }
@@ -148,7 +149,7 @@ func (s *subject) measureShell(ctx context.Context) error {
 	for runs, start := 0, time.Now(); runs < 30 && time.Since(start) < time.Second; runs++ {
 		values, err := s.meter.read(ctx, command, s.folder)
 		if err != nil {
-			return fmt.Errorf("timing the shell on an empty script: %w", err)
+			return say.Errorf("timing the shell on an empty script: %w", err)
 		}
 		for _, value := range values {
 			amounts[value.Metric] = append(amounts[value.Metric], value.Amount)

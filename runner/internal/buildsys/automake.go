@@ -13,6 +13,7 @@ import (
 
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/testlog"
 )
 
@@ -26,14 +27,14 @@ func (a autotools) testCommand(step testStep) proc.Command {
 }
 
 func (a autotools) test(ctx context.Context, r *testRun) error {
-	r.whyNone = "no Makefile.am lists any in TESTS"
+	r.whyNone = say.Plain("no Makefile.am lists any in TESTS")
 	suite := automakeSuite{tests: map[string]automakeTest{}}
 	if err := suite.list(ctx, r, "."); err != nil {
 		return err
 	}
 	if len(suite.tests) == 0 && (suite.custom || namesGoal(r.testStep.args)) {
 		if r.filter != "" || r.exclude != "" {
-			return errors.New("test.filter and test.exclude need Automake's TESTS, and this project has a check target of its own")
+			return say.Error("test.filter and test.exclude need Automake's TESTS, and this project has a check target of its own")
 		}
 		if r.leftToFirstShard() {
 			return nil

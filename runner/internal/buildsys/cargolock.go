@@ -89,7 +89,7 @@ func resolverOptions(args []string) (options []string) {
 	return options
 }
 
-// lendLock has cargo bring the lock up to date, and returns its path if that changed it.
+// lendLock has cargo bring the lock up to date, and returns its path.
 // Where cargo fails here it fails again in the step, and says why.
 func (c cargo) lendLock(ctx context.Context, options []string) (path string) {
 	lentLocks.Lock()
@@ -110,7 +110,10 @@ func (c cargo) lendLock(ctx context.Context, options []string) (path string) {
 	resolve := func(more ...string) proc.Command {
 		return c.command(words("cargo", "tree", "--depth=0", "--edges=normal", "--no-default-features"), options, more)
 	}
-	if _, err := resolve("--locked").Output(ctx); err == nil || !strings.Contains(err.Error(), "--locked") {
+	// A lock that is current has its downloads done here, so that the next command, which may still
+	// reword it, is over at once.
+	_, stale := resolve("--locked").Output(ctx)
+	if stale != nil && !strings.Contains(stale.Error(), "--locked") {
 		return ""
 	}
 
@@ -120,7 +123,11 @@ func (c cargo) lendLock(ctx context.Context, options []string) (path string) {
 	} else if resolved := versionOf(c.w.Keep.Path(resolvedLock)); resolved.info != nil {
 		_ = folder.WriteNew(name, resolved.content, 0o666) // without it cargo chooses anew
 	}
-	_ = c.w.Run(ctx, resolve())
+	if stale != nil {
+		_ = c.w.Run(ctx, resolve())
+	} else {
+		_, _ = resolve().Output(ctx)
+	}
 	lent.after, lentLocks.byPath[path] = versionOf(path), lent
 	return path
 }

@@ -3,13 +3,12 @@ package buildsys
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/testlog"
 )
 
@@ -28,9 +27,9 @@ func (c cmake) testCommand(step testStep) proc.Command {
 }
 
 func (c cmake) test(ctx context.Context, r *testRun) error {
-	r.whyNone = "ctest found none; the project needs enable_testing() and add_test(), which an option may switch on"
+	r.whyNone = say.Plain("ctest found none; the project needs enable_testing() and add_test(), which an option may switch on")
 	if mentions(r.testStep.args, "--preset") {
-		return errors.New("test.args: ctest --preset would test the preset's folder, not this cell's; use filter and labels")
+		return say.Error("test.args: ctest --preset would test the preset's folder, not this cell's; use filter and labels")
 	}
 	command := c.withPreset(c.testCommand(r.testStep))
 	switch {
@@ -77,7 +76,7 @@ func (c cmake) shard(ctx context.Context, r *testRun, list proc.Command) ([]stri
 	var listing struct{ Tests []ctestEntry }
 	// The discovery of tests may print before the list.
 	if err := json.Unmarshal([]byte(text[strings.Index(text, "\n{")+1:]), &listing); err != nil {
-		return nil, fmt.Errorf("reading the list of tests, which needs CMake 3.14: %w", err)
+		return nil, say.Errorf("reading the list of tests, which needs CMake 3.14: %w", err)
 	}
 	var positions []string
 	for _, group := range share(r, dependentGroups(listing.Tests)) {

@@ -3,7 +3,6 @@ package buildsys
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"sync"
 
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/testlog"
 )
 
@@ -116,7 +116,7 @@ func (d *diagnostics) continues(line string) bool {
 }
 
 func (p *project) report(found []diagnostic) error {
-	return errors.New("the build failed: " + p.explain(found))
+	return say.Errorf("the build failed: %s", p.explain(found))
 }
 
 // explain adds the errors in the project's own files to the result, and returns the first.

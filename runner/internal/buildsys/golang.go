@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/testlog"
 )
 
@@ -128,7 +129,7 @@ func (g golang) goTest(step testStep, args goArgs, run string) proc.Command {
 }
 
 func (g golang) test(ctx context.Context, r *testRun) error {
-	r.whyNone = "go test found no Test function in these packages"
+	r.whyNone = say.Plain("go test found no Test function in these packages")
 	args := g.arguments(r.testStep.args)
 	filter := cmp.Or(r.filter, option(args.flags, "-run"))
 	if len(r.again) > 0 {

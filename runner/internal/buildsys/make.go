@@ -3,7 +3,6 @@ package buildsys
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"sync"
 
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 )
 
 type makefile struct{ *project }
@@ -32,7 +32,7 @@ func isMakefile(file string) bool {
 func (p *project) typeFlags(env proc.Env) (proc.Env, error) {
 	flags := p.typeIn(map[string]string{debug: "-g", release: "-O2", releaseSymbols: "-O2 -g", smallest: "-Os"})
 	if !strings.HasPrefix(flags, "-") {
-		return env, fmt.Errorf("project.type: %s has no build type %q; use debug, release, relwithdebinfo or minsizerel", p.name, flags)
+		return env, say.Errorf("project.type: %s has no build type %q; use debug, release, relwithdebinfo or minsizerel", p.name, flags)
 	}
 	env = env.With()
 	for _, name := range words("CFLAGS", "CXXFLAGS") {
@@ -136,7 +136,7 @@ func (r *testRun) driveMake(ctx context.Context, command proc.Command, name stri
 	command.Env = command.Env.With("LANGUAGE", "en")
 	err := r.drive(ctx, command, &output)
 	if last := string(output.last); err == nil && strings.HasPrefix(last, "make") && (strings.Contains(last, ": Nothing to be done for") || strings.HasSuffix(last, "is up to date.")) {
-		r.whyNone = last
+		r.whyNone = say.Foreign(last)
 		return nil
 	}
 	if r.uncounted = name; ctx.Err() != nil {
@@ -168,5 +168,5 @@ func (m makefile) testGoal(ctx context.Context, command proc.Command) (string, e
 			return goal, nil
 		}
 	}
-	return "", fmt.Errorf("%w: the Makefile has no check or test target; name another in test.args, or give the step a `run`", ErrNoTests)
+	return "", say.Errorf("%w: the Makefile has no check or test target; name another in test.args, or give the step a `run`", ErrNoTests)
 }

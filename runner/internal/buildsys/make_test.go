@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/specc/runner/internal/disk"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/worktest"
 	"example.com/specc/runner/plan"
 )
@@ -34,7 +35,7 @@ func TestMake(t *testing.T) {
 	step.Cell.Shard = plan.Shard{Index: 2, Count: 2}
 	require.NoError(t, Test(t.Context(), step, plan.Test{}, Retry{}))
 	assert.Empty(t, ran(step))
-	assert.Contains(t, step.Result.Notes, "the tests cannot be listed, so shard 1 of 2 runs them all")
+	assert.Contains(t, say.Strings(step.Result.Notes), "the tests cannot be listed, so shard 1 of 2 runs them all")
 
 	assert.ErrorContains(t, Test(t.Context(), w, plan.Test{Filter: "beta"}, Retry{}), "test.filter has no meaning for make")
 	t.Run("compile error", func(t *testing.T) { placesCompileError(t, w, code) })

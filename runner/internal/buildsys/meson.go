@@ -13,6 +13,7 @@ import (
 
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/testlog"
 	"example.com/specc/runner/internal/wrapper"
 )
@@ -114,7 +115,7 @@ func (m meson) testCommand(step testStep) proc.Command {
 }
 
 func (m meson) test(ctx context.Context, r *testRun) error {
-	r.whyNone = "meson found none; the project needs test(), which an option may switch on"
+	r.whyNone = say.Plain("meson found none; the project needs test(), which an option may switch on")
 	command := m.testCommand(r.testStep)
 	if len(r.again) == 0 && r.filter == "" && r.exclude == "" && !r.sharded() {
 		return m.drive(ctx, r, command)
@@ -172,7 +173,7 @@ func (m meson) list(ctx context.Context, command proc.Command) ([]mesonTest, err
 	var defined []struct{ Name string }
 	data, err := os.ReadFile(m.w.Build.Path("meson-info", "intro-tests.json"))
 	if err = errors.Join(err, json.Unmarshal(data, &defined)); err != nil {
-		return nil, fmt.Errorf("reading Meson's list of tests: %w", err)
+		return nil, say.Errorf("reading Meson's list of tests: %w", err)
 	}
 	names := map[string]bool{}
 	for _, test := range defined {

@@ -12,6 +12,9 @@ import (
 	"example.com/specc/runner/internal/testlog"
 )
 
+// JUnitFile lists the tests, in $SPECC_OUT.
+const JUnitFile = "junit.xml"
+
 // mostNamed bounds the failed and the flaky tests that a result names. junit.xml has the rest.
 const mostNamed = 100
 
@@ -70,7 +73,7 @@ func (r *testRun) writeJUnit(elapsed time.Duration) error {
 		return err
 	}
 	defer suites.Close()
-	junit, err := w.Out.Create("junit.xml", 0o666)
+	junit, err := w.Out.Create(JUnitFile, 0o666)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"example.com/specc/internal/base/owned"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/worktree"
 )
 
@@ -48,7 +49,7 @@ func (p *project) refresh(ctx context.Context, done *progress) error {
 	}
 	var last stamp
 	data, err := os.ReadFile(w.Keep.Path(stampFile))
-	used, starting := err == nil, !done.Refreshed
+	used := err == nil
 	if used && json.Unmarshal(data, &last) != nil {
 		last = stamp{} // nothing is known
 	}
@@ -62,22 +63,22 @@ func (p *project) refresh(ctx context.Context, done *progress) error {
 	}
 
 	now := stamp{last.Settings, worktree.Record{Sources: listing.Files}}
-	var altered []string
-	if starting {
+	if !done.Refreshed {
+		var altered []string
 		if now.Settings = p.settings(); p.inTree {
-			altered = listing.Altered(last.Record)
+			altered = listing.Examine(last.Record)
 		}
 		if why := p.compare(last, now, altered); used && why != "" {
 			fmt.Fprintf(w.Log, "Building afresh: %s.\n", why)
 			if err := errors.Join(removeOlder(w.Tree, p.started()), w.Linked().Discard(), w.Build.Make()); err != nil {
 				return err
 			}
-			last, altered = stamp{}, nil
+			last = stamp{}
 		}
 	}
 	if p.inTree {
-		if now.Record, err = listing.Copy(ctx, last.Record, starting, altered); err != nil {
-			return fmt.Errorf("copying the checkout: %w", err)
+		if now.Record, err = listing.Copy(ctx, last.Record); err != nil {
+			return say.Errorf("copying the checkout: %w", err)
 		}
 	}
 	data, _ = json.Marshal(now) // plain data

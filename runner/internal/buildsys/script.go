@@ -3,7 +3,6 @@ package buildsys
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"sync"
 
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/testlog"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/worktree"
@@ -28,7 +28,7 @@ func TestScript(ctx context.Context, w *workspace.Workspace, spec plan.Test, ret
 	step := p.testStep(spec)
 	for _, used := range step.selectors() {
 		if used || len(step.args) > 0 {
-			return errors.New("a test step with `run` takes no filter, labels or args: choose the tests in the script")
+			return say.Error("a test step with `run` takes no filter, labels or args: choose the tests in the script")
 		}
 	}
 	if shard := w.Cell.Shard; shard.Count > 1 {
@@ -39,7 +39,7 @@ func TestScript(ctx context.Context, w *workspace.Workspace, spec plan.Test, ret
 	}
 	attempt, known := attempts[step.format]
 	if !known {
-		return fmt.Errorf("test.format must be junit or tap, not %q", step.format)
+		return say.Errorf("test.format must be junit or tap, not %q", step.format)
 	}
 	return p.runTests(ctx, step, retry, true, func(ctx context.Context, r *testRun) error { return attempt(r, ctx, script) })
 }
@@ -81,7 +81,7 @@ func (r *testRun) plainScript(ctx context.Context, script proc.Command) error {
 }
 
 func (r *testRun) tapScript(ctx context.Context, script proc.Command) error {
-	r.whyNone = "the script printed no TAP test, and wrote no .tap file to $SPECC_OUT"
+	r.whyNone = say.Plain("the script printed no TAP test, and wrote no .tap file to $SPECC_OUT")
 	before := reportFiles(".tap", true, r.w.Out.Path())
 	tap := testlog.NewTAP(r.log)
 	lines := proc.NewLines(tap.Line)
@@ -104,7 +104,7 @@ func (r *testRun) tapScript(ctx context.Context, script proc.Command) error {
 // junitScript takes the first of these that holds a report, so that none counts twice:
 // $SPECC_JUNIT, $SPECC_OUT, standard output, the script's folder and the build's, and GoogleTest's own.
 func (r *testRun) junitScript(ctx context.Context, script proc.Command) error {
-	r.whyNone = "found no JUnit test in $SPECC_JUNIT, in a new .xml file in $SPECC_OUT, or on standard output"
+	r.whyNone = say.Plain("found no JUnit test in $SPECC_JUNIT, in a new .xml file in $SPECC_OUT, or on standard output")
 	folder, err := r.w.Scratch.Unique("junit-")
 	if err != nil {
 		return err

@@ -10,13 +10,14 @@ import (
 	"time"
 
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/testlog"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
 
 // ErrNoTests is the failure of a test step that ran no test, or skipped all.
-var ErrNoTests = errors.New("no tests ran")
+var ErrNoTests = say.Error("no tests ran")
 
 // Retry is how often failed tests are tried in all, and the pause between tries.
 type Retry struct {
@@ -129,11 +130,12 @@ func (r *testRun) conclude(ctx context.Context, err error) error {
 		return err
 	case r.log.Count(testlog.Failed) > 0:
 	case r.log.Total() == 0 && r.uncounted == "" && r.format == "" && len(r.errors.list) > 0:
-		return fmt.Errorf("%w: %s", err, r.explain(r.errors.list))
+		return say.Errorf("%w: %s", err, r.explain(r.errors.list))
 	default:
+		r.exit = err
 		name := r.uncounted
 		if name == "" {
-			name = exit.Program
+			name = exit.Program.String()
 		}
 		r.log.Add(testlog.Case{Name: name, Status: testlog.Failed, StandIn: true, Aborted: true, Details: &testlog.Details{Message: err.Error(), Output: r.output.String()}})
 	}
@@ -153,7 +155,7 @@ func (r *testRun) blameHang(cause error) error {
 	for _, name := range r.hung {
 		r.log.Add(testlog.Case{Name: name, Status: testlog.Failed, Details: &testlog.Details{Message: "still running: " + cause.Error()}})
 	}
-	return fmt.Errorf("%w; still running: %s", cause, some(r.hung))
+	return say.Errorf("%w; still running: %s", cause, some(r.hung))
 }
 
 func (r *testRun) judge() error {
@@ -164,12 +166,14 @@ func (r *testRun) judge() error {
 	}
 	count, ran := r.log.Count(testlog.Failed), r.log.Count(testlog.Passed)+r.log.Count(testlog.Flaky)
 	switch {
+	case len(failed) == 1 && last.StandIn && r.exit != nil && last.Message == r.exit.Error():
+		return say.Errorf("%s failed: %s", last.Name, say.Of(r.exit))
 	case len(failed) == 1 && last.StandIn && last.Message != "":
-		return fmt.Errorf("%s failed: %s", last.Name, last.Message)
+		return say.Errorf("%s failed: %s", last.Name, last.Message)
 	case count == 1:
-		return fmt.Errorf("1 test failed: %s", some(failed))
+		return say.Errorf("1 test failed: %s", some(failed))
 	case count > 1:
-		return fmt.Errorf("%d tests failed: %s", count, some(failed))
+		return say.Errorf("%d tests failed: %s", count, some(failed))
 	case ran > 0:
 		return nil
 	// The first shard holds the first test, so it alone can tell that there is none.
@@ -178,11 +182,11 @@ func (r *testRun) judge() error {
 		r.w.Note("no test fell to shard %d of %d", r.w.Cell.Shard.Index, r.w.Cell.Shard.Count)
 		return nil
 	case r.log.Total() > 0:
-		return fmt.Errorf("%w: all %d were skipped", ErrNoTests, r.log.Total())
+		return say.Errorf("%w: all %d were skipped", ErrNoTests, r.log.Total())
 	case r.filter != "" || r.exclude != "" || len(r.labels)+len(r.excludeLabels) > 0:
-		return fmt.Errorf("%w: the step's filter and labels leave none", ErrNoTests)
+		return say.Errorf("%w: the step's filter and labels leave none", ErrNoTests)
 	}
-	return fmt.Errorf("%w: %s", ErrNoTests, r.whyNone)
+	return say.Errorf("%w: %s", ErrNoTests, r.whyNone)
 }
 
 // some names the first few of a list.

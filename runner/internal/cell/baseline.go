@@ -3,7 +3,6 @@ package cell
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -11,6 +10,7 @@ import (
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/actions"
 	"example.com/specc/runner/internal/baseline"
+	"example.com/specc/runner/internal/say"
 )
 
 // baselineFolder holds all that belongs to one step's baseline. Its checkout is
@@ -59,7 +59,7 @@ func (s *session) checkoutBaseline(ctx context.Context, index int) (string, erro
 	}
 	// A checkout that failed leaves a bare .git, or nothing.
 	if entries, _ := os.ReadDir(folder.Path()); len(entries) < 2 {
-		return "", fmt.Errorf("unknown baseline ref %q: it could not be checked out", ref)
+		return "", say.Errorf("unknown baseline ref %q: it could not be checked out", ref)
 	}
 	return folder.Path(), nil
 }

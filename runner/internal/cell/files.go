@@ -17,6 +17,7 @@ import (
 	"example.com/specc/runner/internal/buildsys"
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/glob"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -101,7 +102,7 @@ func (s *session) stageArtifacts() error {
 	for _, artifact := range s.Cell.Artifacts {
 		files := s.files(artifact.Globs)
 		if len(files) == 0 {
-			s.w.Note("no file matches the artifact %s", artifact.Name)
+			s.w.Note("no file matches the artifact %s", say.Own(artifact.Name))
 			continue
 		}
 		number := strconv.Itoa(slices.Index(s.Job.ArtifactNames(), artifact.Name))

@@ -11,6 +11,7 @@ import (
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/profile"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/sweep"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
@@ -45,7 +46,7 @@ func (s *session) baselineSide(ctx context.Context, call Invocation) (*sweep.Sid
 	s.Progress("building the baseline")
 	fmt.Fprintf(s.w.Log, "building the baseline, %s\n", ref)
 	for _, step := range s.Steps {
-		if s.Job.Steps[step.Index].Kind != plan.StepBuild || step.Error != "" {
+		if s.Job.Steps[step.Index].Kind != plan.StepBuild || step.failed() {
 			continue
 		}
 		env := s.given.With()
@@ -58,7 +59,7 @@ func (s *session) baselineSide(ctx context.Context, call Invocation) (*sweep.Sid
 			err = s.build(ctx, w, Invocation{Index: step.Index, Script: step.Script, Dir: s.moved(step.Dir, w)})
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the baseline does not build (%s): %w", ref, err)
+			return nil, say.Errorf("the baseline does not build (%s): %w", ref, err)
 		}
 	}
 	w, err := s.baselineWorkspace(ctx, call.Index, s.given, s.Job.Steps[call.Index].Kind)

@@ -6,6 +6,7 @@ import (
 
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -15,13 +16,15 @@ const stateName = "cell"
 type state struct {
 	Began  time.Time
 	Result result.Cell
-	Steps  []record
+	// Notes is the result's, which JSON would leave foreign.
+	Notes []say.Stored
+	Steps []record
 	// OnPath is the spec's folders that have been put on PATH.
 	OnPath []string
 	// Checked says that the machine has been checked.
 	Checked bool
 	// Fault is a failure that no continue-on-error forgives.
-	Fault string
+	Fault say.Stored
 	// Lacking says that a failure was a tool that is not installed.
 	Lacking bool
 }
@@ -30,7 +33,7 @@ type state struct {
 type record struct {
 	Index int
 	Ended bool
-	Error string
+	Error say.Stored
 	// A build is kept whole, to be repeated for a baseline.
 	Script, Dir string
 	Env         proc.Env
@@ -52,8 +55,14 @@ func (r *Runner) open(env proc.Env) (*session, error) {
 		return nil, err
 	}
 	found, err := s.w.Load(stateName, s.state)
-	if err != nil || found {
-		return s, err
+	if err != nil {
+		return nil, err
+	}
+	if found {
+		for i, note := range s.Notes {
+			s.Result.Notes[i] = say.Text(note)
+		}
+		return s, nil
 	}
 	// A reused machine may still hold an earlier run's results.
 	if r.CI {
@@ -64,4 +73,12 @@ func (r *Runner) open(env proc.Env) (*session, error) {
 	return s, errors.Join(err, s.exportCell())
 }
 
-func (s *session) save() error { return s.w.Save(stateName, s.state) }
+func (s *session) save() error {
+	s.Notes = nil
+	for _, note := range s.Result.Notes {
+		s.Notes = append(s.Notes, say.Stored(note))
+	}
+	return s.w.Save(stateName, s.state)
+}
+
+func (r record) failed() bool { return !say.Text(r.Error).IsZero() }

@@ -16,6 +16,7 @@ import (
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/sanitizer"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -43,10 +44,10 @@ func (r *Runner) Step(ctx context.Context, call Invocation) error {
 		var collectErr error
 		findings, collectErr = sanitizer.Collect(s.w)
 		if err == nil && len(findings) > 0 {
-			err = errors.New(findingsReason(findings))
+			err = findingsReason(findings).Err()
 		}
 		if collectErr != nil {
-			s.Fault, err = collectErr.Error(), errors.Join(err, collectErr)
+			s.Fault, err = say.Stored(say.Of(collectErr)), errors.Join(err, collectErr)
 		}
 	}
 	endFence()
@@ -83,7 +84,7 @@ func (s *session) end(err error) {
 	last := &s.Steps[len(s.Steps)-1]
 	last.Ended = true
 	if err != nil {
-		last.Error = err.Error()
+		last.Error = say.Stored(say.Of(err).Introduced(say.Sprintf("in the step %q: ", say.Own(s.Job.Steps[last.Index].Name))))
 		s.Lacking = s.Lacking || lacking(err)
 	}
 	if errors.Is(err, buildsys.ErrNoTests) {
@@ -181,7 +182,7 @@ func (s *session) runScript(ctx context.Context, call Invocation) error {
 	command.Stdout, command.Stderr = s.Log, s.Log
 	err = command.Run(ctx)
 	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
-		exit.Program = fmt.Sprintf("the step %q", s.Job.Steps[call.Index].Name)
+		exit.Program = say.Sprintf("the step %q", say.Own(s.Job.Steps[call.Index].Name))
 	}
 	return err
 }
@@ -207,7 +208,11 @@ func (s *session) test(ctx context.Context, call Invocation) error {
 	if err != nil {
 		return err
 	}
-	return withCoverage(ctx, w, w.Text(action.Test.Suite), func() error {
+	suite := w.Text(action.Test.Suite)
+	if s.withholds() {
+		suite = string(action.Test.Suite) // its name leaves the job, so no value is filled in
+	}
+	return withCoverage(ctx, w, suite, func() error {
 		if !scripted(call) {
 			return buildsys.Test(ctx, w, *action.Test, again)
 		}

@@ -104,7 +104,7 @@ func TestOnlyAPlainRunMayIssueCommands(t *testing.T) {
 
 	status, cell := m.finish("failure")
 	assert.Equal(t, 1, status)
-	assert.Contains(t, cell.Reason, "status 3")
+	assert.Contains(t, cell.Reason.String(), "status 3")
 	assert.Contains(t, m.read(m.env["GITHUB_STEP_SUMMARY"]), "specc run ci/test")
 }
 
@@ -125,7 +125,7 @@ func TestAStepThatNeverEndedFailsTheCell(t *testing.T) {
 	require.NoError(t, os.Rename(filepath.Join(m.env["RUNNER_TEMP"], "then"), private))
 	_, cell := m.finish("success")
 	assert.Equal(t, result.Failed, cell.Status)
-	assert.Contains(t, cell.Reason, `"Hang" never ended`)
+	assert.Contains(t, cell.Reason.String(), `"Hang" never ended`)
 }
 
 func TestContinueOnErrorForgivesAFailureButNotAnEmptyTestRun(t *testing.T) {

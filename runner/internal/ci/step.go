@@ -15,6 +15,7 @@ import (
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/report"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -93,8 +94,8 @@ func (j job) baseline(ctx context.Context, number string) error {
 }
 
 func (j job) finish(ctx context.Context, r *cell.Runner) error {
-	failure := map[string]string{"failure": "a step that specc does not run has failed", "cancelled": "the job was cancelled, or ran out of time"}
-	outcome, err := r.Finish(ctx, j.env, failure[j.env["SPECC_JOB_STATUS"]])
+	failure := map[string]say.Own{"failure": "a step that specc does not run has failed", "cancelled": "the job was cancelled, or ran out of time"}
+	outcome, err := r.Finish(ctx, j.env, say.Plain(failure[j.env["SPECC_JOB_STATUS"]]))
 	if err != nil {
 		return err
 	}

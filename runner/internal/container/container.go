@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -67,15 +66,18 @@ func Command(w *workspace.Workspace, engine, runnerBinary string, args []string)
 	return command
 }
 
-// Remove stops the cell's container, which outlives a killed client, and hands
+// Stop is the command that ends the cell's container, which outlives a killed client.
+func Stop(w *workspace.Workspace, engine string) proc.Command {
+	return proc.Command{Args: []string{engine, "rm", "--force", name(w)}, Dir: w.Root, Env: w.Env}
+}
+
+// Remove stops the cell's container, and hands
 // the files that it wrote to the user. before is ForeignFiles from before the
 // run, which stay as they are. It works when ctx has ended, too.
 func Remove(ctx context.Context, w *workspace.Workspace, engine string, before []string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*engineTimeout)
 	defer cancel()
-	remove := w.Command(engine, "rm", "--force", name(w))
-	remove.Stdout, remove.Stderr = io.Discard, io.Discard
-	_ = remove.Run(ctx) // after a run that ended by itself, there is none
+	_ = Stop(w, engine).Run(ctx) // after a run that ended by itself, there is none
 	written := slices.DeleteFunc(ForeignFiles(w.Root), func(path string) bool { return slices.Contains(before, path) })
 	if len(written) == 0 {
 		return nil

@@ -13,6 +13,7 @@ import (
 
 	"example.com/specc/runner/internal/lcov"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -43,7 +44,7 @@ func TestSuitesStartFromZeroAndTheTotalIsTheirUnion(t *testing.T) {
 		assert.Equal(t, result.Ratio{Covered: 2 * each, Total: 3 * each}, r.lines("total"))
 		assert.Equal(t, result.Ratio{Covered: 2, Total: 3}, r.Result.Coverage["total"].Functions)
 		assert.Equal(t, uint64(2), r.profile("total")["src/lib.c"].Lines[2])
-		assert.Equal(t, []string{"the suite idle ran no instrumented code"}, r.Result.Notes)
+		assert.Equal(t, []string{"the suite idle ran no instrumented code"}, say.Strings(r.Result.Notes))
 	}, gcc, gcc11, clang, clang16)
 }
 
@@ -214,7 +215,7 @@ func TestDamagedCountersAreNoted(t *testing.T) {
 		r.test("", `cd "$SPECC_BUILD"; ./t; echo rubbish | tee t.gcda > "${LLVM_PROFILE_FILE%/*}/half.profraw"`)
 		assert.Equal(t, uint64(1), r.profile("total")["src/lib.c"].Lines[2])
 		require.Len(t, r.Result.Notes, 1)
-		assert.Contains(t, r.Result.Notes[0], "coverage lacks")
+		assert.Contains(t, r.Result.Notes[0].String(), "coverage lacks")
 	}, gcc, clang)
 }
 

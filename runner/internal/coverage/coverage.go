@@ -16,6 +16,7 @@ import (
 
 	"example.com/specc/runner/internal/lcov"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -184,7 +185,7 @@ func (s *state) whyEmpty(w *workspace.Workspace) string {
 
 func explain(err error) error {
 	if err != nil {
-		return fmt.Errorf("coverage: %w", err)
+		return say.Errorf("coverage: %w", err)
 	}
 	return nil
 }

@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"example.com/specc/runner/internal/lcov"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -48,7 +47,7 @@ func gate(w *workspace.Workspace, key string, text plan.Text) (*float64, error) 
 	if percent <= 100 {
 		return &percent, nil
 	}
-	return nil, fmt.Errorf("%s must be at most 100, not %s", key, w.Text(text))
+	return nil, say.Errorf("%s must be at most 100, not %s", key, w.Text(text))
 }
 
 // JudgeShards merges the coverage that all shards of one cell left in their
@@ -59,7 +58,7 @@ func JudgeShards(whole *result.Cell, outs []string) error {
 	suites := map[string]lcov.Profile{}
 	for _, out := range outs {
 		if err := merged.addShard(filepath.Join(out, folder), suites); err != nil {
-			return fmt.Errorf("a shard's coverage cannot be read: %w", err)
+			return say.Errorf("a shard's coverage cannot be read: %w", err)
 		}
 	}
 	if len(suites) == 0 {
@@ -101,10 +100,10 @@ func (r *record) addShard(dir string, suites map[string]lcov.Profile) error {
 // judge applies the gates, and adds the patch's coverage to the cell.
 func (r *record) judge(cell *result.Cell, total lcov.Profile) error {
 	if len(total) == 0 {
-		return errors.New("coverage is empty: " + r.Empty)
+		return say.Errorf("coverage is empty: %s", r.Empty)
 	}
 	if !r.Ran {
-		return errors.New("coverage is empty: no instrumented program wrote its counters; " +
+		return say.Error("coverage is empty: no instrumented program wrote its counters; " +
 			"the tests must run what this cell built, and a program that is killed or calls _exit writes none")
 	}
 	sum := total.Summary()
@@ -121,23 +120,23 @@ func (r *record) judge(cell *result.Cell, total lcov.Profile) error {
 	switch {
 	case r.MinPatch == nil:
 	case r.Changed == nil:
-		cell.Notes = append(cell.Notes, "min-patch was not judged: this run has no base commit to compare with")
+		cell.Note("min-patch was not judged: this run has no base commit to compare with")
 	case sum.Patch.Total == 0:
-		cell.Notes = append(cell.Notes, "min-patch had nothing to judge: no measured line changed")
+		cell.Note("min-patch had nothing to judge: no measured line changed")
 	}
 	faults := slices.Concat(shortfall("line coverage", sum.Lines, r.Min), shortfall("coverage of the changed lines", sum.Patch, r.MinPatch))
 	if len(faults) > 0 {
-		return errors.New(strings.Join(faults, "; "))
+		return say.Join(faults, "; ").Err()
 	}
 	return nil
 }
 
-func shortfall(what string, lines result.Ratio, minimum *float64) []string {
+func shortfall(what say.Own, lines result.Ratio, minimum *float64) []say.Text {
 	const rounding = 1e-6 // 0.1 has no exact float
 	if minimum == nil || 100*float64(lines.Covered)+rounding >= *minimum*float64(lines.Total) {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s is %s (%d of %d), under the minimum of %g%%", what, lines.Percent(), lines.Covered, lines.Total, *minimum)}
+	return []say.Text{say.Sprintf("%s is %s (%d of %d), under the minimum of %g%%", what, say.Own(lines.Percent()), lines.Covered, lines.Total, *minimum)}
 }
 
 // uncovered has one problem for each run of changed lines in which none ran.
@@ -151,11 +150,11 @@ func uncovered(total lcov.Profile, changed map[string][]int) (problems []result.
 			case !measured || count > 0:
 			case open:
 				last := &problems[len(problems)-1]
-				last.EndLine, last.Message = line, result.Uncovered+fmt.Sprintf("the changed lines %d to %d", last.Line, line)
+				*last = result.Gap(path, last.Line, line)
 			case len(problems) == mostAnnotations:
 				return problems
 			default:
-				problems = append(problems, result.Problem{Level: "warning", File: path, Line: line, Message: result.Uncovered + "this changed line"})
+				problems = append(problems, result.Gap(path, line, 0))
 				open = true
 			}
 		}

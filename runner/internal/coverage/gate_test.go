@@ -11,6 +11,7 @@ import (
 
 	"example.com/specc/runner/internal/lcov"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/worktest"
 	"example.com/specc/runner/plan"
 )
@@ -24,7 +25,7 @@ func checkout(t *testing.T, files map[string]string) string {
 func TestTheMinimumIsJudgedExactly(t *testing.T) {
 	t.Parallel()
 	under := func(covered, total int, minimum float64) []string {
-		return shortfall("coverage", result.Ratio{Covered: covered, Total: total}, &minimum)
+		return say.Strings(shortfall("coverage", result.Ratio{Covered: covered, Total: total}, &minimum))
 	}
 	assert.Empty(t, under(4, 5, 80))
 	assert.Empty(t, under(551, 1000, 55.1))
@@ -63,7 +64,7 @@ func TestMinPatchAnnotatesWhatNoTestRuns(t *testing.T) {
 	assert.Equal(t, []string{
 		"min-patch was not judged: this run has no base commit to compare with",
 		"min-patch had nothing to judge: no measured line changed",
-	}, r.Result.Notes)
+	}, say.Strings(r.Result.Notes))
 
 	err := r.finish(checkout(t, map[string]string{"src/lib.c": library[:strings.Index(library, "int half")]}))
 	require.EqualError(t, err, "coverage of the changed lines is 50.0% (2 of 4), under the minimum of 75%")

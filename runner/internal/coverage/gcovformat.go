@@ -3,12 +3,12 @@ package coverage
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
 
 	"example.com/specc/runner/internal/lcov"
+	"example.com/specc/runner/internal/say"
 )
 
 // gcovObject is what gcov --json-format prints for one object.
@@ -42,7 +42,7 @@ func parseGcovJSON(output io.Reader, wants func(string, ...string) bool, add fun
 	for decoder := json.NewDecoder(output); decoder.More(); {
 		var object gcovObject
 		if err := decoder.Decode(&object); err != nil {
-			return fmt.Errorf("gcov's output: %w", err)
+			return say.Errorf("gcov's output: %w", err)
 		}
 		profile := lcov.Profile{}
 		for _, source := range object.Files {
@@ -52,7 +52,7 @@ func parseGcovJSON(output io.Reader, wants func(string, ...string) bool, add fun
 			var lines []gcovLine
 			var functions []gcovFunction
 			if err := errors.Join(json.Unmarshal(source.Lines, &lines), json.Unmarshal(source.Functions, &functions)); err != nil {
-				return fmt.Errorf("gcov's output for %s: %w", source.File, err)
+				return say.Errorf("gcov's output for %s: %w", source.File, err)
 			}
 			addGcovCounts(profile.File(source.File), lines, functions)
 		}

@@ -16,6 +16,7 @@ import (
 	"example.com/specc/runner/internal/host"
 	"example.com/specc/runner/internal/lcov"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -106,7 +107,7 @@ func replaceBranches(profile lcov.Profile, output io.Reader) error {
 		}
 	}
 	if err := json.NewDecoder(output).Decode(&export); err != nil {
-		return fmt.Errorf("llvm-cov's output: %w", err)
+		return say.Errorf("llvm-cov's output: %w", err)
 	}
 	for _, source := range export.Data[0].Files {
 		branches := profile.File(source.Filename).Branches
@@ -133,7 +134,7 @@ func (c *collection) runLLVM(ctx context.Context, command, many []string, parse 
 	tool, stderr := c.tool(append(command, "@"+path)...), proc.NewTail(500)
 	tool.Stderr = stderr
 	if err := stream(ctx, tool, parse); err != nil {
-		return "", fmt.Errorf("%w: %s", err, stderr)
+		return "", say.Errorf("%w: %s", err, stderr)
 	}
 	return strings.TrimSpace(stderr.String()), nil
 }

@@ -19,10 +19,13 @@ import (
 //go:embed assets/view.css
 var style []byte
 
+// ViewFolder holds the pages, in $SPECC_OUT.
+const ViewFolder = folder + "/html"
+
 // writeView writes coverage/html: an index, and a page for each source file.
 // The pages need no script and no network.
 func writeView(w *workspace.Workspace, total lcov.Profile, changed map[string][]int) error {
-	dir := w.Out.Sub(folder, "html")
+	dir := w.Out.Sub(ViewFolder)
 	write := func(name, title, body string) error {
 		return dir.WriteFile(name, fmt.Appendf(nil, `<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">

@@ -2,13 +2,14 @@ package harness
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"example.com/specc/runner/internal/say"
 )
 
 const googleFile = "google.json"
@@ -38,7 +39,7 @@ func parseGoogle(stdout []byte, folder string) ([]Reading, error) {
 		text := func(key string) string { value, _ := row[key].(string); return value }
 		name := cmp.Or(text("run_name"), text("name"))
 		if row["error_occurred"] == true {
-			return nil, fmt.Errorf("%s reported an error: %s", name, text("error_message"))
+			return nil, say.Errorf("%s reported an error: %s", name, text("error_message"))
 		}
 		// Aggregates follow their repetitions, and stand in when those are not printed.
 		if row["skipped"] == true || text("run_type") == "aggregate" && (seen[name] || text("aggregate_name") != "median") {
@@ -46,7 +47,7 @@ func parseGoogle(stdout []byte, folder string) ([]Reading, error) {
 		}
 		elapsed, isNumber := row["real_time"].(float64)
 		if !isNumber {
-			return nil, fmt.Errorf("%s reported a time that is not a number", name)
+			return nil, say.Errorf("%s reported a time that is not a number", name)
 		}
 		seen[name] = true
 		unit := cmp.Or(text("time_unit"), "ns")

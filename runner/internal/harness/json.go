@@ -3,9 +3,10 @@ package harness
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
+
+	"example.com/specc/runner/internal/say"
 )
 
 type object = map[string]any
@@ -51,7 +52,7 @@ func parseJSON(stdout []byte, _ string) ([]Reading, error) {
 		amount, isNumber := row["value"].(float64)
 		if name == "" || unit == "" || !isNumber {
 			text, _ := json.Marshal(row) // it came from JSON
-			return nil, fmt.Errorf("a result needs a name, a number as its value, and a unit: %.200s", text)
+			return nil, say.Errorf("a result needs a name, a number as its value, and a unit: %.200s", text)
 		}
 		value := NewValue(amount, unit)
 		switch better := row["better"]; better {
@@ -59,7 +60,7 @@ func parseJSON(stdout []byte, _ string) ([]Reading, error) {
 			value.HigherIsBetter = better == "higher"
 		case nil:
 		default:
-			return nil, fmt.Errorf(`in the result %s, better must be "higher" or "lower", not %v`, name, better)
+			return nil, say.Errorf(`in the result %s, better must be "higher" or "lower", not %v`, name, better)
 		}
 		readings = append(readings, Reading{Name: name, Values: []Value{value}})
 	}

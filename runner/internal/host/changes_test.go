@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/worktest"
 	"example.com/specc/runner/plan"
@@ -38,7 +39,7 @@ func TestASettingLastsUntilCleanup(t *testing.T) {
 	require.NoError(t, f.sysctl(t.Context(), "kernel/perf_event_paranoid", "-1"))
 	require.NoError(t, f.sysctl(t.Context(), "kernel.io_uring_disabled", "0"))
 	assert.Equal(t, "-1", f.read(paranoid))
-	assert.Equal(t, []string{"this kernel has no setting kernel.io_uring_disabled"}, f.Result.Notes)
+	assert.Equal(t, []string{"this kernel has no setting kernel.io_uring_disabled"}, say.Strings(f.Result.Notes))
 	assert.ErrorContains(t, f.sysctl(t.Context(), "../outside", "0"), "not the name of a kernel setting")
 
 	require.NoError(t, f.cleanup(t.Context()))
@@ -56,7 +57,7 @@ func TestALocalRunChangesNothing(t *testing.T) {
 	assert.Equal(t, []string{
 		"kernel.perf_event_paranoid was not set to -1; to set it: sysctl -w kernel.perf_event_paranoid=-1",
 		"$SPECC_FS_FAST_DISK is a plain folder, not ext4; --setup mounts it",
-	}, f.Result.Notes)
+	}, say.Strings(f.Result.Notes))
 }
 
 func TestCellsSideBySideShareASetting(t *testing.T) {
@@ -80,7 +81,7 @@ func TestTheNextJobCleansUpAfterAKilledOne(t *testing.T) {
 	next := killed.neighbour(plan.Cell{})
 	require.NoError(t, next.prepare(t.Context()))
 	assert.Equal(t, "4", next.read(paranoid))
-	assert.Contains(t, next.Result.Notes[0], "ci/first")
+	assert.Contains(t, next.Result.Notes[0].String(), "ci/first")
 }
 
 func TestAMountIsVerified(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"example.com/specc/internal/base/owned"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -46,7 +47,7 @@ func (m *machine) mountPoint(name string) owned.Folder {
 func (m *machine) mountFilesystems(ctx context.Context) error {
 	for _, filesystem := range m.Cell.Filesystems {
 		if err := m.mountFilesystem(ctx, filesystem); err != nil {
-			return fmt.Errorf("filesystem %s: %w", filesystem.Name, err)
+			return say.Errorf("filesystem %s: %w", filesystem.Name, err)
 		}
 	}
 	return nil
@@ -57,14 +58,14 @@ func (m *machine) mountFilesystem(ctx context.Context, filesystem plan.Filesyste
 	size, err := parseSize(cmp.Or(m.Text(filesystem.Size), defaultFilesystemSize))
 	switch _, known := formatters[kind]; {
 	case !known:
-		return fmt.Errorf("the type must be ext4, xfs or tmpfs, not %q", kind)
+		return say.Errorf("the type must be ext4, xfs or tmpfs, not %q", kind)
 	case err != nil:
 		return err
 	case !m.MayChangeMachine:
 		m.Note("$%s is a plain folder, not %s; --setup mounts it", filesystemVariable(filesystem.Name), kind)
 		return point.Make()
 	case m.os != "linux":
-		return fmt.Errorf("%s can be mounted on Linux only", kind)
+		return say.Errorf("%s can be mounted on Linux only", kind)
 	}
 	m.Progress("mounting " + filesystem.Name)
 	changing.Lock()
@@ -85,10 +86,10 @@ func (m *machine) mount(ctx context.Context, kind string, size int64, point stri
 		}
 	}
 	if err := m.runAsRoot(ctx, "mount", "-t", kind, "-o", options, source, point); err != nil {
-		return fmt.Errorf("%w%s", err, m.privilegeHint())
+		return say.Errorf("%w%s", err, m.privilegeHint())
 	}
 	if mounted := m.mountedAt(point); mounted != kind {
-		return fmt.Errorf("mount succeeded, but %s holds %s and not %s", point, cmp.Or(mounted, "no filesystem"), kind)
+		return say.Errorf("mount succeeded, but %s holds %s and not %s", point, cmp.Or(mounted, "no filesystem"), kind)
 	}
 	return m.runAsRoot(ctx, "chown", "-R", fmt.Sprintf("%d:%d", os.Getuid(), os.Getgid()), point)
 }
@@ -106,7 +107,7 @@ func (m *machine) format(ctx context.Context, kind string, size int64, image str
 		return err
 	}
 	if smallest := int64(300 << 20); kind == "xfs" && size < smallest {
-		return errors.New("xfs needs a size of at least 300M")
+		return say.Error("xfs needs a size of at least 300M")
 	}
 	return m.run(ctx, m.Command(append(formatter[:len(formatter):len(formatter)], image)...))
 }
@@ -144,5 +145,5 @@ func parseSize(text string) (int64, error) {
 	if bytes := count * scale; err == nil && bytes >= 1 && bytes < 1<<60 {
 		return int64(bytes), nil
 	}
-	return 0, fmt.Errorf("the size must be such as 512M or 2G, not %q", text)
+	return 0, say.Errorf("the size must be such as 512M or 2G, not %q", text)
 }

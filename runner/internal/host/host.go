@@ -7,11 +7,11 @@ package host
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"example.com/specc/runner/internal/hardware"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -23,13 +23,16 @@ type MissingError struct {
 	Remedy string
 }
 
-func (e *MissingError) Error() string {
-	message := strings.Join(e.Tools, ", ") + " is not installed"
+func (e *MissingError) Error() string { return e.Text().String() }
+
+// Text is the message, for package say.
+func (e *MissingError) Text() say.Text {
+	message := say.Sprintf("%s is not installed", strings.Join(e.Tools, ", "))
 	if len(e.Tools) > 1 {
-		message = strings.Join(e.Tools, ", ") + " are not installed"
+		message = say.Sprintf("%s are not installed", strings.Join(e.Tools, ", "))
 	}
 	if e.Remedy != "" {
-		message += "; to install: " + e.Remedy
+		return say.Sprintf("%s; to install: %s", message, e.Remedy)
 	}
 	return message
 }
@@ -116,10 +119,10 @@ func (m *machine) prepare(ctx context.Context) error {
 func (m *machine) check(ctx context.Context) error {
 	target := m.Cell.Target
 	if reason := m.lacksHardware(ctx); reason != "" {
-		return errors.New("the target " + target.Name + " " + reason)
+		return say.Errorf("the target %s %s", say.Own(target.Name), reason)
 	}
 	if target.GPU != nil {
-		m.Note("confirmed %s", hardware.Describe(*target.GPU))
+		m.Note("confirmed %s", say.Own(hardware.Describe(*target.GPU)))
 	}
 	if target.Cross != nil && len(target.CPU) > 0 {
 		m.Note("the emulated CPU's features were not checked: %s", strings.Join(target.CPU, ", "))

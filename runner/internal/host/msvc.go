@@ -5,11 +5,12 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf16"
+
+	"example.com/specc/runner/internal/say"
 )
 
 // visualStudio holds, by GOARCH, the component with the native compiler and vcvarsall's name for it.
@@ -24,7 +25,7 @@ type developerSettings struct {
 	Path      []string // the folders that it adds
 }
 
-var errNoVisualStudio = errors.New("no Visual Studio with C++ tools")
+var errNoVisualStudio = say.Error("no Visual Studio with C++ tools")
 
 // developerEnvironment does what a Developer Command Prompt does, unless a
 // step of the job has done so, perhaps for another architecture.
@@ -61,7 +62,7 @@ func (m *machine) vcvarsall(ctx context.Context) (developerSettings, error) {
 	command.Dir, command.Stdout, command.Stderr = m.Scratch.Path(), &listing, nil
 	command.Env = m.Env.With("SPECC_VCVARS", filepath.Join(installation, "VC", "Auxiliary", "Build", "vcvarsall.bat"))
 	if err := command.Run(ctx); err != nil {
-		return developerSettings{}, fmt.Errorf("vcvarsall.bat %s of %s failed: %w", native.arch, installation, err)
+		return developerSettings{}, say.Errorf("vcvarsall.bat %s of %s failed: %w", native.arch, installation, err)
 	}
 	return m.changedVariables(fromUTF16(listing.Bytes())), nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/worktest"
 	"example.com/specc/runner/plan"
 )
@@ -40,7 +41,7 @@ func TestEachSystemTakesItsOwnList(t *testing.T) {
 	fedora.program("dnf", "")
 	require.NoError(t, fedora.prepare(t.Context()))
 	assert.Empty(t, fedora.calls())
-	assert.Contains(t, fedora.Result.Notes[0], "neither checked nor installed: libdw-dev")
+	assert.Contains(t, fedora.Result.Notes[0].String(), "neither checked nor installed: libdw-dev")
 }
 
 func TestInstallingIsRetried(t *testing.T) {
@@ -72,7 +73,7 @@ func TestALocalRunOnlyNamesWhatIsMissing(t *testing.T) {
 	f.superuser = false
 	f.Cell.Toolchain = plan.Toolchain{Family: "gcc", Version: "13", CC: "gcc-13", CXX: "g++-13"}
 	require.NoError(t, f.prepare(t.Context()))
-	assert.Equal(t, []string{"libdw-dev is not installed; to install: sudo apt-get install -y libdw-dev"}, f.Result.Notes)
+	assert.Equal(t, []string{"libdw-dev is not installed; to install: sudo apt-get install -y libdw-dev"}, say.Strings(f.Result.Notes))
 
 	var missing *MissingError
 	require.ErrorAs(t, f.check(t.Context()), &missing)
@@ -97,7 +98,7 @@ func TestPip(t *testing.T) {
 	f := debian(t, plan.Cell{Packages: plan.Packages{Pip: texts("-r", "requirements.txt")}})
 	f.program("python3", `case "$*" in *--dry-run*) exit 1;; esac; echo "$PIP_BREAK_SYSTEM_PACKAGES" > "$TOP/unguarded"`)
 	require.NoError(t, f.prepare(t.Context()))
-	assert.Contains(t, f.Result.Notes[0], "python3 -m pip install -r requirements.txt")
+	assert.Contains(t, f.Result.Notes[0].String(), "python3 -m pip install -r requirements.txt")
 	assert.Len(t, f.calls(), 1)
 
 	require.NoError(t, f.inCI().prepare(t.Context()))
@@ -119,7 +120,7 @@ func TestCcacheIsOnlyWished(t *testing.T) {
 	f.program("apt-get", "exit 100")
 	f.program("cc", "")
 	require.NoError(t, f.prepare(t.Context()))
-	assert.Contains(t, f.Result.Notes[0], "compiles are not cached")
+	assert.Contains(t, f.Result.Notes[0].String(), "compiles are not cached")
 
 	off := debian(t, plan.Cell{Project: plan.Project{System: "cmake"}, Cache: plan.Cache{Enabled: "false"}}).inCI()
 	off.program("cc", "")
@@ -164,5 +165,5 @@ func TestTheRealPackageDatabaseIsRead(t *testing.T) {
 	w := worktest.New(t, aptCell("dpkg", "awk", "specc-nonesuch"), nil) // awk is a virtual package
 	require.NoError(t, Prepare(t.Context(), w))
 	require.Len(t, w.Result.Notes, 1)
-	assert.Regexp(t, "^specc-nonesuch is not installed; to install: (sudo )?apt-get install -y specc-nonesuch$", w.Result.Notes[0])
+	assert.Regexp(t, "^specc-nonesuch is not installed; to install: (sudo )?apt-get install -y specc-nonesuch$", w.Result.Notes[0].String())
 }

@@ -11,6 +11,7 @@ import (
 
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/disk"
+	"example.com/specc/runner/internal/say"
 )
 
 // setting is a kernel setting that a cell holds.
@@ -35,7 +36,7 @@ func (m *machine) sysctl(ctx context.Context, name, value string) error {
 		path = strings.ReplaceAll(name, ".", "/")
 	}
 	if !filepath.IsLocal(path) {
-		return fmt.Errorf("sysctl: %q is not the name of a kernel setting", name)
+		return say.Errorf("sysctl: %q is not the name of a kernel setting", name)
 	}
 	value = strings.Join(strings.Fields(value), " ")
 	switch info, err := os.Stat(m.system("proc/sys", path)); {
@@ -44,7 +45,7 @@ func (m *machine) sysctl(ctx context.Context, name, value string) error {
 		m.Note("this kernel has no setting %s", name)
 	case m.MayChangeMachine:
 		if err := m.hold(ctx, setting{Path: path, Value: value}); err != nil {
-			return fmt.Errorf("could not set %s to %s: %w%s", name, value, err, m.privilegeHint())
+			return say.Errorf("could not set %s to %s: %w%s", name, value, err, m.privilegeHint())
 		}
 	default:
 		if current, _ := m.readSetting(ctx, path); current != value {
@@ -71,7 +72,7 @@ func (m *machine) hold(ctx context.Context, s setting) error {
 	holder, shared := m.otherHolder(m.ledgerFolder(), s.Path)
 	switch {
 	case holder != nil && shared.Value != s.Value && shared.Value == current:
-		return fmt.Errorf("%s is running with %s; run one cell at a time, or if that run was killed, delete %s", holder.Cell, shared.Value, holder.Marker)
+		return say.Errorf("%s is running with %s; run one cell at a time, or if that run was killed, delete %s", holder.Cell, shared.Value, holder.Marker)
 	case holder != nil && shared.Value == current:
 		s.Original = shared.Original
 	case err == nil && current == s.Value:
@@ -103,7 +104,7 @@ func (m *machine) restore(ctx context.Context, l *ledger, s setting) error {
 		return nil
 	}
 	if err := m.writeSetting(ctx, s.Path, s.Original); err != nil {
-		return fmt.Errorf("could not set %s back to %s: %w", s.Path, s.Original, err)
+		return say.Errorf("could not set %s back to %s: %w", s.Path, s.Original, err)
 	}
 	return nil
 }

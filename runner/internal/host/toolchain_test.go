@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/worktest"
 	"example.com/specc/runner/plan"
 )
@@ -89,7 +90,7 @@ func TestACProjectNeedsNoCxx(t *testing.T) {
 	require.NoError(t, f.environ(t.Context()))
 	require.NoError(t, f.check(t.Context()))
 	assert.Equal(t, "gcc -m32", f.Env["CC"])
-	assert.Equal(t, []string{"C++ cannot be built: g++ is not installed; to install: apt-get install -y g++"}, f.Result.Notes)
+	assert.Equal(t, []string{"C++ cannot be built: g++ is not installed; to install: apt-get install -y g++"}, say.Strings(f.Result.Notes))
 }
 
 func TestAnImageWithNoCompilerAtAll(t *testing.T) {
@@ -187,7 +188,7 @@ func TestROCm(t *testing.T) {
 
 	f.Cell.Target.GPU.Arch = "gfx1100"
 	require.NoError(t, f.environ(t.Context()))
-	assert.Contains(t, f.Result.Notes[0], "host code only")
+	assert.Contains(t, f.Result.Notes[0].String(), "host code only")
 }
 
 func TestADistributionsROCm(t *testing.T) {

@@ -49,6 +49,7 @@ func (r Request) runInContainer(ctx context.Context, t *task, p *player) (skip s
 	command := container.Command(w, engine, binary, args)
 	command.Stdout, command.Stderr = &stdout, stderr
 	p.runner.Progress("in the container")
+	r.watchdog.Also(container.Stop(w, engine))
 	runErr := command.Run(ctx)
 	removeErr := container.Remove(ctx, w, engine, foreign)
 
@@ -60,7 +61,7 @@ func (r Request) runInContainer(ctx context.Context, t *task, p *player) (skip s
 	t.outcome.Result, t.outcome.Lacking = inner.Cells[0], failed && exit.Code == exitUnable
 	t.log = p.runner.Out().Path(logFile)
 	if removeErr != nil {
-		t.outcome.Result.Notes = append(t.outcome.Result.Notes, removeErr.Error())
+		t.outcome.Result.Note("%v", removeErr)
 	}
 	return "", nil
 }

@@ -36,6 +36,8 @@ type Request struct {
 
 	Env            proc.Env
 	Stdout, Stderr io.Writer
+
+	watchdog *proc.Watchdog
 }
 
 // pick is a cell that the request selects.

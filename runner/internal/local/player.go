@@ -18,6 +18,7 @@ import (
 	"example.com/specc/runner/internal/actions"
 	"example.com/specc/runner/internal/cell"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -76,12 +77,12 @@ func (p *player) play(ctx context.Context, log *os.File) (cell.Outcome, error) {
 		return cell.Outcome{}, err
 	}
 	p.runner.Progress("judging")
-	outcome, err := p.runner.Finish(ctx, env, p.failure)
+	outcome, err := p.runner.Finish(ctx, env, say.Foreign(p.failure))
 	if len(p.passedOver) > 0 {
-		outcome.Result.Notes = append(outcome.Result.Notes, "passed over, since only GitHub can run them: "+strings.Join(p.passedOver, ", "))
+		outcome.Result.Note("passed over, since only GitHub can run them: %s", strings.Join(p.passedOver, ", "))
 	}
 	if p.setupSkipped {
-		outcome.Result.Notes = append(outcome.Result.Notes, "the setup steps did not run; --setup runs them")
+		outcome.Result.Note("the setup steps did not run; --setup runs them")
 	}
 	return outcome, err
 }

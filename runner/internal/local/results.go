@@ -72,7 +72,7 @@ func (r Request) printExcerpts(tasks []*task) {
 		if t.status() != result.Failed || t.outcome.Lacking || r.Verbose || len(shown) == most {
 			continue
 		}
-		key, excerpt := t.outcome.Result.Reason, logEnd(t.log, t.afterFailure)
+		key, excerpt := t.outcome.Result.Reason.String(), logEnd(t.log, t.afterFailure)
 		if findings := t.outcome.Result.Findings; len(findings) > 0 && findings[0].Report != "" {
 			key, excerpt = findings[0].Kind+findings[0].Place(), findings[0].Report
 		}

@@ -25,11 +25,13 @@ func Run(ctx context.Context, r Request) (status int, err error) {
 	if err != nil {
 		return exitUnable, err
 	}
+	r.watchdog = proc.StartWatchdog()
 	killLeftovers := proc.AdoptOrphans()
 	progress := newProgress(r, len(tasks))
 	r.schedule(ctx, tasks, progress)
 	progress.stop()
 	killLeftovers()
+	r.watchdog.Dismiss()
 
 	judgeShards(tasks)
 	if err := r.printResults(tasks); err != nil {
@@ -114,7 +116,7 @@ func (r Request) attempt(ctx context.Context, t *task, p *player, progress *prog
 		t.settle(result.Skipped, skip, p.runner.Again)
 	}
 	if t.tolerated = t.status() == result.Failed && p.text(t.job.ContinueOnError) == "true"; t.tolerated {
-		t.outcome.Result.Notes = append(t.outcome.Result.Notes, "the job has continue-on-error, so this does not fail the run")
+		t.outcome.Result.Note("the job has continue-on-error, so this does not fail the run")
 	}
 	progress.finish(t.cell.ID, t.status())
 }

@@ -15,6 +15,7 @@ import (
 	"example.com/specc/runner/internal/git"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 )
 
 const (
@@ -173,5 +174,5 @@ func (p *player) reset() error {
 // settle gives the task a result that no step has produced.
 func (t *task) settle(status result.Status, reason, again string) {
 	t.outcome = cell.Outcome{Result: result.New(t.cell.ID, again), Lacking: status == result.Failed}
-	t.outcome.Result.Status, t.outcome.Result.Reason = status, reason
+	t.outcome.Result.Status, t.outcome.Result.Reason = status, say.Foreign(reason)
 }

@@ -4,7 +4,6 @@ package perf
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"runtime"
 	"slices"
@@ -13,6 +12,7 @@ import (
 
 	"example.com/specc/runner/internal/host"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -21,7 +21,7 @@ import (
 // why perf cannot be used, and what would help.
 func Prepare(ctx context.Context, w *workspace.Workspace) error {
 	if runtime.GOOS != "linux" {
-		return errors.New("perf exists only on Linux")
+		return say.Error("perf exists only on Linux")
 	}
 	if err := install(ctx, w); err != nil {
 		return err
@@ -37,7 +37,7 @@ func Prepare(ctx context.Context, w *workspace.Workspace) error {
 	case refused != nil:
 		return refused
 	}
-	return errors.New("the kernel does not let perf watch a process; to allow it: sudo sysctl -w kernel.perf_event_paranoid=1 (a container needs --cap-add PERFMON)")
+	return say.Error("the kernel does not let perf watch a process; to allow it: sudo sysctl -w kernel.perf_event_paranoid=1 (a container needs --cap-add PERFMON)")
 }
 
 func install(ctx context.Context, w *workspace.Workspace) error {
@@ -50,7 +50,7 @@ func install(ctx context.Context, w *workspace.Workspace) error {
 	}
 	tools := "linux-tools-" + kernelSetting("osrelease")
 	if !w.MayChangeMachine {
-		return fmt.Errorf("perf does not start; on Ubuntu: sudo apt-get install %s", tools)
+		return say.Errorf("perf does not start; on Ubuntu: sudo apt-get install %s", tools)
 	}
 	return host.Install(ctx, w, plan.Packages{Apt: []plan.Text{plan.Text(tools)}})
 }

@@ -5,13 +5,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"example.com/specc/runner/internal/say"
 )
 
 // A background process may hold a pipe open for ever; wait this long for the last output.
@@ -29,16 +30,19 @@ type Command struct {
 
 // ExitError is a program that ran and failed.
 type ExitError struct {
-	Program string
+	Program say.Text
 	Code    int    // -1 after a signal
 	Signal  string // empty unless a signal ended it
 }
 
-func (e *ExitError) Error() string {
+func (e *ExitError) Error() string { return e.Text().String() }
+
+// Text is the message, for package say.
+func (e *ExitError) Text() say.Text {
 	if e.Signal != "" {
-		return fmt.Sprintf("%s was ended by a signal: %s", e.Program, e.Signal)
+		return say.Sprintf("%s was ended by a signal: %s", e.Program, say.Own(e.Signal))
 	}
-	return fmt.Sprintf("%s exited with status %d", e.Program, e.Code)
+	return say.Sprintf("%s exited with status %d", e.Program, e.Code)
 }
 
 // Cmd prepares the program without starting it, for a caller that times it.
@@ -77,7 +81,7 @@ func (c Command) Run(ctx context.Context) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case errors.As(err, &exit):
-		return exitError(c.Args[0], exit.ProcessState)
+		return Exited(c.Args[0], exit.ProcessState)
 	case errors.Is(err, exec.ErrWaitDelay):
 		return nil
 	}
@@ -92,7 +96,7 @@ func (c Command) Output(ctx context.Context) (string, error) {
 	c.Stdout, c.Stderr = &stdout, stderr
 	err := c.Run(ctx)
 	if complaint := strings.TrimSpace(stderr.String()); err != nil && complaint != "" {
-		err = fmt.Errorf("%w: %s", err, complaint)
+		err = say.Errorf("%w: %s", err, complaint)
 	}
 	return strings.TrimSpace(stdout.String()), err
 }
@@ -113,8 +117,9 @@ func Quote(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
-func exitError(program string, state *os.ProcessState) *ExitError {
-	failure := &ExitError{Program: filepath.Base(program), Code: state.ExitCode()}
+// Exited describes how a program has failed.
+func Exited(program string, state *os.ProcessState) *ExitError {
+	failure := &ExitError{Program: say.Foreign(filepath.Base(program)), Code: state.ExitCode()}
 	if failure.Code < 0 {
 		failure.Signal = strings.TrimPrefix(state.String(), "signal: ")
 	}

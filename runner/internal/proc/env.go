@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"example.com/specc/runner/internal/say"
 )
 
 // Env is a set of environment variables. Cells run side by side in one
@@ -84,7 +86,10 @@ func (e Env) Has(program string) bool {
 // NotFoundError is a program that is not installed.
 type NotFoundError struct{ Program string }
 
-func (e *NotFoundError) Error() string { return e.Program + " is not installed" }
+func (e *NotFoundError) Error() string { return e.Text().String() }
+
+// Text is the message, for package say.
+func (e *NotFoundError) Text() say.Text { return say.Sprintf("%s is not installed", e.Program) }
 
 // Is makes errors.Is(err, exec.ErrNotFound) hold.
 func (e *NotFoundError) Is(target error) bool { return errors.Is(target, exec.ErrNotFound) }

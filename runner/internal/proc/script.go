@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/specc/internal/base/owned"
+	"example.com/specc/runner/internal/say"
 )
 
 // Script is the text of a `run`, with what is needed to start it as GitHub would.
@@ -71,7 +72,7 @@ func (s Script) shell(goos string, installed func(program string) bool) (shell, 
 		args = []string{"cmd", "/D", "/E:ON", "/V:OFF", "/S", "/C", `"CALL "{0}""`}
 	default:
 		if !strings.Contains(name, "{0}") {
-			return shell{}, fmt.Errorf("shell %q needs {0} where the script's file goes", name)
+			return shell{}, say.Errorf("shell %q needs {0} where the script's file goes", name)
 		}
 		args = splitCommandLine(name)
 	}

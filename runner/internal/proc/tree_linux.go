@@ -19,11 +19,18 @@ func AdoptOrphans() (kill func()) {
 // KillMarked kills the processes that inherited the NAME=VALUE pair, with
 // their descendants, and counts them.
 func KillMarked(pair string) int {
+	return killEach(func(pid int) bool {
+		environ, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ") // another user's is not ours to kill
+		return slices.ContainsFunc(bytes.Split(environ, []byte{0}), func(p []byte) bool { return string(p) == pair })
+	})
+}
+
+// killEach kills the marked processes with their descendants, and counts them.
+func killEach(isMarked func(pid int) bool) int {
 	return killAll(func() []int {
 		var marked []int
 		for pid := range withoutAncestors(parents()) {
-			environ, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ") // another user's is not ours to kill
-			if slices.ContainsFunc(bytes.Split(environ, []byte{0}), func(p []byte) bool { return string(p) == pair }) {
+			if isMarked(pid) {
 				marked = append(append(marked, pid), descendants(pid)...)
 			}
 		}

@@ -5,7 +5,6 @@ package profile
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,6 +15,7 @@ import (
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/sweep"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
@@ -39,7 +39,7 @@ func Run(ctx context.Context, step plan.Profile, name string, head sweep.Side, b
 		return err
 	}
 	if p.samples == 0 {
-		return errors.New("samples must be at least 1")
+		return say.Error("samples must be at least 1")
 	}
 	if err := p.prepare(ctx, step); err != nil {
 		return err
@@ -83,7 +83,7 @@ type subject struct {
 func (p *profiler) profile(ctx context.Context, side sweep.Side, point sweep.Point, baseline bool) (err error) {
 	row := result.Profile{Name: p.name, Point: point.String(), Baseline: baseline}
 	s := &subject{label: row.Label(), scratch: p.w.Scratch}
-	failed := func(what string, err error) error {
+	failed := func(what say.Text, err error) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
@@ -99,7 +99,7 @@ func (p *profiler) profile(ctx context.Context, side sweep.Side, point sweep.Poi
 		p.w.Note("the baseline has no %s to profile", p.name)
 		return nil
 	} else if err != nil {
-		return failed(p.name, err)
+		return failed(say.Foreign(p.name), err)
 	}
 	folder := p.freeFolder(s.label)
 	s.out = p.w.Out.Sub(folder)
@@ -110,7 +110,7 @@ func (p *profiler) profile(ctx context.Context, side sweep.Side, point sweep.Poi
 			return err
 		}
 		if row.Summary, err = tool.collect(p, ctx, s); err != nil {
-			return failed(p.name+" under the tool "+tool.name, err)
+			return failed(say.Sprintf("%s under the tool %s", p.name, say.Own(tool.name)), err)
 		}
 		for _, file := range tool.files {
 			row.Files = append(row.Files, folder+"/"+file)
@@ -173,7 +173,7 @@ func (p *profiler) perfScript(ctx context.Context, data string, each func(line [
 	// Where the variable is set, perf asks servers for each library's symbols.
 	command.Env, command.Stdout, command.Stderr = command.Env.With("DEBUGINFOD_URLS", ""), lines, complaint
 	if err := command.Run(ctx); err != nil {
-		return fmt.Errorf("perf could not read its recording: %s", cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))
+		return say.Errorf("perf could not read its recording: %s", cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))
 	}
 	lines.Flush()
 	return nil

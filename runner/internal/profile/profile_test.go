@@ -12,6 +12,7 @@ import (
 
 	"example.com/specc/runner/internal/perf"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/sweep"
 	"example.com/specc/runner/internal/worktest"
 	"example.com/specc/runner/plan"
@@ -49,7 +50,7 @@ func TestStacksAndSyscallsOnBothSides(t *testing.T) {
 	require.NoError(t, Run(t.Context(), step, "", head, &base))
 
 	rows := head.Workspace.Result.Profiles
-	require.Len(t, rows, 4, head.Workspace.Result.Notes)
+	require.Len(t, rows, 4, say.Strings(head.Workspace.Result.Notes))
 	assert.Regexp(t, `^\d+% hot, `, rows[0].Summary)
 	assert.Regexp(t, `(?m)^work;.*main;hot \d+$`, string(output(t, head, "profile/work-in-a-b/stacks.folded")), "no frame pointers are needed")
 	var graph struct {
@@ -88,7 +89,7 @@ func TestUnavailableCounterIsNotZero(t *testing.T) {
 	require.NoError(t, Run(t.Context(), plan.Profile{Events: []plan.Text{"task-clock,no-such-event", "page-faults"}}, "", head, nil))
 	assert.Regexp(t, `^[\d.]+ ms task-clock, \d+ page-faults; unavailable: no-such-event$`, head.Workspace.Result.Profiles[0].Summary)
 	assert.Contains(t, string(output(t, head, "profile/work/counters.json")), `"no-such-event": null`)
-	assert.Contains(t, head.Workspace.Result.Notes[0], "unavailable on this machine: no-such-event")
+	assert.Contains(t, head.Workspace.Result.Notes[0].String(), "unavailable on this machine: no-such-event")
 }
 
 func TestRates(t *testing.T) {

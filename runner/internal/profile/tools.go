@@ -2,8 +2,6 @@ package profile
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -11,6 +9,7 @@ import (
 
 	"example.com/specc/runner/internal/host"
 	"example.com/specc/runner/internal/perf"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -43,7 +42,7 @@ func (p *profiler) prepare(ctx context.Context, step plan.Profile) error {
 	for _, name := range names {
 		at := slices.IndexFunc(tools, func(t tool) bool { return t.name == name })
 		if at < 0 {
-			return fmt.Errorf("tools are counters, stacks, syscalls and timeline, not %q", name)
+			return say.Errorf("tools are counters, stacks, syscalls and timeline, not %q", name)
 		}
 		if err := programs[tools[at].program](); err != nil {
 			p.w.Note("no profile of %s: %s", name, oneLine(err))
@@ -65,13 +64,13 @@ func (p *profiler) prepare(ctx context.Context, step plan.Profile) error {
 
 func prepareStrace(ctx context.Context, w *workspace.Workspace) error {
 	if runtime.GOOS != "linux" {
-		return errors.New("strace exists only on Linux")
+		return say.Error("strace exists only on Linux")
 	}
 	if err := host.Ensure(ctx, w, "strace"); err != nil {
 		return err
 	}
 	if _, err := w.Command("strace", "-o", "/dev/null", "true").Output(ctx); err != nil {
-		return fmt.Errorf("strace may not trace here (a container needs --cap-add SYS_PTRACE): %w", err)
+		return say.Errorf("strace may not trace here (a container needs --cap-add SYS_PTRACE): %w", err)
 	}
 	return nil
 }

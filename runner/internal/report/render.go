@@ -45,8 +45,8 @@ func CellSummary(outcome *result.Cell) string {
 		p.block("### %s %s %s", looks[only.state].mark, code(only.id), looks[only.state].name)
 		counts := dotted(totals([]*cell{only}), took.String())
 		p.block("%s", counts)
-		if !strings.Contains(counts, outcome.Reason) {
-			p.block("%s", prose(outcome.Reason))
+		if !strings.Contains(counts, outcome.Reason.String()) {
+			p.block("%s", prose(outcome.Reason.String()))
 		}
 		if only.state == failed {
 			p.commands(only.again...)

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -36,12 +37,12 @@ var overflow = result.Finding{
 }
 
 func green(id string) result.Cell {
-	return result.Cell{ID: id, Status: result.Passed, Tests: result.Tests{Passed: 12}, Seconds: 4.1, Notes: []string{"14 objects were instrumented"}}
+	return result.Cell{ID: id, Status: result.Passed, Tests: result.Tests{Passed: 12}, Seconds: 4.1, Notes: []say.Text{say.Plain("14 objects were instrumented")}}
 }
 
 func overflowed(id string) result.Cell {
 	cell := green(id)
-	cell.Status, cell.Reason, cell.Findings = result.Failed, "1 finding", []result.Finding{overflow}
+	cell.Status, cell.Reason, cell.Findings = result.Failed, say.Plain("1 finding"), []result.Finding{overflow}
 	return cell
 }
 
@@ -53,7 +54,7 @@ func measured(id string) result.Cell {
 			Lines: result.Ratio{Covered: 1229, Total: 1405}, Branches: result.Ratio{Covered: 700, Total: 1000}, Patch: result.Ratio{Covered: 9, Total: 10},
 		},
 	}
-	cell.Problems = []result.Problem{{Level: "warning", File: "src/a b.c", Line: 7, Message: result.Uncovered + "this changed line"}}
+	cell.Problems = []result.Problem{{Level: "warning", File: "src/a b.c", Line: 7, Message: "no test runs this changed line"}}
 	cell.Bench = []result.Bench{
 		{Name: "push", Point: "size=64", Median: 1520, Unit: "ns", Verdict: result.Same, Change: new(0.001), Low: new(-0.004), High: new(0.006)},
 		{Name: "push", Point: "size=1024", Median: 21800, Unit: "ns", Verdict: result.Slower, Change: new(0.052), Low: new(0.041), High: new(0.063)},
@@ -65,7 +66,7 @@ func TestASmallRun(t *testing.T) {
 	s := newScene(t, product("test", "toolchain=gcc,clang", "sanitizer=asan+ubsan,tsan"), product("measure"), plan.Job{ID: "lint"})
 	s.Jobs["test"] = "failure"
 	broken, retried := green("ci/test/gcc/tsan"), green("ci/test/clang/tsan")
-	broken.Status, broken.Reason = result.Failed, "1 test failed"
+	broken.Status, broken.Reason = result.Failed, say.Plain("1 test failed")
 	broken.Tests = result.Tests{Passed: 11, Failed: 1, Failures: []result.TestFailure{{Name: "Ring.Wraps", File: "test/ring.c", Line: 20, Message: "want 3, got 4"}}}
 	retried.Tests = result.Tests{Passed: 11, Flaky: 1, FlakyNames: []string{"Ring.Waits"}}
 	for _, cell := range []result.Cell{overflowed("ci/test/gcc/asan+ubsan"), overflowed("ci/test/clang/asan+ubsan"), broken, retried, measured("ci/measure")} {
@@ -77,7 +78,7 @@ func TestASmallRun(t *testing.T) {
 
 func TestACellsOwnSummary(t *testing.T) {
 	cell := measured("ci/test/gcc")
-	cell.Status, cell.Reason, cell.Findings, cell.Again = result.Failed, "1 finding", []result.Finding{overflow}, "specc run ci/test/gcc"
+	cell.Status, cell.Reason, cell.Findings, cell.Again = result.Failed, say.Plain("1 finding"), []result.Finding{overflow}, "specc run ci/test/gcc"
 	golden(t, "cell", CellSummary(&cell))
 }
 
@@ -112,7 +113,7 @@ func TestDetailIsCutToFit(t *testing.T) {
 	s.Jobs["test"] = "failure"
 	for i, planned := range s.Plan.Jobs[0].Cells {
 		cell := measured(planned.ID)
-		cell.Status, cell.Reason = result.Failed, fmt.Sprint("reason ", i)
+		cell.Status, cell.Reason = result.Failed, say.Sprintf("reason %d", i)
 		for n := range 4 {
 			cell.Findings = append(cell.Findings, result.Finding{Kind: "leak", File: "a.c", Line: 4*i + n, Report: strings.Repeat("frame\n", 300)})
 			cell.Tests.Failures = append(cell.Tests.Failures, result.TestFailure{Name: fmt.Sprint(i, n, strings.Repeat("é", 300))})
@@ -148,7 +149,7 @@ func TestForeignTextStaysText(t *testing.T) {
 	s := newScene(t, job)
 	s.Plan.Workflow, s.Jobs["test"], s.Inputs = text, "failure", fmt.Sprintf(`{"x": %q}`, text)
 	s.upload(result.Cell{
-		ID: "ci/test/1/1", Status: result.Failed, Reason: text, Notes: []string{text},
+		ID: "ci/test/1/1", Status: result.Failed, Reason: say.Foreign(text), Notes: []say.Text{say.Foreign(text)},
 		Tests:    result.Tests{Failures: []result.TestFailure{{Name: text, Message: text, File: text}}, FlakyNames: []string{text}},
 		Findings: []result.Finding{{Tool: text, Kind: text, File: ") @team (", Function: text, Message: text, Report: text}},
 		Problems: []result.Problem{{Level: "error", File: "../../../evil", Message: text + "!"}},

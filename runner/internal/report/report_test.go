@@ -162,19 +162,6 @@ func TestOnlyACellsOwnResultIsRead(t *testing.T) {
 	assert.Contains(t, s.log.String(), "holds no result")
 }
 
-func TestOutputThatMayHoldASecretIsWithheld(t *testing.T) {
-	for value, shown := range map[plan.Text]bool{"${{ vars.KEY }}": true, "${{ secrets.KEY }}": false, "${{ toJSON(secrets) }}": false} {
-		job := product("test")
-		job.Steps = []plan.Step{{Env: []plan.Variable{{Name: "KEY", Value: value}}}}
-		s := newScene(t, job)
-		s.Jobs["test"] = "failure"
-		s.upload(result.Cell{ID: "ci/test", Status: result.Failed, Tests: result.Tests{Failures: []result.TestFailure{{Name: "login", Message: "hunter2"}}}}, nil)
-		_, summary := s.run()
-		assert.Contains(t, summary, "`login`")
-		assert.Equal(t, shown, strings.Contains(summary, "hunter2"), value)
-	}
-}
-
 func TestShardsAreOneCell(t *testing.T) {
 	for minimum, want := range map[int]bool{60: true, 70: false} {
 		s := newScene(t, plan.Job{ID: "test"})

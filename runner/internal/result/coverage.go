@@ -41,10 +41,21 @@ func (r Ratio) Percent() string {
 	return fmt.Sprintf("%d.%d%%", permille/10, permille%10)
 }
 
-// Uncovered starts the message of a Problem about changed lines that never ran.
-const Uncovered = "no test runs "
+// uncovered starts the message of a Problem about changed lines that never ran.
+const uncovered = "no test runs "
+
+// Gap is the problem of changed lines that never ran. last is 0 for a single line.
+func Gap(file string, first, last int) Problem {
+	lines := "this changed line"
+	if last > 0 {
+		lines = fmt.Sprintf("the changed lines %d to %d", first, last)
+	}
+	return Problem{Level: "warning", File: file, Line: first, EndLine: last, Message: uncovered + lines}
+}
+
+func (p Problem) isGap() bool { return strings.HasPrefix(p.Message, uncovered) }
 
 // Gaps lists the changed lines that never ran.
 func (c *Cell) Gaps() []Problem {
-	return slices.DeleteFunc(slices.Clone(c.Problems), func(problem Problem) bool { return !strings.HasPrefix(problem.Message, Uncovered) })
+	return slices.DeleteFunc(slices.Clone(c.Problems), func(problem Problem) bool { return !problem.isGap() })
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/worktest"
 	"example.com/specc/runner/internal/wrapper"
@@ -134,7 +135,7 @@ func (c *cell) again() {
 	c.Result.Notes, c.Result.Findings = nil, nil
 }
 
-func (c *cell) notes() string { return strings.Join(c.Result.Notes, "\n") }
+func (c *cell) notes() string { return strings.Join(say.Strings(c.Result.Notes), "\n") }
 
 func (c *cell) assertFindings(want ...string) {
 	c.t.Helper()

@@ -17,13 +17,14 @@ import (
 	"example.com/specc/runner/internal/glob"
 	"example.com/specc/runner/internal/launch"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/wrapper"
 	"example.com/specc/runner/plan"
 )
 
-// sarifFile is the name of the findings in $SPECC_OUT.
-const sarifFile = "findings.sarif"
+// SARIFFile is the name of the findings in $SPECC_OUT.
+const SARIFFile = "findings.sarif"
 
 // mostPrinted is how many reports a step prints in full.
 const mostPrinted = 20
@@ -40,7 +41,7 @@ type progress struct {
 func Collect(w *workspace.Workspace) (fresh []result.Finding, err error) {
 	if len(w.Cell.Sanitize.Tools) > 0 {
 		if fresh, err = collect(w); err != nil {
-			return nil, fmt.Errorf("reading the sanitizer's reports: %w", err)
+			return nil, say.Errorf("reading the sanitizer's reports: %w", err)
 		}
 	}
 	for _, found := range fresh {
@@ -50,7 +51,7 @@ func Collect(w *workspace.Workspace) (fresh []result.Finding, err error) {
 	if err != nil {
 		return fresh, err
 	}
-	return fresh, w.Out.WriteFile(sarifFile, sarif)
+	return fresh, w.Out.WriteFile(SARIFFile, sarif)
 }
 
 // specFile stands in for the place of a finding that has none in the user's code.
@@ -218,7 +219,7 @@ func (c *collector) print() {
 	}
 	if built := c.found[building]; len(built) > 0 {
 		c.w.Note("a program that the build ran has %s, not counted as findings; the first is %s",
-			result.Count(len(built), "report"), describe(built[0]))
+			say.Own(result.Count(len(built), "report")), describe(built[0]))
 	}
 }
 
@@ -237,7 +238,7 @@ func noteExpectations(w *workspace.Workspace, st *state) {
 				fields = append(fields, string(field[0])+": "+value)
 			}
 		}
-		outcome := "did not occur"
+		outcome := say.Own("did not occur")
 		if st.Met[i] {
 			outcome = "occurred"
 		}

@@ -188,7 +188,7 @@ func TestLogThatGrowsAcrossSteps(t *testing.T) {
 	c.assertFindings("undefined-behavior t.c:1 x10001")
 	assert.Less(t, c.log.Len(), 1000)
 
-	sarif, err := os.ReadFile(c.Out.Path(sarifFile))
+	sarif, err := os.ReadFile(c.Out.Path(SARIFFile))
 	require.NoError(t, err)
 	assert.Contains(t, string(sarif), `"occurrenceCount": 10001`)
 }

@@ -3,13 +3,13 @@ package sanitizer
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"regexp"
 	"strings"
 	"sync"
 
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/wrapper"
 	"example.com/specc/runner/plan"
@@ -94,7 +94,7 @@ func withOutput(err error, output string) error {
 	if telling == "" {
 		return err
 	}
-	return fmt.Errorf("%w: %.300s", err, strings.TrimSpace(telling))
+	return say.Errorf("%w: %.300s", err, strings.TrimSpace(telling))
 }
 
 // compilerIn is the command in a variable such as CC, without the wrapper.
@@ -155,11 +155,11 @@ func checkToolchain(ctx context.Context, w *workspace.Workspace, language wrappe
 	compiler := map[wrapper.Language]string{wrapper.C: cCompiler(w)[0], wrapper.Rust: "rustc", wrapper.Go: "go"}[language]
 	got, err := identify(ctx, w, language, compiler, "")
 	if err != nil {
-		return fmt.Errorf("the compiler of toolchain %s does not run: %w", toolchain.Name, err)
+		return say.Errorf("the compiler of toolchain %s does not run: %w", toolchain.Name, err)
 	}
 	if want, ok := wanted(toolchain, language, got); !ok {
 		path, _ := wrapper.Unwrapped(w.Env).LookPath(compiler)
-		return fmt.Errorf("wrong compiler: toolchain %s needs %s, but %s is %s; install it, or put it first on PATH", toolchain.Name, want, path, got)
+		return say.Errorf("wrong compiler: toolchain %s needs %s, but %s is %s; install it, or put it first on PATH", toolchain.Name, want, path, got)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/wrapper"
 )
@@ -70,7 +71,7 @@ func probeSteps(ctx context.Context, w *workspace.Workspace, st *state) error {
 		maps.Copy(step.Env, options)
 		for _, p := range probes(&step, st) {
 			if output, err := p.runAll(ctx, st.Prefix); err != nil {
-				return p.fault(ctx, strings.Join(p.tools, "+")+" does not work with a test step's options", output, err)
+				return p.fault(ctx, say.Own(strings.Join(p.tools, "+"))+" does not work with a test step's options", output, err)
 			}
 			p.noteBlindSpots()
 		}
@@ -110,7 +111,7 @@ func (p *probe) prove(ctx context.Context) error {
 			return err
 		}
 	}
-	name := strings.Join(p.tools, "+")
+	name := say.Own(strings.Join(p.tools, "+"))
 	if output, err := p.build(ctx); err != nil {
 		return p.fault(ctx, "a small program does not build with "+name, output, err)
 	}
@@ -126,7 +127,7 @@ func (p *probe) prove(ctx context.Context) error {
 	if err != nil {
 		return p.fault(ctx, name+" does not work on this machine", output, err)
 	}
-	p.w.Note("%s passed a clean %s probe and caught a planted bug", name, p.language)
+	p.w.Note("%s passed a clean %s probe and caught a planted bug", name, say.Own(p.language))
 	p.noteBlindSpots()
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/wrapper"
 )
@@ -40,7 +41,7 @@ var remedies = []struct{ sign, remedy string }{
 }
 
 // fault explains a failed probe, which says nothing about the user's code.
-func (p *probe) fault(ctx context.Context, what, output string, err error) error {
+func (p *probe) fault(ctx context.Context, what say.Own, output string, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -51,7 +52,7 @@ func (p *probe) fault(ctx context.Context, what, output string, err error) error
 	if remedy := remedyFor(output, err, crashesAtRandom(p.w)); remedy != "" {
 		advice = strings.ReplaceAll(remedy, "MAJOR", major)
 	}
-	return fmt.Errorf("%s: %w; %s", what, withOutput(err, output), advice)
+	return say.Errorf("%s: %w; %s", what, withOutput(err, output), advice)
 }
 
 func remedyFor(output string, err error, highEntropy bool) string {
@@ -99,7 +100,7 @@ func checkInstalled(ctx context.Context, w *workspace.Workspace, name string) er
 		command, remedy = inProject(w, "cargo", "miri", "--version"), "rustup component add miri rust-src --toolchain nightly"
 	}
 	if output, err := combinedOutput(ctx, command); err != nil {
-		return fmt.Errorf("%s does not run: %w; %s", checkerProgram(name), withOutput(err, output), remedy)
+		return say.Errorf("%s does not run: %w; %s", checkerProgram(name), withOutput(err, output), remedy)
 	}
 	return nil
 }

@@ -2,12 +2,12 @@ package sanitizer
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"example.com/specc/runner/internal/disk"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -47,7 +47,7 @@ func mergeSuppressions(w *workspace.Workspace) error {
 		for _, file := range files {
 			data, err := os.ReadFile(file)
 			if err != nil {
-				return fmt.Errorf("sanitize.suppressions: %w", err)
+				return say.Errorf("sanitize.suppressions: %w", err)
 			}
 			text = append(append(text, data...), '\n')
 		}
@@ -66,7 +66,7 @@ func checkSuppressions(w *workspace.Workspace) error {
 	var errs []error
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(activeRuntimes(w.Cell), toolNames(w.Cell)...)))) {
 		if file := w.Expand(w.Cell.Sanitize.Tuning[name].Suppressions); file != "" && !disk.Exists(w.Abs(file)) {
-			errs = append(errs, fmt.Errorf("sanitize.%s.suppressions: %s does not exist; paths start at the repository root", name, file))
+			errs = append(errs, say.Errorf("sanitize.%s.suppressions: %s does not exist; paths start at the repository root", name, file))
 		}
 	}
 	return errors.Join(errs...)

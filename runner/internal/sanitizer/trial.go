@@ -15,6 +15,7 @@ import (
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/finding"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -23,7 +24,7 @@ const probeTimeout = 30 * time.Second
 
 // runAll runs the clean program and each planted bug side by side.
 func (p *probe) runAll(ctx context.Context, prefix []string) (string, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, probeTimeout, errors.New("it hangs"))
+	ctx, cancel := context.WithTimeoutCause(ctx, probeTimeout, say.Error("it hangs"))
 	defer cancel()
 	plants := slices.Concat([]string{""}, p.tools)
 	if slices.Contains(p.tools, "valgrind") {
@@ -96,11 +97,11 @@ func (t trial) judge(ctx context.Context) (output string, err error) {
 	switch {
 	case err != nil:
 	case t.plant == "" && (ran != nil || caught):
-		err = fmt.Errorf("a clean program fails: %w", cmp.Or(ran, errors.New("it is reported")))
+		err = say.Errorf("a clean program fails: %w", cmp.Or(ran, say.Error("it is reported")))
 	case t.plant != "" && !caught:
-		err = fmt.Errorf("%w by %s", errMissed, t.plant)
+		err = say.Errorf("%w by %s", errMissed, say.Own(t.plant))
 	}
 	return strings.TrimSpace(output), err
 }
 
-var errMissed = errors.New("a planted bug was not caught")
+var errMissed = say.Error("a planted bug was not caught")

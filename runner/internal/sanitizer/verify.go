@@ -2,7 +2,6 @@ package sanitizer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/wrapper"
 )
@@ -65,11 +65,11 @@ func verifyCompilers(ctx context.Context, w *workspace.Workspace, e *evidence) e
 		}
 	}
 	if files != nil {
-		return fmt.Errorf("wrong compiler: %s built %s, but the toolchain is %s; let the build use $CC and $CXX, or the toolchain's own cargo or go",
-			stranger, list(files), w.Cell.Toolchain.Name)
+		return say.Errorf("wrong compiler: %s built %s, but the toolchain is %s; let the build use $CC and $CXX, or the toolchain's own cargo or go",
+			stranger, list(files), say.Own(w.Cell.Toolchain.Name))
 	}
 	if cross := w.Cell.Target.Cross; cross != nil && len(e.aside) > 0 && len(e.units) == 0 {
-		return fmt.Errorf("wrong compiler: this machine's own built %s, and nothing was built for %s; let the build use $CC and $CXX",
+		return say.Errorf("wrong compiler: this machine's own built %s, and nothing was built for %s; let the build use $CC and $CXX",
 			list(e.aside), cross.Triple)
 	}
 	return nil
@@ -139,12 +139,12 @@ func verifyTool(w *workspace.Workspace, tool string, units []unit) error {
 	}
 	switch {
 	case len(units) == 0:
-		return fmt.Errorf("no evidence of a build instrumented with %s: nothing was compiled in this cell; "+
-			"build with $CC and $CXX (or cargo, or go) into $SPECC_BUILD, so that nothing is left over from another build", tool)
+		return say.Errorf("no evidence of a build instrumented with %s: nothing was compiled in this cell; "+
+			"build with $CC and $CXX (or cargo, or go) into $SPECC_BUILD, so that nothing is left over from another build", say.Own(tool))
 	case len(missing) > 0:
-		return fmt.Errorf("not instrumented with %s: %s; %w", tool, list(missing), whyNot(w, bypassed))
+		return say.Errorf("not instrumented with %s: %s; %w", say.Own(tool), list(missing), whyNot(w, bypassed))
 	case len(tolerated) > 0:
-		w.Note("built without %s, at least once: %s", tool, list(tolerated))
+		w.Note("built without %s, at least once: %s", say.Own(tool), list(tolerated))
 	}
 	return nil
 }
@@ -152,36 +152,39 @@ func verifyTool(w *workspace.Workspace, tool string, units []unit) error {
 func whyNot(w *workspace.Workspace, bypassed bool) error {
 	switch {
 	case !instruments(w):
-		return errors.New("with `instrument: false` the project's own switch must pass the flag to the compiler, not only to the linker")
+		return say.Error("with `instrument: false` the project's own switch must pass the flag to the compiler, not only to the linker")
 	case bypassed:
-		return errors.New("the build names a compiler by its path, or reuses old objects: let it use $CC and $CXX")
+		return say.Error("the build names a compiler by its path, or reuses old objects: let it use $CC and $CXX")
 	}
-	return errors.New("a flag turns the sanitizer off again")
+	return say.Error("a flag turns the sanitizer off again")
 }
 
 // noteBuild says how much was built, and by what.
 func noteBuild(w *workspace.Workspace, e *evidence) {
 	nouns := map[wrapper.Language]string{wrapper.C: "object", wrapper.Rust: "crate", wrapper.Go: "go command"}
-	type group struct{ noun, how string }
+	type group struct {
+		noun string
+		how  say.Text
+	}
 	var order []group
 	counts := map[group]int{}
 	for _, u := range e.units {
 		if u.link || len(u.compilers) == 0 {
 			continue
 		}
-		key := group{nouns[u.language], "built by " + u.compilers[0].String()}
+		key := group{nouns[u.language], say.Sprintf("built by %s", u.compilers[0])}
 		tools := slices.DeleteFunc(toolNames(w.Cell), func(tool string) bool { return !slices.Contains(u.sanitizers, tool) })
 		if len(tools) > 0 {
-			key.how = "instrumented with " + strings.Join(tools, "+") + " by " + u.compilers[0].String()
+			key.how = say.Sprintf("instrumented with %s by %s", say.Own(strings.Join(tools, "+")), u.compilers[0])
 		} else if len(activeRuntimes(w.Cell)) > 0 && !w.Cell.Sanitize.Has("lsan") {
-			key.how += ", unchecked"
+			key.how = say.Sprintf("%s, unchecked", key.how)
 		}
 		if counts[key]++; counts[key] == 1 {
 			order = append(order, key)
 		}
 	}
 	for _, key := range order {
-		w.Note("%s %s", result.Count(counts[key], key.noun), key.how)
+		w.Note("%s %s", say.Own(result.Count(counts[key], key.noun)), key.how)
 	}
 	if len(e.aside) > 0 {
 		w.Note("built for another machine than the cell's, and not checked: %s", list(e.aside))

@@ -6,12 +6,11 @@
 package sweep
 
 import (
-	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -34,10 +33,10 @@ func Points(w *workspace.Workspace, axes []plan.Axis) ([]Point, error) {
 	for _, axis := range axes {
 		values, err := valuesOf(w, axis)
 		if err != nil {
-			return nil, fmt.Errorf("sweep.%s: %w", axis.Name, err)
+			return nil, say.Errorf("sweep.%s: %w", axis.Name, err)
 		}
 		if len(points)*len(values) > plan.MaxSweepPoints {
-			return nil, errors.New("the sweep is over the limit of 10,000 points")
+			return nil, say.Error("the sweep is over the limit of 10,000 points")
 		}
 		var longer []Point
 		for _, point := range points {

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"example.com/specc/runner/expr"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -84,7 +84,7 @@ func (w *Workspace) Count(key string, text plan.Text, unset int) (int, error) {
 	}
 	count, err := strconv.Atoi(value)
 	if err != nil || count < 0 {
-		return 0, fmt.Errorf("%s must be a whole number, not %q", key, value)
+		return 0, say.Errorf("%s must be a whole number, not %q", key, value)
 	}
 	return count, nil
 }
@@ -100,7 +100,7 @@ func (w *Workspace) Duration(key string, text plan.Text, unset time.Duration) (t
 	}
 	duration, err := time.ParseDuration(value)
 	if err != nil || duration < 0 {
-		return 0, fmt.Errorf("%s must be a duration such as 30s or 5m, not %q", key, value)
+		return 0, say.Errorf("%s must be a duration such as 30s or 5m, not %q", key, value)
 	}
 	return duration, nil
 }
@@ -113,7 +113,7 @@ func (w *Workspace) Percent(key string, text plan.Text) (percent float64, set bo
 	}
 	percent, err = strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(value, "%")), 64)
 	if err != nil || percent < 0 {
-		return 0, false, fmt.Errorf("%s must be a percentage, not %q", key, value)
+		return 0, false, say.Errorf("%s must be a percentage, not %q", key, value)
 	}
 	return percent, true, nil
 }

@@ -14,7 +14,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/disk"
@@ -86,12 +85,8 @@ type Extras struct {
 	Miri bool
 }
 
-// Note adds a line to the result, once.
-func (w *Workspace) Note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(w.Result.Notes, note) {
-		w.Result.Notes = append(w.Result.Notes, note)
-	}
-}
+// Note adds a line to the result, once. The format must be a literal.
+func (w *Workspace) Note(format string, args ...any) { w.Result.Note(format, args...) }
 
 // Command prepares a program to run in the checkout with the step's variables and log.
 func (w *Workspace) Command(args ...string) proc.Command {

@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -35,7 +36,7 @@ func (l *Listing) top() string {
 // placeOf gives the folder that holds a path's copy, and the name there.
 func (l *Listing) placeOf(path string) (folder owned.Folder, name string) {
 	if top := l.top(); holds(top, path) {
-		return l.w.Tree, filepath.Join(".", path[len(top):])
+		return l.w.Tree, cmp.Or(strings.TrimPrefix(path[len(top):], string(filepath.Separator)), ".")
 	}
 	return l.w.Linked(), filepath.Join(".", strings.Replace(path, filepath.VolumeName(path), strings.Trim(filepath.VolumeName(path), `:\`), 1))
 }
@@ -45,25 +46,29 @@ func (l *Listing) copyOf(path string) owned.Folder {
 	return folder.Sub(name)
 }
 
-// Altered lists the files that an earlier run changed in the copy. A program
-// that the user had built is not among them: the cell was meant to build its own.
-func (l *Listing) Altered(last Record) (names []string) {
+// Examine looks at the copy as an earlier run left it, and lists the files that
+// the build changed there. A program that the user had built is not among them:
+// the cell was meant to build its own.
+func (l *Listing) Examine(last Record) (altered []string) {
+	c := l.copier()
+	l.intact = make(map[string]bool, len(last.Sources))
 	for name, file := range last.Sources {
 		from := l.w.Abs(name)
-		to := l.copyOf(from).Path()
+		folder, below := l.placeOf(from)
+		to := folder.Path(below)
 		info, err := os.Lstat(to)
-		if err != nil || l.Files[name] != file {
+		if err != nil || l.Files[name] != file || !c.real[to] && !c.isReal(filepath.Dir(to)) {
 			continue
 		}
-		switch now := fileOf(to, info); {
-		case now.Mode.Type() != file.Mode.Type() || now.Link != file.Link:
-		case !file.Mode.IsRegular(), now.Size == file.Size && now.Time == last.Dates[name], isCompiled(from), digest(from) == digest(to):
-			continue
+		now := fileOf(to, info)
+		l.intact[name] = now.Mode.Type() == file.Mode.Type() && now.Link == file.Link &&
+			(!file.Mode.IsRegular() || now.Size == file.Size && now.Time == last.Dates[name] || isCompiled(from) || digest(from) == digest(to))
+		if !l.intact[name] {
+			altered = append(altered, name)
 		}
-		names = append(names, name)
 	}
-	slices.Sort(names)
-	return names
+	slices.Sort(altered)
+	return altered
 }
 
 func digest(path string) string {
@@ -75,32 +80,35 @@ func digest(path string) string {
 	return string(sum.Sum(nil))
 }
 
-// Copy brings the cell's copy up to date. At the start of a run it also takes
-// back what git did there, and the changes to the altered files. Later in the
-// run those are the build's own work, and stay.
-func (l *Listing) Copy(ctx context.Context, last Record, starting bool, altered []string) (Record, error) {
-	c := copier{l, map[string]bool{l.w.Tree.Path(): true, l.w.Linked().Path(): true}}
+// Copy brings the cell's copy up to date. After Examine, which is for the start
+// of a run, it also takes back what the build and git have done to the files and
+// the repositories there. Later in the run that is the build's own work, and stays.
+func (l *Listing) Copy(ctx context.Context, last Record) (Record, error) {
+	c, starting := l.copier(), l.intact != nil
 	now := Record{Sources: l.Files, Dates: make(map[string]int64, len(l.Files))}
-	unwanted := slices.Concat(altered, slices.Collect(maps.Keys(last.Sources)))
+	unwanted := slices.Collect(maps.Keys(last.Sources))
 	if starting {
 		unwanted = append(unwanted, l.deleted...) // `git checkout` may have brought them back
 	}
-	for i, name := range unwanted {
-		if _, kept := l.Files[name]; !kept || i < len(altered) {
+	for _, name := range unwanted {
+		_, kept := l.Files[name]
+		if intact, examined := l.intact[name]; !kept || examined && !intact {
 			if err := c.remove(name); err != nil {
 				return now, err
 			}
 		}
 	}
 	for name, file := range l.Files {
-		if ctx.Err() != nil {
+		date, recorded := last.Dates[name]
+		if !recorded || !l.intact[name] {
+			var err error
+			if date, err = c.update(name, file, last); err != nil && !errors.Is(err, fs.ErrNotExist) { // another cell's temporary file
+				return now, err
+			}
+		}
+		if now.Dates[name] = date; ctx.Err() != nil {
 			return now, context.Cause(ctx)
 		}
-		date, err := c.update(name, file, last)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) { // another cell's temporary file
-			return now, err
-		}
-		now.Dates[name] = date
 	}
 	var err error
 	now.Repositories, err = l.copyRepositories(ctx, last.Repositories, starting)
@@ -112,6 +120,10 @@ type copier struct {
 	*Listing
 	// real is the copy's folders that are known to be no links.
 	real map[string]bool
+}
+
+func (l *Listing) copier() copier {
+	return copier{l, map[string]bool{l.w.Tree.Path(): true, l.w.Linked().Path(): true}}
 }
 
 func (c copier) isReal(path string) bool {

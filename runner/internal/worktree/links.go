@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -12,6 +11,7 @@ import (
 
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/git"
+	"example.com/specc/runner/internal/say"
 )
 
 // The most that is copied of what one link leads to. It may be a disk of test data, or all of /usr.
@@ -42,7 +42,7 @@ func (l *Listing) FollowLinks(byThisRun time.Time) {
 			if !filepath.IsAbs(text) {
 				text = filepath.Join(filepath.Dir(link), text)
 			}
-			meant := !holds(l.w.Root, target) && (l.w.CI || file.Time >= byThisRun.UnixNano())
+			meant := !holds(l.w.Root, target) && (l.w.CI || file.Time >= byThisRun.UnixNano() && file.Time <= time.Now().UnixNano())
 			if !meant && !l.isOutput(target) && !runsInPlace(l.w.Root, target) {
 				if added, err := l.addTarget(target); err != nil {
 					l.w.Note("the link %s leads to the original, which the build can change: %v", name, err)
@@ -72,7 +72,8 @@ func holds(folder, path string) bool { return path == folder || disk.Within(fold
 // staysIn reports whether a link means the same in a copy of a folder. After a
 // name, which may be another link, ".." can lead anywhere.
 func staysIn(folder, link, text string) bool {
-	return !filepath.IsAbs(text) && holds(folder, filepath.Join(filepath.Dir(link), text)) &&
+	inside, err := filepath.Rel(folder, filepath.Dir(link))
+	return err == nil && !filepath.IsAbs(text) && filepath.IsLocal(inside) && filepath.IsLocal(filepath.Join(inside, text)) &&
 		!strings.Contains(strings.TrimLeft(filepath.ToSlash(text), "./")+"/", "/../")
 }
 
@@ -117,7 +118,7 @@ func (l *Listing) addTarget(target string) (reach, error) {
 		}
 		return reach{}, nil
 	case holds(target, l.w.Root):
-		return reach{}, errors.New("it holds the checkout itself")
+		return reach{}, say.Error("it holds the checkout itself")
 	}
 	// A folder of another work tree needs its neighbours, and its git.
 	if top := git.Top(target); info.IsDir() && top != target && !holds(top, l.w.Root) {
@@ -135,13 +136,13 @@ func (l *Listing) addWhole(start string) (reach, error) {
 		case err != nil:
 			return err
 		case !copiable(info.Mode()):
-			return errors.New("it holds a socket, a pipe or a device")
+			return say.Error("it holds a socket, a pipe or a device")
 		case info.Mode().IsRegular() && disk.Head(path, 1) == nil:
-			return errors.New("it holds a file that cannot be read")
+			return say.Error("it holds a file that cannot be read")
 		}
 		files[l.name(path)] = fileOf(path, info)
 		if size += info.Size(); len(files) > mostLinkedFiles || size > mostLinkedBytes {
-			return errors.New("it is larger than the 20,000 files and 512 MB that specc copies")
+			return say.Error("it is larger than the 20,000 files and 512 MB that specc copies")
 		}
 		return nil
 	})

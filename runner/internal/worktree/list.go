@@ -51,6 +51,8 @@ type Listing struct {
 	deleted []string
 	// reaimed is the links that must read otherwise in a copy.
 	reaimed map[string]bool
+	// intact says of each file that Examine found in the copy whether it is still as it was copied.
+	intact map[string]bool
 }
 
 // List finds the files under a folder that git does not ignore. Without git they are all files.

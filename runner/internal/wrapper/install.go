@@ -15,6 +15,7 @@ import (
 
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/disk"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -45,7 +46,7 @@ func Install(ctx context.Context, w *workspace.Workspace) error {
 		return err
 	}
 	if err := in.write(); err != nil {
-		return fmt.Errorf("installing the compiler wrapper: %w", err)
+		return say.Errorf("installing the compiler wrapper: %w", err)
 	}
 	w.Env.Prepend("PATH", in.folder.Path())
 	return nil

@@ -2,21 +2,18 @@ package actions
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
+
+	"example.com/specc/runner/base/owned"
 )
 
 // Append adds text to a file such as $GITHUB_STEP_SUMMARY.
 func Append(path, text string) error {
-	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
-	return errors.Join(err, file.Close())
+	folder, name := owned.Beside(path)
+	return folder.Append(name, []byte(text))
 }
 
 // Set adds a name and its value to $GITHUB_ENV or $GITHUB_OUTPUT.

@@ -7,24 +7,27 @@ import (
 	"path/filepath"
 	"strings"
 
+	"example.com/specc/runner/base/owned"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
 // Checkout replaces dir with what the workspace's root held at a commit,
 // including the submodules that the user has checked out. It is a clone that
 // borrows the user's objects: unlike a worktree, it leaves no trace there.
-func Checkout(ctx context.Context, w *workspace.Workspace, commit, dir string) error {
-	err := os.RemoveAll(dir)
+func Checkout(ctx context.Context, w *workspace.Workspace, commit string, dir owned.Folder) error {
+	err := dir.Discard()
 	if err == nil {
-		err = clone(ctx, repository{w, w.Root}, repository{w, dir}, commit)
+		err = clone(ctx, repository{w, w.Root}, dir, commit)
 	}
 	if err != nil {
-		return fmt.Errorf("checking out the baseline %.12s: %w", commit, err)
+		return say.Errorf("checking out the baseline %.12s: %w", commit, err)
 	}
 	return nil
 }
 
-func clone(ctx context.Context, from, to repository, commit string) error {
+func clone(ctx context.Context, from repository, folder owned.Folder, commit string) error {
+	to := repository{from.w, folder.Path()}
 	store, err := from.git(ctx, "rev-parse", "--git-common-dir")
 	if err != nil {
 		return err
@@ -36,8 +39,7 @@ func clone(ctx context.Context, from, to repository, commit string) error {
 		return err
 	}
 	// git ignores --shared when the source is shallow, and copies only its branches.
-	alternates := filepath.Join(to.dir, ".git", "objects", "info", "alternates")
-	if err := os.WriteFile(alternates, []byte(filepath.Join(store, "objects")+"\n"), 0o644); err != nil {
+	if err := folder.WriteFile(".git/objects/info/alternates", []byte(filepath.Join(store, "objects")+"\n")); err != nil {
 		return err
 	}
 	if _, err := to.git(ctx, "update-ref", "--no-deref", "HEAD", commit); err != nil {
@@ -48,11 +50,11 @@ func clone(ctx context.Context, from, to repository, commit string) error {
 	if _, err := to.git(ctx, "read-tree", "--reset", "-u", tree); err != nil {
 		return err
 	}
-	return cloneSubmodules(ctx, from, to)
+	return cloneSubmodules(ctx, from, folder)
 }
 
-func cloneSubmodules(ctx context.Context, from, to repository) error {
-	index, err := to.git(ctx, "ls-files", "--stage", "-z")
+func cloneSubmodules(ctx context.Context, from repository, folder owned.Folder) error {
+	index, err := repository{from.w, folder.Path()}.git(ctx, "ls-files", "--stage", "-z")
 	if err != nil {
 		return err
 	}
@@ -66,17 +68,17 @@ func cloneSubmodules(ctx context.Context, from, to repository) error {
 		if _, err := os.Stat(filepath.Join(source.dir, ".git")); err != nil {
 			continue
 		}
-		if err := clone(ctx, source, repository{to.w, filepath.Join(to.dir, path)}, commit); err != nil {
-			return fmt.Errorf("submodule %s: %w", path, err)
+		if err := clone(ctx, source, folder.Sub(path), commit); err != nil {
+			return say.Errorf("submodule %s: %w", path, err)
 		}
 	}
 	return nil
 }
 
 // Describe names the commit that is checked out in dir, for people.
-func Describe(ctx context.Context, w *workspace.Workspace, dir string) string {
+func Describe(ctx context.Context, w *workspace.Workspace, dir string) say.Own {
 	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
 		return "a download without its history"
 	}
-	return fmt.Sprintf("commit %.10s", repository{w, dir}.commit(ctx, "HEAD"))
+	return say.Own(fmt.Sprintf("commit %.10s", repository{w, dir}.commit(ctx, "HEAD")))
 }

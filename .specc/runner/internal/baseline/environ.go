@@ -16,7 +16,7 @@ import (
 // or results. Any other path is shared, and stays as it is.
 func Move(path string, head, base *workspace.Workspace) string {
 	own := filepath.Join(head.Root, ".specc")
-	for _, folder := range [][2]string{{head.Build, base.Build}, {head.Out, base.Out}, {own, own}, {head.Root, base.Root}} {
+	for _, folder := range [][2]string{{head.Build.Path(), base.Build.Path()}, {head.Out.Path(), base.Out.Path()}, {own, own}, {head.Root, base.Root}} {
 		if relative, err := filepath.Rel(folder[0], path); err == nil && filepath.IsLocal(relative) {
 			return filepath.Join(folder[1], relative)
 		}
@@ -39,7 +39,7 @@ func Environ(env proc.Env, head, base *workspace.Workspace) proc.Env {
 		var paths []string
 		for _, path := range filepath.SplitList(env[name]) {
 			switch there := Move(path, head, base); {
-			case there == path, strings.HasPrefix(path, head.Build), !disk.Exists(path):
+			case there == path, strings.HasPrefix(path, head.Build.Path()), !disk.Exists(path):
 				paths = append(paths, there)
 			case strings.HasSuffix(name, "PATH"):
 				paths = append(paths, there, path)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"example.com/specc/runner/internal/git"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -14,23 +15,11 @@ type repository struct {
 }
 
 func (r repository) git(ctx context.Context, args ...string) (string, error) {
-	// In a container the checkout belongs to another user, which git refuses by default.
-	command := r.w.Command(append([]string{"git", "--no-optional-locks", "-c", "safe.directory=" + r.dir}, args...)...)
-	command.Dir, command.Env = r.dir, r.w.Env.With()
-	// A git hook sets these, and they would aim every command at the user's own index.
-	for _, name := range []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"} {
-		delete(command.Env, name)
-	}
-	return command.Output(ctx)
+	return git.Repository{Dir: r.dir, Env: r.w.Env}.Run(ctx, args...)
 }
 
-// ask runs a query to which failure is an answer: there is no such thing.
 func (r repository) ask(ctx context.Context, args ...string) string {
-	answer, err := r.git(ctx, args...)
-	if err != nil {
-		return ""
-	}
-	return answer
+	return git.Repository{Dir: r.dir, Env: r.w.Env}.Ask(ctx, args...)
 }
 
 func (r repository) commit(ctx context.Context, ref string) string {

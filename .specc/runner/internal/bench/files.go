@@ -5,20 +5,22 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"example.com/specc/runner/internal/actions"
 	"example.com/specc/runner/internal/benchpage"
 	"example.com/specc/runner/internal/experiment"
 	"example.com/specc/runner/internal/harness"
 	"example.com/specc/runner/internal/workspace"
 )
+
+const headFile, baseFile, samplesFile, pageFile = "bench.txt", "bench-baseline.txt", "bench-samples.jsonl", "bench.html"
+
+// Files names what bench steps write to $SPECC_OUT.
+func Files() []string { return []string{headFile, baseFile, samplesFile, pageFile} }
 
 // writeFiles adds a step's samples to the cell's files, and redraws its page.
 func writeFiles(w *workspace.Workspace, rows []row) error {
@@ -26,13 +28,13 @@ func writeFiles(w *workspace.Workspace, rows []row) error {
 		if text == "" {
 			return nil
 		}
-		return actions.Append(filepath.Join(w.Out, name), text)
+		return w.Out.Append(name, []byte(text))
 	}
 	return errors.Join(
-		add("bench.txt", goFormat(rows, experiment.Head)),
-		add("bench-baseline.txt", goFormat(rows, experiment.Base)),
-		add("bench-samples.jsonl", rawSamples(rows)),
-		os.WriteFile(filepath.Join(w.Out, "bench.html"), benchpage.Render(w.Cell.ID, w.Result.Bench), 0o644),
+		add(headFile, goFormat(rows, experiment.Head)),
+		add(baseFile, goFormat(rows, experiment.Base)),
+		add(samplesFile, rawSamples(rows)),
+		w.Out.WriteFile(pageFile, benchpage.Render(w.Cell.ID, w.Result.Bench)),
 	)
 }
 

@@ -2,8 +2,6 @@ package bench
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -11,16 +9,18 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/harness"
 	"example.com/specc/runner/internal/host"
 	"example.com/specc/runner/internal/perf"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
 // meter measures a whole process. The step's metric comes first in what it reads.
 type meter struct {
-	read       func(ctx context.Context, command proc.Command, folder string) ([]harness.Value, error)
+	read       func(ctx context.Context, command proc.Command, folder owned.Folder) ([]harness.Value, error)
 	needsShell bool
 	// shellCost is what the shell adds to each metric, once that is known. The
 	// sides share it: the error of two estimates would look like a change.
@@ -35,7 +35,7 @@ func chooseMeter(ctx context.Context, w *workspace.Workspace, s *settings) (mete
 	case s.format != nil:
 		return meter{}, nil
 	case s.metric == harness.Memory && runtime.GOOS == "windows":
-		return meter{}, errors.New("the metric memory is not available on Windows")
+		return meter{}, say.Error("the metric memory is not available on Windows")
 	case s.metric != harness.Instructions:
 		return stopwatch(s.metric), nil
 	case perf.HasHardwareCounters() && perf.Prepare(ctx, w) == nil && perf.Counts(ctx, w, userInstructions):
@@ -44,7 +44,7 @@ func chooseMeter(ctx context.Context, w *workspace.Workspace, s *settings) (mete
 		return meter{read: countWithPerf, needsShell: true}, nil
 	}
 	if err := host.Ensure(ctx, w, "valgrind"); err != nil {
-		return meter{}, fmt.Errorf("counting instructions needs perf with hardware counters, or else callgrind: %w", err)
+		return meter{}, say.Errorf("counting instructions needs perf with hardware counters, or else callgrind: %w", err)
 	}
 	w.Note("instructions were counted by callgrind, as perf cannot count them on this machine")
 	return meter{read: countWithCallgrind}, nil
@@ -55,7 +55,7 @@ func stopwatch(metric string) meter {
 	if metric == harness.Memory {
 		how = exactMemory
 	}
-	return meter{read: func(ctx context.Context, command proc.Command, folder string) ([]harness.Value, error) {
+	return meter{read: func(ctx context.Context, command proc.Command, folder owned.Folder) ([]harness.Value, error) {
 		used, err := execute(ctx, command, folder, how)
 		values := []harness.Value{
 			{Metric: harness.Time, Amount: float64(used.wall), Unit: "ns"},
@@ -72,33 +72,33 @@ func instructions(count float64) []harness.Value {
 	return []harness.Value{harness.NewValue(count, harness.Instructions)}
 }
 
-func countWithPerf(ctx context.Context, command proc.Command, folder string) ([]harness.Value, error) {
-	file := filepath.Join(folder, "counters")
+func countWithPerf(ctx context.Context, command proc.Command, folder owned.Folder) ([]harness.Value, error) {
+	file := folder.Path("counters")
 	if _, err := execute(ctx, perf.Stat(command, file, userInstructions), folder, 0); err != nil {
 		return nil, err
 	}
 	counters, err := perf.ReadStat(file)
 	counter := perf.Find(counters, userInstructions)
 	if err == nil && !counter.Counted {
-		err = errors.New("perf counted no instructions")
+		err = say.Error("perf counted no instructions")
 	}
 	return instructions(counter.Value), err
 }
 
-func countWithCallgrind(ctx context.Context, command proc.Command, folder string) ([]harness.Value, error) {
-	dumps := filepath.Join(folder, "callgrind")
-	if err := emptyFolder(dumps); err != nil {
+func countWithCallgrind(ctx context.Context, command proc.Command, folder owned.Folder) ([]harness.Value, error) {
+	dumps := folder.Sub("callgrind")
+	if err := dumps.Empty(); err != nil {
 		return nil, err
 	}
-	output := "--callgrind-out-file=" + filepath.Join(strings.ReplaceAll(dumps, "%", "%%"), "%p")
+	output := "--callgrind-out-file=" + filepath.Join(strings.ReplaceAll(dumps.Path(), "%", "%%"), "%p")
 	command.Args = slices.Concat([]string{"valgrind", "--tool=callgrind", "--quiet", "--vgdb=no", "--trace-children=yes", output}, command.Args)
 	if _, err := execute(ctx, command, folder, 0); err != nil {
 		return nil, err
 	}
-	files, err := os.ReadDir(dumps)
+	files, err := os.ReadDir(dumps.Path())
 	total := 0.0
 	for _, file := range files {
-		dump, _ := os.ReadFile(filepath.Join(dumps, file.Name())) // a process that was killed leaves no count either
+		dump, _ := os.ReadFile(dumps.Path(file.Name())) // a process that was killed leaves no count either
 		_, rest, _ := strings.Cut(string(dump), "\ntotals: ")
 		if words := strings.Fields(rest); len(words) > 0 {
 			count, _ := strconv.ParseFloat(words[0], 64)
@@ -106,7 +106,7 @@ func countWithCallgrind(ctx context.Context, command proc.Command, folder string
 		}
 	}
 	if err == nil && total == 0 {
-		err = errors.New("callgrind counted no instructions")
+		err = say.Error("callgrind counted no instructions")
 	}
 	return instructions(total), err
 }

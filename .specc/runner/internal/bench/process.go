@@ -5,10 +5,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/proc"
 )
 
@@ -30,13 +30,13 @@ type usage struct {
 
 // execute runs a command with its output in files, because reading a pipe
 // would compete with it for the processor.
-func execute(ctx context.Context, command proc.Command, folder string, how mode) (usage, error) {
-	stdout, err := os.Create(filepath.Join(folder, stdoutFile))
+func execute(ctx context.Context, command proc.Command, folder owned.Folder, how mode) (usage, error) {
+	stdout, err := folder.Create(stdoutFile, 0o666)
 	if err != nil {
 		return usage{}, err
 	}
 	defer stdout.Close()
-	stderr, err := os.Create(filepath.Join(folder, stderrFile))
+	stderr, err := folder.Create(stderrFile, 0o666)
 	if err != nil {
 		return usage{}, err
 	}
@@ -57,11 +57,7 @@ func execute(ctx context.Context, command proc.Command, folder string, how mode)
 		return usage{}, err
 	}
 	if !state.Success() {
-		exit := &proc.ExitError{Program: filepath.Base(cmd.Path), Code: state.ExitCode()}
-		if exit.Code < 0 {
-			exit.Signal = strings.TrimPrefix(state.String(), "signal: ")
-		}
-		return usage{}, exit
+		return usage{}, proc.Exited(cmd.Path, state)
 	}
 	used.cpu = state.UserTime() + state.SystemTime()
 	return used, nil
@@ -78,9 +74,9 @@ func runChild(_ context.Context, cmd *exec.Cmd) (*os.ProcessState, usage, error)
 }
 
 // lastOutput is the end of what the last run wrote.
-func lastOutput(folder string) (output string) {
+func lastOutput(folder owned.Folder) (output string) {
 	for _, name := range []string{stdoutFile, stderrFile} {
-		file, err := os.Open(filepath.Join(folder, name))
+		file, err := os.Open(folder.Path(name))
 		if err != nil {
 			continue
 		}

@@ -3,12 +3,12 @@ package bench
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"example.com/specc/runner/internal/experiment"
 	"example.com/specc/runner/internal/harness"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/sweep"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
@@ -56,10 +56,10 @@ func (s *settings) readFormat(name string) error {
 		return nil
 	}
 	if name != "time" {
-		return fmt.Errorf("format must be time, google, go, criterion or json, not %q", name)
+		return say.Errorf("format must be time, google, go, criterion or json, not %q", name)
 	}
 	if !slices.Contains([]string{"", harness.Time, harness.CPU, harness.Memory, harness.Instructions}, s.metric) {
-		return fmt.Errorf("with the format time, metric must be time, cpu, memory or instructions, not %q", s.metric)
+		return say.Errorf("with the format time, metric must be time, cpu, memory or instructions, not %q", s.metric)
 	}
 	s.design.Counts = s.metric == harness.Instructions
 	return nil
@@ -82,7 +82,7 @@ func (s *settings) readSampling(w *workspace.Workspace, step plan.Bench) error {
 		return err
 	}
 	if d.Samples == 0 || d.Trials == 0 {
-		return errors.New("samples and trials must be at least 1")
+		return say.Error("samples and trials must be at least 1")
 	}
 	if w.Text(step.Budget) == "" {
 		d.Overtime = defaultOvertime
@@ -121,7 +121,7 @@ func (s *settings) readReference(w *workspace.Workspace, reference []plan.Variab
 			labels[variable.Name] = label
 		}
 		if _, swept := s.points[0].Params()[variable.Name]; !swept {
-			return fmt.Errorf("reference names %s, which is not swept", variable.Name)
+			return say.Errorf("reference names %s, which is not swept", variable.Name)
 		}
 	}
 	s.reference = map[int]int{}
@@ -133,7 +133,7 @@ func (s *settings) readReference(w *workspace.Workspace, reference []plan.Variab
 		}
 		at, found := byName[wanted.String()]
 		if !found {
-			return fmt.Errorf("the reference %s is not a point of the sweep", wanted)
+			return say.Errorf("the reference %s is not a point of the sweep", wanted)
 		}
 		groups[at] = append(groups[at], i)
 		if len(labels) > 0 {

@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/experiment"
 	"example.com/specc/runner/internal/harness"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/stats"
 	"example.com/specc/runner/internal/sweep"
 )
@@ -23,7 +23,7 @@ type subject struct {
 	meter    *meter
 	baseline bool
 	// folder holds the last run's output.
-	folder  string
+	folder  owned.Folder
 	targets map[int]*target
 }
 
@@ -40,7 +40,7 @@ type target struct {
 func newSubject(s *settings, meter *meter, side sweep.Side, which experiment.Side) *subject {
 	return &subject{
 		settings: s, Side: side, meter: meter, baseline: which == experiment.Base,
-		folder: filepath.Join(side.Workspace.Scratch, "bench"), targets: map[int]*target{},
+		folder: side.Workspace.Scratch.Sub("bench"), targets: map[int]*target{},
 	}
 }
 
@@ -67,7 +67,7 @@ func (s *subject) measure(ctx context.Context, point int, warmup bool) ([]harnes
 	}
 	output := lastOutput(s.folder)
 	fmt.Fprint(s.Workspace.Log, output)
-	return nil, sweep.Blame(err, "the benchmark "+s.name, s.points[point], s.baseline, output)
+	return nil, sweep.Blame(err, say.Sprintf("the benchmark %s", s.name), s.points[point], s.baseline, output)
 }
 
 func (s *subject) target(ctx context.Context, point int) (t *target, err error) {
@@ -81,20 +81,20 @@ func (s *subject) target(ctx context.Context, point int) (t *target, err error) 
 		t.command, t.direct, err = s.Command(ctx, s.points[point])
 	}
 	s.targets[point] = t
-	return t, errors.Join(err, os.MkdirAll(s.folder, 0o755))
+	return t, errors.Join(err, s.folder.Make())
 }
 
 func (s *subject) readHarness(ctx context.Context, t *target) ([]harness.Reading, error) {
-	files := filepath.Join(s.folder, "harness")
-	if err := emptyFolder(files); err != nil {
+	files := s.folder.Sub("harness")
+	if err := files.Empty(); err != nil {
 		return nil, err
 	}
 	command := t.command
-	command.Env = command.Env.With(s.format.Env(files)...)
+	command.Env = command.Env.With(s.format.Env(files.Path())...)
 	if _, err := execute(ctx, command, s.folder, keepStdout); err != nil {
 		return nil, err
 	}
-	readings, err := s.format.Read(filepath.Join(s.folder, stdoutFile), files)
+	readings, err := s.format.Read(s.folder.Path(stdoutFile), files.Path())
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func (s *subject) readHarness(ctx context.Context, t *target) ([]harness.Reading
 	case s.baseline:
 		return selected, nil // what it lacks is new
 	case len(readings) == 0:
-		return nil, fmt.Errorf("it reported no result; %s", s.format.Hint)
+		return nil, say.Errorf("it reported no result; %s", say.Own(s.format.Hint))
 	}
 	return selected, err
 }
@@ -149,7 +149,7 @@ func (s *subject) measureShell(ctx context.Context) error {
 	for runs, start := 0, time.Now(); runs < 30 && time.Since(start) < time.Second; runs++ {
 		values, err := s.meter.read(ctx, command, s.folder)
 		if err != nil {
-			return fmt.Errorf("timing the shell on an empty script: %w", err)
+			return say.Errorf("timing the shell on an empty script: %w", err)
 		}
 		for _, value := range values {
 			amounts[value.Metric] = append(amounts[value.Metric], value.Amount)
@@ -161,5 +161,3 @@ func (s *subject) measureShell(ctx context.Context) error {
 	}
 	return nil
 }
-
-func emptyFolder(path string) error { return errors.Join(os.RemoveAll(path), os.MkdirAll(path, 0o755)) }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -14,6 +13,7 @@ import (
 
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/testlog"
 )
 
@@ -27,14 +27,14 @@ func (a autotools) testCommand(step testStep) proc.Command {
 }
 
 func (a autotools) test(ctx context.Context, r *testRun) error {
-	r.whyNone = "no Makefile.am lists any in TESTS"
+	r.whyNone = say.Plain("no Makefile.am lists any in TESTS")
 	suite := automakeSuite{tests: map[string]automakeTest{}}
 	if err := suite.list(ctx, r, "."); err != nil {
 		return err
 	}
 	if len(suite.tests) == 0 && (suite.custom || namesGoal(r.testStep.args)) {
 		if r.filter != "" || r.exclude != "" {
-			return errors.New("test.filter and test.exclude need Automake's TESTS, and this project has a check target of its own")
+			return say.Error("test.filter and test.exclude need Automake's TESTS, and this project has a check target of its own")
 		}
 		if r.leftToFirstShard() {
 			return nil
@@ -42,7 +42,7 @@ func (a autotools) test(ctx context.Context, r *testRun) error {
 		return r.driveMake(ctx, a.testCommand(r.testStep), "make check")
 	}
 	for _, test := range suite.tests {
-		if err := errors.Join(os.RemoveAll(test.results+".trs"), os.RemoveAll(test.results+".log")); err != nil {
+		if err := errors.Join(a.w.Build.Remove(test.results+".trs"), a.w.Build.Remove(test.results+".log")); err != nil {
 			return err
 		}
 	}

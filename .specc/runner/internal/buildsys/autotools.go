@@ -82,7 +82,7 @@ func (a autotools) configure(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(configured, nil, 0o644)
+	return a.w.Build.WriteFile(configured, nil)
 }
 
 func (a autotools) buildCommand(step buildStep) proc.Command {

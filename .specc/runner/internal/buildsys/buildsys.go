@@ -57,6 +57,9 @@ func systems() map[string]traits {
 	}
 }
 
+// InTree reports whether the cell builds in a copy of the checkout.
+func InTree(cell *plan.Cell) bool { return systems()[cell.Project.System].inTree }
+
 // Needs lists the programs that the project's system calls.
 func Needs(w *workspace.Workspace) []string {
 	if p := open(w); p.system != nil {

@@ -5,14 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
-	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/wrapper"
 )
@@ -23,7 +21,7 @@ func newCargo(p *project) system { return cargo{p} }
 
 func (c cargo) needs() []string { return words("cargo") }
 
-func (c cargo) targetDir() string { return filepath.Join(c.w.Build, "target") }
+func (c cargo) targetDir() string { return c.w.Build.Path("target") }
 
 // environ always names a target: without one, build scripts and macros would be sanitized too.
 func (c cargo) environ() {
@@ -131,27 +129,9 @@ func (c cargo) targetOptions(names []string) []string {
 	return options
 }
 
-// keepingLock runs cargo so that a local run leaves Cargo.lock as it was, or as missing as it was.
-func (c cargo) keepingLock(run func() error) (err error) {
-	for folder := c.source; !c.w.CI && strings.HasPrefix(folder, c.w.Root); folder = filepath.Dir(folder) {
-		if disk.Exists(folder, "Cargo.toml") {
-			done := preserve(filepath.Join(folder, "Cargo.lock"), filepath.Join(c.w.Keep, fmt.Sprintf("Cargo-%d.lock", len(folder))))
-			defer func() {
-				if restoreErr := done(); restoreErr != nil {
-					err = restoreErr
-				}
-			}()
-		}
-		if folder == c.w.Root {
-			break
-		}
-	}
-	return run()
-}
-
 func (c cargo) build(ctx context.Context, step buildStep) error {
 	command := c.buildCommands(step)[0]
-	if err := c.keepingLock(func() error { return c.run(ctx, command) }); err != nil {
+	if err := c.keepingLock(ctx, command.Args, func() error { return c.run(ctx, command) }); err != nil {
 		return err
 	}
 	profile := c.profile(command.Args)
@@ -172,12 +152,12 @@ func (c cargo) publish(profile string) error {
 			entries, _ := os.ReadDir(filepath.Join(root, folder.Name(), below))
 			for _, entry := range entries {
 				info, statErr := entry.Info()
-				to := filepath.Join(c.w.Build, below, entry.Name())
+				to := c.w.Build.Path(below, entry.Name())
 				if statErr != nil || entry.IsDir() || entry.Name()[0] == '.' || hasExtension(to, ".d") || to == c.targetDir() || info.ModTime().UnixNano() < newest[to] {
 					continue
 				}
 				newest[to] = info.ModTime().UnixNano()
-				err = errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o755), os.RemoveAll(to), os.Link(filepath.Join(root, folder.Name(), below, entry.Name()), to))
+				err = errors.Join(err, c.w.Build.RemoveAll(to), c.w.Build.Link(filepath.Join(root, folder.Name(), below, entry.Name()), to))
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/testlog"
 )
 
@@ -39,8 +40,8 @@ func (c cargo) testCommand(step testStep) proc.Command {
 }
 
 func (c cargo) test(ctx context.Context, r *testRun) error {
-	r.whyNone = "cargo found no #[test] and no doctest; a workspace may need `args: --workspace`"
-	return c.keepingLock(func() error {
+	r.whyNone = say.Plain("cargo found no #[test] and no doctest; a workspace may need `args: --workspace`")
+	return c.keepingLock(ctx, c.testCommand(r.testStep).Args, func() error {
 		names := c.failedNames(r)
 		if plain := r.filter + r.exclude; names == nil && !r.sharded() && regexp.QuoteMeta(plain) == plain {
 			return c.drive(ctx, r, c.testCommand(r.testStep))

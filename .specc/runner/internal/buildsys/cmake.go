@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -54,7 +53,7 @@ func (c cmake) readPreset(ctx context.Context) (cmakePreset, error) {
 		return preset, nil
 	}
 	section := preset.Variables
-	return preset, c.query(ctx, c.command(words("cmake", "--preset", c.preset, "-B", c.w.Build, "-N")), func(line string) {
+	return preset, c.query(ctx, c.command(words("cmake", "--preset", c.preset, "-B", c.w.Build.Path(), "-N")), func(line string) {
 		if strings.HasPrefix(line, "Preset environment") {
 			section = preset.Environment
 		} else if name, value, ok := strings.Cut(line, `="`); ok {
@@ -119,7 +118,7 @@ func (c cmake) configureCommand(preset cmakePreset) proc.Command {
 	if c.preset != "" {
 		from = words("--preset", c.preset)
 	}
-	command := c.command(words("cmake"), from, words("-B", c.w.Build), each("-D", c.cellDefines(preset)), each("-D", c.defines), c.args)
+	command := c.command(words("cmake"), from, words("-B", c.w.Build.Path()), each("-D", c.cellDefines(preset)), each("-D", c.defines), c.args)
 	if generator := c.generator(); generator != "" && !mentions(c.args, "-G") {
 		command.Env = command.Env.With("CMAKE_GENERATOR", generator)
 	}
@@ -137,7 +136,7 @@ func (c cmake) configure(ctx context.Context) error {
 		stale = append(stale, "CMakeCache.txt")
 	}
 	for _, name := range stale {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(c.w.Build, name)))
+		err = errors.Join(err, c.w.Build.Remove(name))
 	}
 	if err = errors.Join(err, c.w.Save("cmake-preset", preset)); err != nil {
 		return err
@@ -153,7 +152,7 @@ func (c cmake) outdatedBy(file string) bool {
 // configuration is what --config and -C need, which a multi-config generator cannot do without.
 func (c cmake) configuration() string {
 	cache := map[string]string{}
-	_ = readLines(filepath.Join(c.w.Build, "CMakeCache.txt"), func(line []byte) { // there is none before the first run
+	_ = readLines(c.w.Build.Path("CMakeCache.txt"), func(line []byte) { // there is none before the first run
 		if name, rest, _ := strings.Cut(string(line), ":"); name == "CMAKE_BUILD_TYPE" || name == "CMAKE_CONFIGURATION_TYPES" {
 			_, cache[name], _ = strings.Cut(rest, "=")
 		}
@@ -166,7 +165,7 @@ func (c cmake) configuration() string {
 }
 
 func (c cmake) buildCommand(step buildStep) proc.Command {
-	args := words("cmake", "--build", c.w.Build, "--config", c.configuration(), "--parallel", c.jobs())
+	args := words("cmake", "--build", c.w.Build.Path(), "--config", c.configuration(), "--parallel", c.jobs())
 	if len(step.targets) > 0 {
 		args = append(append(args, "--target"), step.targets...)
 	}

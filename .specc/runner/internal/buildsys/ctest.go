@@ -3,15 +3,12 @@ package buildsys
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/testlog"
 )
 
@@ -25,14 +22,14 @@ func (c cmake) testCommand(step testStep) proc.Command {
 		}
 	}
 	command := c.command(args, step.args)
-	command.Dir = c.w.Build
+	command.Dir = c.w.Build.Path()
 	return command
 }
 
 func (c cmake) test(ctx context.Context, r *testRun) error {
-	r.whyNone = "ctest found none; the project needs enable_testing() and add_test(), which an option may switch on"
+	r.whyNone = say.Plain("ctest found none; the project needs enable_testing() and add_test(), which an option may switch on")
 	if mentions(r.testStep.args, "--preset") {
-		return errors.New("test.args: ctest --preset would test the preset's folder, not this cell's; use filter and labels")
+		return say.Error("test.args: ctest --preset would test the preset's folder, not this cell's; use filter and labels")
 	}
 	command := c.withPreset(c.testCommand(r.testStep))
 	switch {
@@ -43,8 +40,8 @@ func (c cmake) test(ctx context.Context, r *testRun) error {
 		if err != nil || len(positions) == 0 {
 			return err
 		}
-		list := filepath.Join(c.w.Scratch, "ctest-shard.txt")
-		if err := os.WriteFile(list, []byte("0,0,0,"+strings.Join(positions, ",")+"\n"), 0o644); err != nil {
+		list := c.w.Scratch.Path("ctest-shard.txt")
+		if err := c.w.Scratch.WriteFile(list, []byte("0,0,0,"+strings.Join(positions, ",")+"\n")); err != nil {
 			return err
 		}
 		command.Args = append(command.Args, "-I", list)
@@ -79,7 +76,7 @@ func (c cmake) shard(ctx context.Context, r *testRun, list proc.Command) ([]stri
 	var listing struct{ Tests []ctestEntry }
 	// The discovery of tests may print before the list.
 	if err := json.Unmarshal([]byte(text[strings.Index(text, "\n{")+1:]), &listing); err != nil {
-		return nil, fmt.Errorf("reading the list of tests, which needs CMake 3.14: %w", err)
+		return nil, say.Errorf("reading the list of tests, which needs CMake 3.14: %w", err)
 	}
 	var positions []string
 	for _, group := range share(r, dependentGroups(listing.Tests)) {

@@ -17,7 +17,7 @@ import (
 func Environ(w *workspace.Workspace) error {
 	p := open(w)
 	if p.started().IsZero() {
-		if err := os.WriteFile(p.startMark(), nil, 0o644); err != nil {
+		if err := w.Scratch.WriteFile(p.startMark(), nil); err != nil {
 			return err
 		}
 	}
@@ -27,6 +27,10 @@ func Environ(w *workspace.Workspace) error {
 		return err
 	}
 	p.crossTools()
+	// Where the copy has no .git, git must not go on to the user's.
+	if ceiling := filepath.Dir(w.Tree.Path()); p.inTree && !strings.Contains(w.Env["GIT_CEILING_DIRECTORIES"], ceiling) {
+		w.Env.Prepend("GIT_CEILING_DIRECTORIES", ceiling)
+	}
 	if p.system != nil {
 		p.system.environ()
 	}
@@ -39,7 +43,7 @@ func Environ(w *workspace.Workspace) error {
 	return nil
 }
 
-func (p *project) startMark() string { return filepath.Join(p.w.Scratch, "build-started") }
+func (p *project) startMark() string { return p.w.Scratch.Path("build-started") }
 
 // started is when the cell's first step began, by the clock that dates files.
 func (p *project) started() time.Time {
@@ -57,7 +61,7 @@ func (p *project) setDefault(name, value string) {
 }
 
 func (p *project) launcher() launch.Launcher {
-	return launch.Launcher{Folder: filepath.Join(p.w.Keep, "launch")}
+	return launch.Launcher{Folder: p.w.Keep.Sub("launch")}
 }
 
 // launcherWords falls back on the emulator, which a build needs too: for

@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/testlog"
 	"example.com/specc/runner/internal/wrapper"
 )
@@ -29,10 +29,10 @@ func (m meson) outdatedBy(file string) bool {
 	return slices.Contains(words("meson.build", "meson.options", "meson_options.txt"), path.Base(file))
 }
 
-func (m meson) crossFile() string { return filepath.Join(m.w.Keep, "meson-cross.ini") }
+func (m meson) crossFile() string { return m.w.Keep.Path("meson-cross.ini") }
 
 func (m meson) configureCommand() proc.Command {
-	args := words("meson", "setup", m.w.Build, m.source)
+	args := words("meson", "setup", m.w.Build.Path(), m.source)
 	// Meson refuses an option that is given both ways.
 	if !mentions(m.defines, "buildtype=") && !mentions(m.args, "--buildtype", "-Dbuildtype=") {
 		args = append(args, "--buildtype="+m.typeIn(map[string]string{debug: "debug", release: "release", releaseSymbols: "debugoptimized", smallest: "minsize"}))
@@ -40,7 +40,7 @@ func (m meson) configureCommand() proc.Command {
 	if m.w.Cell.Target.Cross != nil {
 		args = append(args, "--cross-file", m.crossFile())
 	}
-	if disk.Exists(m.w.Build, "meson-private", "coredata.dat") {
+	if disk.Exists(m.w.Build.Path(), "meson-private", "coredata.dat") {
 		args = append(args, "--reconfigure")
 	}
 	return m.command(args, each("-D", m.defines), m.args)
@@ -48,11 +48,11 @@ func (m meson) configureCommand() proc.Command {
 
 func (m meson) configure(ctx context.Context) error {
 	if m.w.Cell.Target.Cross != nil {
-		if err := os.WriteFile(m.crossFile(), []byte(m.crossDescription()), 0o644); err != nil {
+		if err := m.w.Keep.WriteFile(m.crossFile(), []byte(m.crossDescription())); err != nil {
 			return err
 		}
 	}
-	return hideDownloads(filepath.Join(m.source, "subprojects"), func() error { return m.run(ctx, m.configureCommand()) })
+	return m.hidingDownloads(ctx, func() error { return m.run(ctx, m.configureCommand()) })
 }
 
 func (m meson) crossDescription() string {
@@ -84,7 +84,7 @@ func (m meson) crossDescription() string {
 }
 
 func (m meson) buildCommand(step buildStep) proc.Command {
-	return m.command(words("meson", "compile", "-C", m.w.Build, "-j", m.jobs()), step.args, step.targets)
+	return m.command(words("meson", "compile", "-C", m.w.Build.Path(), "-j", m.jobs()), step.args, step.targets)
 }
 
 func (m meson) buildCommands(step buildStep) []proc.Command {
@@ -96,7 +96,7 @@ func (m meson) build(ctx context.Context, step buildStep) error {
 }
 
 func (m meson) testCommand(step testStep) proc.Command {
-	args := words("meson", "test", "-C", m.w.Build, "--print-errorlogs")
+	args := words("meson", "test", "-C", m.w.Build.Path(), "--print-errorlogs")
 	if !mentions(step.args, "--num-processes", "-j") {
 		args = append(args, "--num-processes", m.jobs())
 	}
@@ -115,7 +115,7 @@ func (m meson) testCommand(step testStep) proc.Command {
 }
 
 func (m meson) test(ctx context.Context, r *testRun) error {
-	r.whyNone = "meson found none; the project needs test(), which an option may switch on"
+	r.whyNone = say.Plain("meson found none; the project needs test(), which an option may switch on")
 	command := m.testCommand(r.testStep)
 	if len(r.again) == 0 && r.filter == "" && r.exclude == "" && !r.sharded() {
 		return m.drive(ctx, r, command)
@@ -171,9 +171,9 @@ type mesonTest struct{ name, title string }
 
 func (m meson) list(ctx context.Context, command proc.Command) ([]mesonTest, error) {
 	var defined []struct{ Name string }
-	data, err := os.ReadFile(filepath.Join(m.w.Build, "meson-info", "intro-tests.json"))
+	data, err := os.ReadFile(m.w.Build.Path("meson-info", "intro-tests.json"))
 	if err = errors.Join(err, json.Unmarshal(data, &defined)); err != nil {
-		return nil, fmt.Errorf("reading Meson's list of tests: %w", err)
+		return nil, say.Errorf("reading Meson's list of tests: %w", err)
 	}
 	names := map[string]bool{}
 	for _, test := range defined {

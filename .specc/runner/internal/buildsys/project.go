@@ -2,7 +2,6 @@ package buildsys
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +12,7 @@ import (
 
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -45,7 +45,7 @@ func open(w *workspace.Workspace) *project {
 	}
 	p.dir = p.source
 	if relative, err := filepath.Rel(w.Root, p.source); p.inTree && err == nil {
-		p.dir = filepath.Join(w.Tree(), relative)
+		p.dir = w.Build.Path(relative)
 	}
 	if p.open != nil {
 		p.system = p.open(p)
@@ -62,11 +62,11 @@ func (p *project) check() error {
 	relative, _ := filepath.Rel(p.w.Root, p.source) // on another drive it is empty, and so not local
 	switch {
 	case p.system == nil:
-		return errors.New("the job has no project: add one, such as `project: cmake`, or give the step a `run`")
+		return say.Error("the job has no project: add one, such as `project: cmake`, or give the step a `run`")
 	case !disk.Exists(p.source):
-		return fmt.Errorf("project.dir: there is no folder %s", relative)
+		return say.Errorf("project.dir: there is no folder %s", relative)
 	case p.inTree && !filepath.IsLocal(relative):
-		return fmt.Errorf("project.dir: %s builds in a copy of the repository, and %s is outside it", p.name, p.source)
+		return say.Errorf("project.dir: %s builds in a copy of the repository, and %s is outside it", p.name, p.source)
 	}
 	return p.refuse("project", map[string]bool{"preset": p.preset != "", "defines": len(p.defines) > 0})
 }
@@ -74,7 +74,7 @@ func (p *project) check() error {
 func (p *project) refuse(parent string, used map[string]bool) error {
 	for _, key := range []string{"preset", "defines", "filter", "exclude", "labels", "exclude-labels"} {
 		if used[key] && !slices.Contains(p.keys, key) {
-			return fmt.Errorf("%s.%s has no meaning for %s: remove it, and use %[1]s.args for %[3]s's own options", parent, key, p.name)
+			return say.Errorf("%s.%s has no meaning for %s: remove it, and use %[1]s.args for %[3]s's own options", parent, key, p.name)
 		}
 	}
 	return nil

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"time"
 
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/testlog"
 )
+
+// JUnitFile lists the tests, in $SPECC_OUT.
+const JUnitFile = "junit.xml"
 
 // mostNamed bounds the failed and the flaky tests that a result names. junit.xml has the rest.
 const mostNamed = 100
@@ -50,6 +52,7 @@ type junitTotals struct{ Tests, Failures, Skipped int }
 
 // writeJUnit keeps each step's suite in Scratch, so that a later step need not read it back.
 func (r *testRun) writeJUnit(elapsed time.Duration) error {
+	const suitesFile = "junit-suites.xml"
 	w := r.w
 	var totals junitTotals
 	if _, err := w.Load("junit-totals", &totals); err != nil {
@@ -59,18 +62,18 @@ func (r *testRun) writeJUnit(elapsed time.Duration) error {
 	totals.Failures += r.log.Count(testlog.Failed)
 	totals.Skipped += r.log.Count(testlog.Skipped)
 
-	suites, err := os.OpenFile(filepath.Join(w.Scratch, "junit-suites.xml"), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o644)
+	suites, err := w.Scratch.OpenLog(suitesFile)
 	if err != nil {
 		return err
 	}
+	if err := errors.Join(r.log.WriteSuite(suites, cmp.Or(r.suite, w.Cell.ID), elapsed.Seconds()), suites.Close()); err != nil {
+		return err
+	}
+	if suites, err = os.Open(w.Scratch.Path(suitesFile)); err != nil {
+		return err
+	}
 	defer suites.Close()
-	if err := r.log.WriteSuite(suites, cmp.Or(r.suite, w.Cell.ID), elapsed.Seconds()); err != nil {
-		return err
-	}
-	if _, err := suites.Seek(0, io.SeekStart); err != nil {
-		return err
-	}
-	junit, err := os.Create(filepath.Join(w.Out, "junit.xml"))
+	junit, err := w.Out.Create(JUnitFile, 0o666)
 	if err != nil {
 		return err
 	}

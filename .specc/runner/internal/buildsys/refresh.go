@@ -8,14 +8,20 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"slices"
 	"time"
+
+	"example.com/specc/runner/base/owned"
+	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/worktree"
 )
+
+const stampFile = "build-stamp.json"
 
 // stamp is what the build folder was last built from. It is kept between local runs.
 type stamp struct {
 	Settings string
-	Sources  map[string]source
+	worktree.Record
 }
 
 // settings digests what changes the products without a build system's
@@ -23,7 +29,7 @@ type stamp struct {
 // wrapper looks after compilers and their flags.
 func (p *project) settings() string {
 	w := p.w
-	settings := []any{p.name, p.source, p.preset, p.buildType, p.defines, p.args, w.Cell.Project.Optimize, w.Cell.Toolchain, w.Cell.Target.Cross, w.Cell.Target.GPU}
+	settings := []any{p.name, p.source, w.Build.Path(), p.preset, p.buildType, p.defines, p.args, w.Cell.Project.Optimize, w.Cell.Toolchain, w.Cell.Target.Cross, w.Cell.Target.GPU}
 	for _, name := range []string{"CUDACXX", "CUDAFLAGS", "HIPFLAGS", "CMAKE_GENERATOR", "CMAKE_PREFIX_PATH", "CMAKE_TOOLCHAIN_FILE", "PKG_CONFIG_PATH"} {
 		settings = append(settings, w.Env[name])
 	}
@@ -41,55 +47,77 @@ func (p *project) refresh(ctx context.Context, done *progress) error {
 	if err := p.launcher().Restore(); err != nil {
 		return err
 	}
-	file := filepath.Join(w.Keep, "build-stamp.json")
 	var last stamp
-	data, err := os.ReadFile(file)
+	data, err := os.ReadFile(w.Keep.Path(stampFile))
 	used := err == nil
 	if used && json.Unmarshal(data, &last) != nil {
-		last = stamp{} // cut short, so nothing is known
+		last = stamp{} // nothing is known
 	}
-
-	folder := p.source
-	if p.inTree {
-		folder = w.Root
-	}
-	now := stamp{p.settings(), p.listSources(ctx, folder)}
+	listing := p.list(ctx)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if done.Refreshed {
-		now.Settings = last.Settings
-	} else if why := p.compare(last, now); used && why != "" {
-		fmt.Fprintf(w.Log, "Building afresh: %s.\n", why)
-		if err := removeOlder(w.Build, p.started()); err != nil {
-			return err
+	// A run that is killed from here on leaves a folder of which nothing is known.
+	if err := w.Keep.WriteFile(stampFile, nil); err != nil {
+		return err
+	}
+
+	now := stamp{last.Settings, worktree.Record{Sources: listing.Files}}
+	if !done.Refreshed {
+		var altered []string
+		if now.Settings = p.settings(); p.inTree {
+			altered = listing.Examine(last.Record)
 		}
-		last.Sources = nil
+		if why := p.compare(last, now, altered); used && why != "" {
+			fmt.Fprintf(w.Log, "Building afresh: %s.\n", why)
+			if err := errors.Join(removeOlder(w.Tree, p.started()), w.Linked().Discard(), w.Build.Make()); err != nil {
+				return err
+			}
+			last = stamp{}
+		}
 	}
 	if p.inTree {
-		if err := p.copyTree(last.Sources, now.Sources); err != nil {
-			return err
+		if now.Record, err = listing.Copy(ctx, last.Record); err != nil {
+			return say.Errorf("copying the checkout: %w", err)
 		}
 	}
 	data, _ = json.Marshal(now) // plain data
 	done.Refreshed = true
-	return errors.Join(os.WriteFile(file, data, 0o644), w.Save(progressRecord, done))
+	return errors.Join(w.Keep.WriteFile(stampFile, data), w.Save(progressRecord, done))
+}
+
+// list finds the files that the build depends on, which for a copy are all that go into it.
+func (p *project) list(ctx context.Context) *worktree.Listing {
+	if !p.inTree {
+		return worktree.List(ctx, p.w, p.source)
+	}
+	listing := worktree.List(ctx, p.w, p.w.Root)
+	if !p.w.FirstStep {
+		listing.AddIgnored(ctx, p.started())
+	}
+	listing.FollowLinks(p.started())
+	return listing
 }
 
 // compare notes the files that changed, and says why the last build is of no use, if so.
-func (p *project) compare(last, now stamp) (why string) {
+func (p *project) compare(last, now stamp, altered []string) (why string) {
 	if last.Settings != now.Settings {
 		return "the settings changed"
 	}
 	outdated := func(name string) bool { return p.system != nil && p.system.outdatedBy(name) }
+	// A link may stand for any files, whose dates say nothing of the products.
+	builtFrom := func(name string) bool { return isCode(name) || outdated(name) || last.Sources[name].Link != "" }
+	if i := slices.IndexFunc(altered, builtFrom); i >= 0 {
+		return "the last run changed its copy of " + altered[i]
+	}
 	for name := range last.Sources {
-		if _, kept := now.Sources[name]; !kept && (isCode(name) || outdated(name)) {
+		if _, kept := now.Sources[name]; !kept && builtFrom(name) {
 			return name + " is gone"
 		}
 	}
 	for name, file := range now.Sources {
-		if last.Sources[name] != file {
-			if outdated(name) {
+		if before, known := last.Sources[name]; before != file {
+			if outdated(name) || known && before.Link != file.Link {
 				return name + " changed"
 			}
 			p.changed = append(p.changed, name)
@@ -99,15 +127,14 @@ func (p *project) compare(last, now stamp) (why string) {
 }
 
 // removeOlder empties a folder, but for what this run's earlier steps have put there.
-func removeOlder(folder string, start time.Time) error {
-	entries, err := os.ReadDir(folder)
+func removeOlder(folder owned.Folder, start time.Time) error {
+	entries, err := os.ReadDir(folder.Path())
 	for _, entry := range entries {
-		path := filepath.Join(folder, entry.Name())
-		if entry.IsDir() {
-			err = errors.Join(err, os.Chmod(path, 0o755), removeOlder(path, start))
-			_ = os.Remove(path) // it stays if anything in it does
+		if name := entry.Name(); entry.IsDir() {
+			err = errors.Join(err, folder.Chmod(name, 0o755), removeOlder(folder.Sub(name), start))
+			_ = folder.Remove(name) // it stays if anything in it does
 		} else if info, statErr := entry.Info(); statErr == nil && !newSince(info, start) {
-			err = errors.Join(err, os.Remove(path))
+			err = errors.Join(err, folder.Remove(name))
 		}
 	}
 	return err

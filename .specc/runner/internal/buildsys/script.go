@@ -3,7 +3,6 @@ package buildsys
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -12,8 +11,10 @@ import (
 	"sync"
 
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/testlog"
 	"example.com/specc/runner/internal/workspace"
+	"example.com/specc/runner/internal/worktree"
 	"example.com/specc/runner/plan"
 )
 
@@ -27,7 +28,7 @@ func TestScript(ctx context.Context, w *workspace.Workspace, spec plan.Test, ret
 	step := p.testStep(spec)
 	for _, used := range step.selectors() {
 		if used || len(step.args) > 0 {
-			return errors.New("a test step with `run` takes no filter, labels or args: choose the tests in the script")
+			return say.Error("a test step with `run` takes no filter, labels or args: choose the tests in the script")
 		}
 	}
 	if shard := w.Cell.Shard; shard.Count > 1 {
@@ -38,7 +39,7 @@ func TestScript(ctx context.Context, w *workspace.Workspace, spec plan.Test, ret
 	}
 	attempt, known := attempts[step.format]
 	if !known {
-		return fmt.Errorf("test.format must be junit or tap, not %q", step.format)
+		return say.Errorf("test.format must be junit or tap, not %q", step.format)
 	}
 	return p.runTests(ctx, step, retry, true, func(ctx context.Context, r *testRun) error { return attempt(r, ctx, script) })
 }
@@ -80,8 +81,8 @@ func (r *testRun) plainScript(ctx context.Context, script proc.Command) error {
 }
 
 func (r *testRun) tapScript(ctx context.Context, script proc.Command) error {
-	r.whyNone = "the script printed no TAP test, and wrote no .tap file to $SPECC_OUT"
-	before := reportFiles(".tap", true, r.w.Out)
+	r.whyNone = say.Plain("the script printed no TAP test, and wrote no .tap file to $SPECC_OUT")
+	before := reportFiles(".tap", true, r.w.Out.Path())
 	tap := testlog.NewTAP(r.log)
 	lines := proc.NewLines(tap.Line)
 	err := r.runScript(ctx, script, lines)
@@ -90,7 +91,7 @@ func (r *testRun) tapScript(ctx context.Context, script proc.Command) error {
 	if r.log.Total() > 0 {
 		return err
 	}
-	for _, file := range written(before, reportFiles(".tap", true, r.w.Out)) {
+	for _, file := range written(before, reportFiles(".tap", true, r.w.Out.Path())) {
 		tap := testlog.NewTAP(r.log)
 		if err := readLines(file, tap.Line); err != nil {
 			return err
@@ -103,17 +104,17 @@ func (r *testRun) tapScript(ctx context.Context, script proc.Command) error {
 // junitScript takes the first of these that holds a report, so that none counts twice:
 // $SPECC_JUNIT, $SPECC_OUT, standard output, the script's folder and the build's, and GoogleTest's own.
 func (r *testRun) junitScript(ctx context.Context, script proc.Command) error {
-	r.whyNone = "found no JUnit test in $SPECC_JUNIT, in a new .xml file in $SPECC_OUT, or on standard output"
-	folder, err := os.MkdirTemp(r.w.Scratch, "junit-")
+	r.whyNone = say.Plain("found no JUnit test in $SPECC_JUNIT, in a new .xml file in $SPECC_OUT, or on standard output")
+	folder, err := r.w.Scratch.Unique("junit-")
 	if err != nil {
 		return err
 	}
-	named, google := filepath.Join(folder, "report.xml"), filepath.Join(folder, "googletest")
+	named, google := folder.Path("report.xml"), folder.Path("googletest")
 	script.Env = script.Env.With("SPECC_JUNIT", named)
 	if script.Env["GTEST_OUTPUT"] == "" {
 		script.Env["GTEST_OUTPUT"] = "xml:" + google + string(filepath.Separator)
 	}
-	outBefore, nearBefore := reportFiles(".xml", true, r.w.Out), reportFiles(".xml", false, script.Dir, r.w.Build)
+	outBefore, nearBefore := reportFiles(".xml", true, r.w.Out.Path()), reportFiles(".xml", false, script.Dir, r.w.Build.Path())
 
 	var printed testlog.Log
 	reader, writer := io.Pipe()
@@ -123,12 +124,12 @@ func (r *testRun) junitScript(ctx context.Context, script proc.Command) error {
 	_ = writer.Close()
 	reading.Wait()
 
-	err = r.readJUnit(written(nil, reportFiles(".xml", false, folder)))
-	err = errors.Join(err, r.readJUnit(written(outBefore, reportFiles(".xml", true, r.w.Out))))
+	err = r.readJUnit(written(nil, reportFiles(".xml", false, folder.Path())))
+	err = errors.Join(err, r.readJUnit(written(outBefore, reportFiles(".xml", true, r.w.Out.Path()))))
 	if r.log.Total() == 0 {
 		*r.log = printed
 	}
-	err = errors.Join(err, r.readJUnit(written(nearBefore, reportFiles(".xml", false, script.Dir, r.w.Build))))
+	err = errors.Join(err, r.readJUnit(written(nearBefore, reportFiles(".xml", false, script.Dir, r.w.Build.Path()))))
 	if err = errors.Join(err, r.readJUnit(written(nil, reportFiles(".xml", false, google)))); err != nil {
 		return err
 	}
@@ -153,8 +154,8 @@ func (r *testRun) readJUnit(files []string) error {
 }
 
 // reportFiles finds the files with an extension in some folders, and deep below them if asked.
-func reportFiles(extension string, deep bool, folders ...string) map[string]source {
-	files := map[string]source{}
+func reportFiles(extension string, deep bool, folders ...string) map[string]worktree.File {
+	files := map[string]worktree.File{}
 	for _, folder := range folders {
 		_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil {
@@ -165,7 +166,7 @@ func reportFiles(extension string, deep bool, folders ...string) map[string]sour
 			}
 			if entry.Type().IsRegular() && hasExtension(path, extension) {
 				if info, err := entry.Info(); err == nil {
-					files[path] = source{Size: info.Size(), Time: info.ModTime().UnixNano()}
+					files[path] = worktree.File{Size: info.Size(), Time: info.ModTime().UnixNano()}
 				}
 			}
 			return nil
@@ -175,7 +176,7 @@ func reportFiles(extension string, deep bool, folders ...string) map[string]sour
 }
 
 // written lists the files that are new or changed. An old report says nothing about this run.
-func written(before, after map[string]source) []string {
+func written(before, after map[string]worktree.File) []string {
 	var files []string
 	for name, file := range after {
 		if before[name] != file {

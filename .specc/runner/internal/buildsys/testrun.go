@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/testlog"
 )
 
@@ -28,8 +29,10 @@ type testRun struct {
 	uncounted string
 	// broken says that some tests could not be built.
 	broken bool
+	// exit is how the driver failed, if no test owns up to that.
+	exit error
 	// whyNone is what to say if there turn out to be no tests.
-	whyNone string
+	whyNone say.Text
 }
 
 // drive runs a test driver, and shows its output as the reader takes it.
@@ -99,7 +102,7 @@ func (r *testRun) matching(names []string) ([]string, error) {
 		}
 		pattern, err := regexp.Compile(key.pattern)
 		if err != nil {
-			return nil, fmt.Errorf("test.%s must be a regular expression: %w", key.name, err)
+			return nil, say.Errorf("test.%s must be a regular expression: %w", key.name, err)
 		}
 		names = slices.DeleteFunc(names, func(name string) bool { return pattern.MatchString(name) == (key.name == "exclude") })
 	}

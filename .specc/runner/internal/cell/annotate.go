@@ -2,11 +2,11 @@ package cell
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"example.com/specc/runner/internal/actions"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -52,11 +52,11 @@ func (s *session) annotate(step plan.Step, before tally, findings []result.Findi
 	}
 }
 
-func findingsReason(findings []result.Finding) string {
+func findingsReason(findings []result.Finding) say.Text {
 	first := findings[0]
-	reason := fmt.Sprintf("%s found %s at %s", first.Tool, first.Kind, cmp.Or(first.Place(), "an unknown place"))
+	reason := say.Sprintf("%s found %s at %s", say.Own(first.Tool), first.KindText(), say.Own(cmp.Or(first.Place(), "an unknown place")))
 	if len(findings) > 1 {
-		reason += fmt.Sprintf(", and %d more", len(findings)-1)
+		return say.Sprintf("%s, and %d more", reason, len(findings)-1)
 	}
 	return reason
 }

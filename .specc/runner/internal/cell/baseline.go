@@ -3,19 +3,20 @@ package cell
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/actions"
 	"example.com/specc/runner/internal/baseline"
+	"example.com/specc/runner/internal/say"
 )
 
 // baselineFolder holds all that belongs to one step's baseline. Its checkout is
 // in the workspace, since actions/checkout allows no other place.
-func (s *session) baselineFolder(index int) string {
-	return filepath.Join(Folder(s.Root, s.Cell), "baseline-"+strconv.Itoa(index))
+func (s *session) baselineFolder(index int) owned.Folder {
+	return Folder(s.Root, s.Cell).Sub("baseline-" + strconv.Itoa(index))
 }
 
 func (s *session) baselineRef(ctx context.Context, index int) (string, error) {
@@ -39,8 +40,8 @@ func (r *Runner) AnnounceBaseline(ctx context.Context, call Invocation) error {
 	if err != nil {
 		return err
 	}
-	path, err := filepath.Rel(workspace, filepath.Join(folder, "source"))
-	return errors.Join(err, os.RemoveAll(folder), actions.Set(outputs, "ref", ref), actions.Set(outputs, "path", path))
+	path, err := filepath.Rel(workspace, folder.Path("source"))
+	return errors.Join(err, folder.Discard(), actions.Set(outputs, "ref", ref), actions.Set(outputs, "path", path))
 }
 
 // checkoutBaseline returns the folder of a step's baseline, or nothing when it has none.
@@ -49,16 +50,16 @@ func (s *session) checkoutBaseline(ctx context.Context, index int) (string, erro
 	if ref == "" || err != nil {
 		return "", err
 	}
-	folder := filepath.Join(s.baselineFolder(index), "source")
+	folder := s.baselineFolder(index).Sub("source")
 	if !s.CI {
-		if err := os.RemoveAll(s.baselineFolder(index)); err != nil {
+		if err := s.baselineFolder(index).Discard(); err != nil {
 			return "", err
 		}
-		return folder, baseline.Checkout(ctx, s.w, ref, folder)
+		return folder.Path(), baseline.Checkout(ctx, s.w, ref, folder)
 	}
 	// A checkout that failed leaves a bare .git, or nothing.
-	if entries, _ := os.ReadDir(folder); len(entries) < 2 {
-		return "", fmt.Errorf("unknown baseline ref %q: it could not be checked out", ref)
+	if entries, _ := os.ReadDir(folder.Path()); len(entries) < 2 {
+		return "", say.Errorf("unknown baseline ref %q: it could not be checked out", ref)
 	}
-	return folder, nil
+	return folder.Path(), nil
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/buildsys"
 	"example.com/specc/runner/internal/host"
 	"example.com/specc/runner/internal/proc"
@@ -18,11 +18,11 @@ import (
 
 // rehearse gives visit a workspace whose private folders are thrown away, so that the checkout stays as it is.
 func (r *Runner) rehearse(env proc.Env, visit func(w *workspace.Workspace) error) error {
-	folder, err := os.MkdirTemp("", "specc-")
+	folder, err := owned.Temporary("specc-")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(folder)
+	defer folder.Discard()
 	w := r.workspace(env, &result.Cell{})
 	w.Scratch, w.Keep, w.Log, w.Progress = folder, folder, io.Discard, func(string) {}
 	return visit(w)
@@ -53,7 +53,7 @@ func (r *Runner) Describe(ctx context.Context, env proc.Env) (variables []string
 		if err := buildsys.Environ(w); err != nil {
 			return err
 		}
-		tidy := strings.NewReplacer(w.Scratch, r.scratch(), env["PATH"], "$PATH").Replace
+		tidy := strings.NewReplacer(w.Scratch.Path(), r.scratch().Path(), env["PATH"], "$PATH").Replace
 		for _, name := range slices.Sorted(maps.Keys(w.Env)) {
 			if w.Env[name] != env[name] {
 				variables = append(variables, name+"="+tidy(w.Env[name]))

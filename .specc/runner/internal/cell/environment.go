@@ -11,6 +11,7 @@ import (
 	"example.com/specc/runner/internal/buildsys"
 	"example.com/specc/runner/internal/host"
 	"example.com/specc/runner/internal/sanitizer"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/wrapper"
 	"example.com/specc/runner/plan"
@@ -120,7 +121,7 @@ func (s *session) checkMachine(ctx context.Context) error {
 		}
 	}
 	if err != nil {
-		s.Fault = err.Error()
+		s.Fault = say.Stored(say.Of(err))
 	}
 	return err
 }

@@ -12,10 +12,12 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/actions"
 	"example.com/specc/runner/internal/buildsys"
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/glob"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -55,13 +57,13 @@ func (s *session) findFiles(found map[string]string, pattern string, negated []s
 	for _, file := range inCheckout {
 		found[file] = file
 	}
-	inBuild := len(inCheckout) == 0 || strings.HasPrefix(pattern, "**") || buildsys.InTree(s.w)
+	inBuild := len(inCheckout) == 0 || strings.HasPrefix(pattern, "**") || buildsys.InTree(s.Cell)
 	if filepath.IsAbs(pattern) || !inBuild {
 		return
 	}
-	for _, file := range glob.Files(s.w.Tree(), selection) {
+	for _, file := range glob.Files(s.w.Build.Path(), append(selection, "!.specc", "!**/.git")) {
 		// What the user once built by hand is older than the cell's own.
-		if place := s.Root + strings.TrimPrefix(file, s.w.Tree()); !disk.Modified(file).Before(disk.Modified(found[place])) {
+		if place := s.Root + strings.TrimPrefix(file, s.w.Build.Path()); !disk.Modified(file).Before(disk.Modified(found[place])) {
 			found[place] = file
 		}
 	}
@@ -100,21 +102,21 @@ func (s *session) stageArtifacts() error {
 	for _, artifact := range s.Cell.Artifacts {
 		files := s.files(artifact.Globs)
 		if len(files) == 0 {
-			s.w.Note("no file matches the artifact %s", artifact.Name)
+			s.w.Note("no file matches the artifact %s", say.Own(artifact.Name))
 			continue
 		}
 		number := strconv.Itoa(slices.Index(s.Job.ArtifactNames(), artifact.Name))
-		folder := filepath.Join(Folder(s.Root, s.Cell), "artifacts", number)
-		problems = append(problems, os.RemoveAll(folder))
+		folder := Folder(s.Root, s.Cell).Sub("artifacts", number)
+		problems = append(problems, folder.Discard())
 		places := slices.Sorted(maps.Keys(files))
 		base := commonFolder(places)
 		for _, place := range places {
-			problems = append(problems, copyFile(filepath.Join(folder, uploadable(strings.TrimPrefix(place, base))), files[place]))
+			problems = append(problems, copyFile(folder, folder.Path(uploadable(strings.TrimPrefix(place, base))), files[place]))
 		}
 		if s.CI {
-			problems = append(problems, actions.Set(s.w.Env["GITHUB_OUTPUT"], "artifact-"+number, folder))
+			problems = append(problems, actions.Set(s.w.Env["GITHUB_OUTPUT"], "artifact-"+number, folder.Path()))
 		} else {
-			s.w.Note("the artifact %s is in %s", artifact.Name, strings.TrimPrefix(folder, s.Root+string(filepath.Separator)))
+			s.w.Note("the artifact %s is in %s", artifact.Name, strings.TrimPrefix(folder.Path(), s.Root+string(filepath.Separator)))
 		}
 	}
 	if s.CI {
@@ -134,18 +136,18 @@ func uploadable(name string) string {
 }
 
 // makeUploadable renames what steps have left in a folder under such a name.
-func makeUploadable(folder string) error {
-	entries, err := os.ReadDir(folder)
+func makeUploadable(folder owned.Folder) error {
+	entries, err := os.ReadDir(folder.Path())
 	for _, entry := range entries {
-		path, name := filepath.Join(folder, entry.Name()), uploadable(entry.Name())
+		name := uploadable(entry.Name())
 		if entry.IsDir() {
-			err = errors.Join(err, makeUploadable(path))
+			err = errors.Join(err, makeUploadable(folder.Sub(entry.Name())))
 		}
 		if name != entry.Name() {
-			for disk.Exists(folder, name) {
+			for disk.Exists(folder.Path(name)) {
 				name = "_" + name
 			}
-			err = errors.Join(err, os.Rename(path, filepath.Join(folder, name)))
+			err = errors.Join(err, folder.Rename(entry.Name(), name))
 		}
 	}
 	return err
@@ -161,23 +163,10 @@ func commonFolder(files []string) string {
 	return folder
 }
 
-func copyFile(to, from string) error {
+func copyFile(folder owned.Folder, to, from string) error {
 	// A link to a folder, or a socket, is nothing to upload.
 	if info, err := os.Stat(from); err != nil || !info.Mode().IsRegular() {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
-		return err
-	}
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	target, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
+	return folder.CopyIn(from, to, 0o666)
 }

@@ -3,11 +3,7 @@ package cell
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -15,6 +11,7 @@ import (
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/sanitizer"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -27,7 +24,7 @@ type Outcome struct {
 
 // Finish cleans up, judges the cell and writes its result. failure is empty
 // when GitHub, or the local run, counts all steps as passed or forgiven.
-func (r *Runner) Finish(ctx context.Context, env proc.Env, failure string) (Outcome, error) {
+func (r *Runner) Finish(ctx context.Context, env proc.Env, failure say.Text) (Outcome, error) {
 	s, err := r.open(env)
 	if err != nil {
 		return Outcome{}, err
@@ -35,7 +32,7 @@ func (r *Runner) Finish(ctx context.Context, env proc.Env, failure string) (Outc
 	index := len(r.Job.Steps) - 1
 	before := s.seen()
 	endFence := s.fence(plan.StepFinish)
-	proc.KillMarked("SPECC_OUT=" + s.w.Out)
+	proc.KillMarked("SPECC_OUT=" + s.w.Out.Path())
 	// A server that ran in the background may have reported since the last step.
 	late, err := sanitizer.Collect(s.w)
 	reason := s.stepFailure(failure)
@@ -43,19 +40,19 @@ func (r *Runner) Finish(ctx context.Context, env proc.Env, failure string) (Outc
 		reason = findingsReason(s.Result.Findings)
 	}
 	if ctx.Err() == nil {
-		err = errors.Join(err, s.prove(ctx, index, reason == ""))
-	} else if reason == "" {
-		reason = context.Cause(ctx).Error()
+		err = errors.Join(err, s.prove(ctx, index, reason.IsZero()))
+	} else if reason.IsZero() {
+		reason = say.Of(context.Cause(ctx))
 	}
-	if reason == "" && err != nil {
-		reason, s.Lacking = err.Error(), lacking(err)
+	if reason.IsZero() && err != nil {
+		reason, s.Lacking = say.Of(err), lacking(err)
 	} else if err != nil {
 		s.w.Note("%v", err)
 		err = nil
 	}
 
 	s.Result.Status, s.Result.Reason = result.Passed, reason
-	if reason != "" {
+	if !reason.IsZero() {
 		s.Result.Status = result.Failed
 		s.printLogs()
 	}
@@ -67,48 +64,44 @@ func (r *Runner) Finish(ctx context.Context, env proc.Env, failure string) (Outc
 	s.annotate(r.Job.Steps[index], before, late, err)
 
 	s.Result.Seconds = time.Since(s.Began).Round(time.Millisecond).Seconds()
-	outcome := Outcome{Result: s.Result, Lacking: s.Lacking && reason != "" && len(s.Result.Findings) == 0}
-	data, err := json.MarshalIndent(s.Result, "", "  ")
-	if err != nil {
-		return outcome, err
-	}
-	return outcome, os.WriteFile(filepath.Join(s.w.Out, result.File), data, 0o644)
+	outcome := Outcome{Result: s.Result, Lacking: s.Lacking && !reason.IsZero() && len(s.Result.Findings) == 0}
+	return outcome, s.publish()
 }
 
 // stepFailure is the reason why the steps fail the cell, if they do.
-func (s *session) stepFailure(failure string) string {
-	var forgiven, unforgiven []string
+func (s *session) stepFailure(failure say.Text) say.Text {
+	var forgiven, unforgiven []say.Text
 	for _, step := range s.Steps {
-		planned, problem := s.Job.Steps[step.Index], step.Error
+		planned, problem := s.Job.Steps[step.Index], say.Text(step.Error)
 		if !step.Ended {
-			problem = fmt.Sprintf("the step %q never ended: it was cancelled, or ran out of time or memory", planned.Name)
+			problem = say.Sprintf("the step %q never ended: it was cancelled, or ran out of time or memory", say.Own(planned.Name))
 		}
 		switch {
-		case problem == "":
+		case problem.IsZero():
 		case planned.ContinueOnError == "" || planned.ContinueOnError == "false":
 			unforgiven = append(unforgiven, problem)
 		default:
 			forgiven = append(forgiven, problem)
 		}
 	}
-	if failure != "" && len(unforgiven) == 0 {
+	if !failure.IsZero() && len(unforgiven) == 0 {
 		// Only GitHub knows whether an expression forgave the step; the last to fail is the likeliest not to be.
 		if last := len(forgiven) - 1; last >= 0 && s.Job.Steps[s.lastFailed()].ContinueOnError != "true" {
 			failure, forgiven = forgiven[last], forgiven[:last]
 		}
-		unforgiven = []string{failure}
+		unforgiven = []say.Text{failure}
 	}
 	for _, problem := range forgiven {
 		if len(s.Result.Findings) == 0 { // nothing forgives a finding
 			s.w.Note("forgiven by continue-on-error: %s", problem)
 		}
 	}
-	return cmp.Or(append(unforgiven, s.Fault)...)
+	return cmp.Or(append(unforgiven, say.Text(s.Fault))...)
 }
 
 func (s *session) lastFailed() int {
 	for _, step := range slices.Backward(s.Steps) {
-		if step.Error != "" || !step.Ended {
+		if step.failed() || !step.Ended {
 			return step.Index
 		}
 	}
@@ -129,7 +122,7 @@ func (s *session) prove(ctx context.Context, index int, green bool) error {
 			return err
 		}
 	}
-	if !green && (!s.Checked && !ranUnchecked || s.Fault != "") {
+	if !green && (!s.Checked && !ranUnchecked || s.Fault != say.Stored{}) {
 		return nil
 	}
 	if err := instrument(ctx, s.w, plan.StepFinish); err != nil {

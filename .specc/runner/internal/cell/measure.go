@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"strings"
 
 	"example.com/specc/runner/internal/baseline"
@@ -12,6 +11,7 @@ import (
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/profile"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/sweep"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
@@ -46,7 +46,7 @@ func (s *session) baselineSide(ctx context.Context, call Invocation) (*sweep.Sid
 	s.Progress("building the baseline")
 	fmt.Fprintf(s.w.Log, "building the baseline, %s\n", ref)
 	for _, step := range s.Steps {
-		if s.Job.Steps[step.Index].Kind != plan.StepBuild || step.Error != "" {
+		if s.Job.Steps[step.Index].Kind != plan.StepBuild || step.failed() {
 			continue
 		}
 		env := s.given.With()
@@ -54,15 +54,15 @@ func (s *session) baselineSide(ctx context.Context, call Invocation) (*sweep.Sid
 			delete(env, variable.Name)
 		}
 		maps.Copy(env, step.Env)
-		w, err := s.baselineWorkspace(ctx, root, env, plan.StepBuild)
+		w, err := s.baselineWorkspace(ctx, call.Index, env, plan.StepBuild)
 		if err == nil {
 			err = s.build(ctx, w, Invocation{Index: step.Index, Script: step.Script, Dir: s.moved(step.Dir, w)})
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the baseline does not build (%s): %w", ref, err)
+			return nil, say.Errorf("the baseline does not build (%s): %w", ref, err)
 		}
 	}
-	w, err := s.baselineWorkspace(ctx, root, s.given, s.Job.Steps[call.Index].Kind)
+	w, err := s.baselineWorkspace(ctx, call.Index, s.given, s.Job.Steps[call.Index].Kind)
 	if err != nil {
 		return nil, err
 	}
@@ -70,15 +70,15 @@ func (s *session) baselineSide(ctx context.Context, call Invocation) (*sweep.Sid
 	return &sweep.Side{Workspace: w, Script: s.script(w, call)}, nil
 }
 
-func (s *session) baselineWorkspace(ctx context.Context, root string, env proc.Env, kind plan.StepKind) (*workspace.Workspace, error) {
-	w, folder := s.fresh(), filepath.Dir(root)
-	w.Root, w.Build = root, filepath.Join(folder, "build")
-	w.Scratch, w.Keep, w.Out = filepath.Join(folder, "scratch"), filepath.Join(folder, "keep"), filepath.Join(folder, "results")
+func (s *session) baselineWorkspace(ctx context.Context, index int, env proc.Env, kind plan.StepKind) (*workspace.Workspace, error) {
+	w, folder := s.fresh(), s.baselineFolder(index)
+	w.Root, w.Build, w.Tree = folder.Path("source"), folder.Sub("build"), folder.Sub("build")
+	w.Scratch, w.Keep, w.Out = folder.Sub("scratch"), folder.Sub("keep"), folder.Sub("results")
 	w.Result = &result.Cell{} // its compiler's complaints are not about this change
 	if err := s.makeFolders(w); err != nil {
 		return nil, err
 	}
-	w.Env = baseline.Environ(env, s.w, w).With("SPECC_CELL", s.Cell.ID, "SPECC_BUILD", w.Build, "SPECC_OUT", w.Out)
+	w.Env = baseline.Environ(env, s.w, w).With("SPECC_CELL", s.Cell.ID, "SPECC_BUILD", w.Build.Path(), "SPECC_OUT", w.Out.Path())
 	err := instrument(ctx, w, kind)
 	for name, mounted := range s.w.Env {
 		if strings.HasPrefix(name, "SPECC_FS_") {

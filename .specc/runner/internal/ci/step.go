@@ -9,11 +9,13 @@ import (
 	"runtime"
 	"strconv"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/actions"
 	"example.com/specc/runner/internal/cell"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/report"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -30,7 +32,7 @@ func (j job) runner(number string) (*cell.Runner, cell.Invocation, error) {
 	return &cell.Runner{
 		Job: planned, Cell: c, Again: j.again(c),
 		Root:    root,
-		Private: filepath.Join(j.env["RUNNER_TEMP"], "specc-cell"),
+		Private: owned.At(j.env["RUNNER_TEMP"]).Sub("specc-cell"),
 		CI:      true, MayChangeMachine: true, InContainer: c.Target.Container != nil, Parallel: runtime.NumCPU(),
 		Log: j.log, Progress: func(string) {},
 	}, cell.Invocation{Index: index, Env: j.env}, err
@@ -38,7 +40,7 @@ func (j job) runner(number string) (*cell.Runner, cell.Invocation, error) {
 
 // realFolder makes a folder and names it as tools will: a machine's work folder may be a link to another disk.
 func realFolder(path string) (string, error) {
-	if err := os.MkdirAll(path, 0o755); err != nil {
+	if err := owned.At(path).Make(); err != nil {
 		return "", err
 	}
 	return filepath.EvalSymlinks(path)
@@ -92,8 +94,8 @@ func (j job) baseline(ctx context.Context, number string) error {
 }
 
 func (j job) finish(ctx context.Context, r *cell.Runner) error {
-	failure := map[string]string{"failure": "a step that specc does not run has failed", "cancelled": "the job was cancelled, or ran out of time"}
-	outcome, err := r.Finish(ctx, j.env, failure[j.env["SPECC_JOB_STATUS"]])
+	failure := map[string]say.Own{"failure": "a step that specc does not run has failed", "cancelled": "the job was cancelled, or ran out of time"}
+	outcome, err := r.Finish(ctx, j.env, say.Plain(failure[j.env["SPECC_JOB_STATUS"]]))
 	if err != nil {
 		return err
 	}
@@ -101,7 +103,7 @@ func (j job) finish(ctx context.Context, r *cell.Runner) error {
 	outcome.Result.Print(j.log, result.Style{})
 	endFence()
 	err = errors.Join(
-		j.output("results", r.Out(), "slug", r.Cell.Slug()),
+		j.output("results", r.Out().Path(), "slug", r.Cell.Slug()),
 		actions.Append(j.env["GITHUB_STEP_SUMMARY"], report.CellSummary(&outcome.Result)),
 	)
 	if err == nil && outcome.Result.Status == result.Failed {

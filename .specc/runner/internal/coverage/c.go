@@ -2,7 +2,6 @@ package coverage
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"path/filepath"
 	"regexp"
@@ -11,6 +10,7 @@ import (
 	"sync"
 
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/wrapper"
 )
@@ -20,7 +20,7 @@ import (
 func instrumentC(ctx context.Context, w *workspace.Workspace) error {
 	family := w.Cell.Toolchain.Family
 	if family == "msvc" {
-		return errors.New("MSVC has no instrumentation that specc can read; measure with clang, gcc, Rust or Go")
+		return say.Error("MSVC has no instrumentation that specc can read; measure with clang, gcc, Rust or Go")
 	}
 	flags := []string{"--coverage", "-fprofile-update=prefer-atomic"}
 	if strings.HasSuffix(family, "clang") || family == "" && identify(ctx, w.Env, defaultCompiler(w.Env)).clang {
@@ -48,7 +48,7 @@ func readC(ctx context.Context, c *collection) error {
 	if len(rawProfiles(c.Workspace)) == 0 && !slices.Contains(c.Extras.CompilerFlags, "-fcoverage-mapping") {
 		return nil
 	}
-	objects := mapped(append(outputs, filesIn(c.Build, mayBeProgram)...))
+	objects := mapped(append(outputs, filesIn(c.Build.Path(), mayBeProgram)...))
 	if len(objects) == 0 {
 		return nil
 	}

@@ -3,7 +3,6 @@ package coverage
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/lcov"
 	"example.com/specc/runner/internal/proc"
@@ -89,11 +89,11 @@ func stream(ctx context.Context, command proc.Command, parse func(io.Reader) err
 
 // counters is the folder for the counters that do not lie beside their objects.
 // Its path is compiled into programs, so it must stay the same from run to run.
-func counters(w *workspace.Workspace) string { return filepath.Join(w.Keep, "counters") }
+func counters(w *workspace.Workspace) owned.Folder { return w.Keep.Sub("counters") }
 
 // Counted reports whether a program has written counters since they were last set to zero.
 func Counted(w *workspace.Workspace) bool {
-	written, _ := os.ReadDir(counters(w))
+	written, _ := os.ReadDir(counters(w).Path())
 	compiles, _ := wrapper.Compiles(w) // reading the counters would report the error
 	return len(written) > 0 || slices.ContainsFunc(findNotes(w, compiles), func(n notes) bool { return disk.Exists(n.data()) })
 }
@@ -105,11 +105,13 @@ func reset(w *workspace.Workspace) error {
 		return err
 	}
 	for _, notes := range findNotes(w, compiles) {
-		if err := os.Remove(notes.data()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		// A script may have compiled anywhere, and the counters lie beside its object.
+		folder, name := owned.Beside(notes.data())
+		if err := folder.Remove(name); err != nil {
 			return err
 		}
 	}
-	return errors.Join(os.RemoveAll(counters(w)), os.MkdirAll(counters(w), 0o755))
+	return counters(w).Empty()
 }
 
 // filesIn lists the regular files under a folder that want selects.

@@ -11,13 +11,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"example.com/specc/runner/internal/lcov"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -101,9 +100,6 @@ func (s *state) collect(ctx context.Context, w *workspace.Workspace, suite strin
 		return err
 	}
 	s.Ran, s.Unselected = s.Ran || counted.ran, counted.sources.unselected()
-	if err := os.MkdirAll(filepath.Join(w.Out, folder), 0o755); err != nil {
-		return err
-	}
 	if w.Result.Coverage == nil {
 		w.Result.Coverage = map[string]result.Coverage{}
 	}
@@ -127,14 +123,14 @@ func (s *state) add(w *workspace.Workspace, suite string, counts lcov.Profile) e
 	}
 	sum.Add(counts)
 	w.Result.Coverage[suite] = sum.Summary()
-	return sum.WriteFile(filepath.Join(w.Out, folder, s.Suites[suite]))
+	return sum.WriteFile(w.Out.Sub(folder), s.Suites[suite])
 }
 
 func (s *state) read(w *workspace.Workspace, suite string) (lcov.Profile, error) {
 	if s.Suites[suite] == "" {
 		return lcov.Profile{}, nil
 	}
-	return lcov.ReadFile(filepath.Join(w.Out, folder, s.Suites[suite]))
+	return lcov.ReadFile(w.Out.Path(folder, s.Suites[suite]))
 }
 
 // Finish writes the HTML view and judges the cell. base is a checkout of the
@@ -174,7 +170,7 @@ func (s *state) publish(w *workspace.Workspace, total lcov.Profile) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(w.Out, folder, recordFile), data, 0o644); err != nil {
+	if err := w.Out.Sub(folder).WriteFile(recordFile, data); err != nil {
 		return err
 	}
 	return writeView(w, total, s.Changed)
@@ -189,7 +185,7 @@ func (s *state) whyEmpty(w *workspace.Workspace) string {
 
 func explain(err error) error {
 	if err != nil {
-		return fmt.Errorf("coverage: %w", err)
+		return say.Errorf("coverage: %w", err)
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func (n notes) major() int {
 // findNotes lists those in the build folder, and those of objects built elsewhere.
 func findNotes(w *workspace.Workspace, compiles []wrapper.Compile) []notes {
 	found := map[string]notes{}
-	for _, path := range filesIn(w.Build, withExtension(".gcno")) {
+	for _, path := range filesIn(w.Build.Path(), withExtension(".gcno")) {
 		found[path] = notes{path: path}
 	}
 	stem := func(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
@@ -173,22 +173,22 @@ func (c *collection) readJSON(ctx context.Context, gcov string, batch []notes) e
 
 // readText reads the older format, which is only ever written to files.
 func (c *collection) readText(ctx context.Context, one notes, gcov ...string) error {
-	dir, err := os.MkdirTemp(c.Scratch, "gcov")
+	dir, err := c.Scratch.Unique("gcov-")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer dir.Discard()
 	command := c.tool(append(gcov, "-i", "-b", one.path)...)
-	command.Dir = dir
+	command.Dir = dir.Path()
 	if err := c.runGcov(command, func(command proc.Command) error { return command.Run(ctx) }); err != nil {
 		return err
 	}
-	for _, path := range filesIn(dir, withExtension(".gcov")) {
+	for _, path := range filesIn(dir.Path(), withExtension(".gcov")) {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return err
 		}
-		c.add(parseGcovText(string(data)), cmp.Or(one.dir, c.Build), filepath.Dir(one.path))
+		c.add(parseGcovText(string(data)), cmp.Or(one.dir, c.Build.Path()), filepath.Dir(one.path))
 	}
 	return nil
 }
@@ -207,7 +207,7 @@ func (c *collection) runGcov(command proc.Command, run func(proc.Command) error)
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.Note("coverage lacks an object: %s", strings.ReplaceAll(complaint, c.Build, "$SPECC_BUILD"))
+	c.Note("coverage lacks an object: %s", strings.ReplaceAll(complaint, c.Build.Path(), "$SPECC_BUILD"))
 	if exit, ok := errors.AsType[*proc.ExitError](err); ok && exit.Signal == "" {
 		return nil
 	}

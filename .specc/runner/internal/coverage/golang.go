@@ -27,7 +27,7 @@ func instrumentGo(_ context.Context, w *workspace.Workspace) error {
 	if !strings.Contains(w.Env["GOFLAGS"], flags) {
 		w.Env["GOFLAGS"] = strings.TrimSpace(w.Env["GOFLAGS"] + " " + flags)
 	}
-	w.Env["GOCOVERDIR"], w.Extras.GoProfiles = counters(w), counters(w)
+	w.Env["GOCOVERDIR"], w.Extras.GoProfiles = counters(w).Path(), counters(w).Path()
 	return nil
 }
 
@@ -63,7 +63,7 @@ func modules(w *workspace.Workspace) map[string]string {
 }
 
 func readGo(ctx context.Context, c *collection) error {
-	dir := counters(c.Workspace)
+	dir := counters(c.Workspace).Path()
 	// Programs, unlike tests, write a binary format.
 	if len(filesIn(dir, func(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), "covcounters.") })) > 0 {
 		convert := c.tool("go", "tool", "covdata", "textfmt", "-i="+dir, "-o="+filepath.Join(dir, "programs.out"))

@@ -16,15 +16,16 @@ import (
 	"example.com/specc/runner/internal/host"
 	"example.com/specc/runner/internal/lcov"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
 // rawProfile is where a program writes. With %4m all runs of one program
 // merge into four files, under a lock, however many tests there are.
-func rawProfile(w *workspace.Workspace) string { return filepath.Join(counters(w), "%4m.profraw") }
+func rawProfile(w *workspace.Workspace) string { return counters(w).Path("%4m.profraw") }
 
 func rawProfiles(w *workspace.Workspace) []string {
-	return filesIn(counters(w), withExtension(".profraw"))
+	return filesIn(counters(w).Path(), withExtension(".profraw"))
 }
 
 // llvmTools are the readers of one version of LLVM. The raw format changes between versions.
@@ -55,7 +56,7 @@ func (c *collection) llvmOfVersion(ctx context.Context, major, own string) (llvm
 
 // readLLVM reads the counts of all code that the objects map.
 func (c *collection) readLLVM(ctx context.Context, tools llvmTools, objects []string) error {
-	merged := filepath.Join(c.Scratch, "coverage.profdata")
+	merged := c.Scratch.Path("coverage.profdata")
 	if err := c.mergeRaw(ctx, tools, merged); err != nil {
 		return err
 	}
@@ -73,15 +74,15 @@ func (c *collection) readLLVM(ctx context.Context, tools llvmTools, objects []st
 			return replaceBranches(profile, output)
 		})
 	}
-	c.add(profile, c.Build)
+	c.add(profile, c.Build.Path())
 	return err
 }
 
 // mergeRaw also takes an empty profile, so that with no other, all code counts as not run.
 func (c *collection) mergeRaw(ctx context.Context, tools llvmTools, merged string) error {
-	raw, empty := rawProfiles(c.Workspace), filepath.Join(c.Scratch, "empty.proftext")
+	raw, empty := rawProfiles(c.Workspace), c.Scratch.Path("empty.proftext")
 	c.ran = c.ran || len(raw) > 0
-	if err := os.WriteFile(empty, nil, 0o644); err != nil {
+	if err := c.Scratch.WriteFile(empty, nil); err != nil {
 		return err
 	}
 	// A test that was killed as it wrote must not cost the others their counts.
@@ -106,7 +107,7 @@ func replaceBranches(profile lcov.Profile, output io.Reader) error {
 		}
 	}
 	if err := json.NewDecoder(output).Decode(&export); err != nil {
-		return fmt.Errorf("llvm-cov's output: %w", err)
+		return say.Errorf("llvm-cov's output: %w", err)
 	}
 	for _, source := range export.Data[0].Files {
 		branches := profile.File(source.Filename).Branches
@@ -126,14 +127,14 @@ func (c *collection) runLLVM(ctx context.Context, command, many []string, parse 
 	for _, argument := range many {
 		fmt.Fprintf(&list, "\"%s\"\n", strings.ReplaceAll(filepath.ToSlash(argument), `"`, `\"`))
 	}
-	path := filepath.Join(c.Scratch, "coverage-arguments")
-	if err := os.WriteFile(path, []byte(list.String()), 0o644); err != nil {
+	path := c.Scratch.Path("coverage-arguments")
+	if err := c.Scratch.WriteFile(path, []byte(list.String())); err != nil {
 		return "", err
 	}
 	tool, stderr := c.tool(append(command, "@"+path)...), proc.NewTail(500)
 	tool.Stderr = stderr
 	if err := stream(ctx, tool, parse); err != nil {
-		return "", fmt.Errorf("%w: %s", err, stderr)
+		return "", say.Errorf("%w: %s", err, stderr)
 	}
 	return strings.TrimSpace(stderr.String()), nil
 }

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/host"
 	"example.com/specc/runner/internal/proc"
@@ -27,11 +28,11 @@ func changedLines(ctx context.Context, w *workspace.Workspace, base string, file
 	if err := host.Ensure(ctx, w, "git"); err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp(w.Scratch, "patch")
+	dir, err := w.Scratch.Unique("patch-")
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer dir.Discard()
 	files = slices.Concat(files, removedFiles(base, w.Root, files))
 	if err := stage(dir, base, w.Root, files); err != nil {
 		return nil, err
@@ -41,7 +42,7 @@ func changedLines(ctx context.Context, w *workspace.Workspace, base string, file
 	diff := w.Command("git", "diff", "--no-index", "--no-ext-diff", "--no-textconv", "--no-color", "--text", "--find-renames", "-l0",
 		"--unified=0", "--inter-hunk-context=0", "--diff-algorithm=histogram", "--ignore-cr-at-eol", "old", "new")
 	// Outside any repository, git does not care whose the checkout is.
-	diff.Dir, diff.Env = dir, w.Env.With("GIT_CEILING_DIRECTORIES", w.Scratch)
+	diff.Dir, diff.Env = dir.Path(), w.Env.With("GIT_CEILING_DIRECTORIES", w.Scratch.Path())
 	diff.Stdout = proc.NewLines(func(line []byte) {
 		if bytes.HasPrefix(line, []byte("diff --git ")) {
 			index, _ := strconv.Atoi(string(line[bytes.LastIndexByte(line, '/')+1:]))
@@ -88,15 +89,15 @@ func removedFiles(base, root string, files []string) (removed []string) {
 }
 
 // stage copies the files that differ to dir/old and dir/new.
-func stage(dir, base, root string, files []string) error {
-	err := errors.Join(os.Mkdir(filepath.Join(dir, "old"), 0o755), os.Mkdir(filepath.Join(dir, "new"), 0o755))
+func stage(dir owned.Folder, base, root string, files []string) error {
+	err := errors.Join(dir.Sub("old").Make(), dir.Sub("new").Make())
 	for index, file := range files {
 		// A file that cannot be read is one that its side lacks.
 		before, _ := os.ReadFile(filepath.Join(base, file))
 		after, _ := os.ReadFile(filepath.Join(root, file))
 		for side, content := range map[string][]byte{"old": before, "new": after} {
 			if content != nil && !bytes.Equal(before, after) {
-				err = errors.Join(err, os.WriteFile(filepath.Join(dir, side, strconv.Itoa(index)), content, 0o644))
+				err = errors.Join(err, dir.Sub(side).WriteFile(strconv.Itoa(index), content))
 			}
 		}
 	}

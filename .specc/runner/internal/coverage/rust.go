@@ -4,18 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
+	"example.com/specc/runner/internal/disk"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/wrapper"
 )
 
 func instrumentRust(_ context.Context, w *workspace.Workspace) error {
 	if w.Cell.Sanitize.Has("miri") {
-		return errors.New("miri interprets the tests and counts nothing; turn coverage off for its cells")
+		return say.Error("miri interprets the tests and counts nothing; turn coverage off for its cells")
 	}
 	w.Env["LLVM_PROFILE_FILE"] = rawProfile(w)
 	w.Extras.RustFlags = append(w.Extras.RustFlags, "-Cinstrument-coverage")
@@ -53,11 +53,11 @@ func productsOf(crate wrapper.Compile) []string {
 func removeRustPrograms(w *workspace.Workspace) error {
 	crates, err := wrapper.Compiles(w)
 	for _, crate := range crates {
-		if crate.Language != wrapper.Rust || crate.Aside || !strings.HasPrefix(crate.Output, w.Build) {
+		if crate.Language != wrapper.Rust || crate.Aside || !disk.Within(w.Build.Path(), crate.Output) {
 			continue
 		}
 		for _, program := range mapped(productsOf(crate)) {
-			err = errors.Join(err, os.Remove(program))
+			err = errors.Join(err, w.Build.Remove(program))
 		}
 	}
 	return err
@@ -82,7 +82,7 @@ func (c *collection) rustTools(ctx context.Context, crate wrapper.Compile) (llvm
 	major, _, _ := strings.Cut(llvm, ".")
 	tools, err := c.llvmOfVersion(ctx, major, filepath.Join(libraries, "..", "bin", "llvm-cov"))
 	if err != nil {
-		return tools, fmt.Errorf("this Rust needs LLVM %s's tools, which `rustup component add llvm-tools` provides: %w", major, err)
+		return tools, say.Errorf("this Rust needs LLVM %s's tools, which `rustup component add llvm-tools` provides: %w", major, err)
 	}
 	return tools, nil
 }

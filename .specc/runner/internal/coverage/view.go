@@ -7,9 +7,7 @@ import (
 	"html"
 	"maps"
 	"net/url"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,19 +19,19 @@ import (
 //go:embed assets/view.css
 var style []byte
 
+// ViewFolder holds the pages, in $SPECC_OUT.
+const ViewFolder = folder + "/html"
+
 // writeView writes coverage/html: an index, and a page for each source file.
 // The pages need no script and no network.
 func writeView(w *workspace.Workspace, total lcov.Profile, changed map[string][]int) error {
-	dir := filepath.Join(w.Out, folder, "html")
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
+	dir := w.Out.Sub(ViewFolder)
 	write := func(name, title, body string) error {
-		return os.WriteFile(filepath.Join(dir, name), fmt.Appendf(nil, `<!doctype html>
+		return dir.WriteFile(name, fmt.Appendf(nil, `<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>%s</title><link rel="stylesheet" href="view.css">
 %s</html>
-`, html.EscapeString(title), body), 0o644)
+`, html.EscapeString(title), body))
 	}
 	for source, file := range total {
 		if err := write(pageName(source), source, sourcePage(w.Cell.ID, source, sourceLines(w.Root, source), file, changed[source])); err != nil {
@@ -43,7 +41,7 @@ func writeView(w *workspace.Workspace, total lcov.Profile, changed map[string][]
 	if err := write("index.html", "Coverage of "+w.Cell.ID, indexPage(w.Cell.ID, w.Result.Coverage, total)); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(dir, "view.css"), style, 0o644)
+	return dir.WriteFile("view.css", style)
 }
 
 func pageName(source string) string {

@@ -2,10 +2,10 @@ package harness
 
 import (
 	"encoding/json"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/stats"
 )
 
@@ -37,11 +37,11 @@ func readCriterion(folder string) (Reading, error) {
 			err = json.Unmarshal(data, &saved)
 		}
 		if err != nil {
-			return Reading{}, fmt.Errorf("reading Criterion's %s: %w", name, err)
+			return Reading{}, say.Errorf("reading Criterion's %s: %w", name, err)
 		}
 	}
 	if len(saved.Times) == 0 || len(saved.Times) != len(saved.Iters) {
-		return Reading{}, fmt.Errorf("the sample.json of %s has %d times for %d counts", saved.ID, len(saved.Times), len(saved.Iters))
+		return Reading{}, say.Errorf("the sample.json of %s has %d times for %d counts", saved.ID, len(saved.Times), len(saved.Iters))
 	}
 	for i := range saved.Times {
 		saved.Times[i] /= saved.Iters[i]

@@ -2,13 +2,13 @@
 package harness
 
 import (
-	"fmt"
 	"io"
 	"maps"
 	"math"
 	"os"
 	"slices"
 
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/stats"
 )
 
@@ -71,7 +71,7 @@ func readBounded(path string) ([]byte, error) {
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, limit+1))
 	if len(data) > limit {
-		return nil, fmt.Errorf("its output is over the limit of %d MiB", limit>>20)
+		return nil, say.Errorf("its output is over the limit of %d MiB", limit>>20)
 	}
 	return data, err
 }
@@ -91,7 +91,7 @@ func merge(readings []Reading) ([]Reading, error) {
 		for i, value := range reading.Values {
 			if !(value.Amount >= 0) || math.IsInf(value.Amount, 0) {
 				if i == 0 {
-					return nil, fmt.Errorf("%s reported %v %s, which is no measurement", reading.Name, value.Amount, value.Unit)
+					return nil, say.Errorf("%s reported %v %s, which is no measurement", reading.Name, value.Amount, value.Unit)
 				}
 				continue
 			}
@@ -128,7 +128,7 @@ func Select(readings []Reading, metric string) ([]Reading, error) {
 		}
 	}
 	if len(selected) == 0 {
-		return nil, fmt.Errorf("no benchmark reports the metric %q; there are %q", metric, slices.Sorted(maps.Keys(offered)))
+		return nil, say.Errorf("no benchmark reports the metric %q; there are %q", metric, slices.Sorted(maps.Keys(offered)))
 	}
 	return selected, nil
 }

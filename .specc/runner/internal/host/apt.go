@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"example.com/specc/runner/internal/say"
 )
 
 func (m *machine) apt(ctx context.Context, args ...string) error {
@@ -47,7 +49,7 @@ func (m *machine) aptProvide(ctx context.Context, family, major string) error {
 		return nil
 	}
 	if updateErr != nil {
-		return fmt.Errorf("could not look for %s: %w", name, updateErr)
+		return say.Errorf("could not look for %s: %w", name, updateErr)
 	}
 	release := m.osRelease()
 	var err error
@@ -60,7 +62,7 @@ func (m *machine) aptProvide(ctx context.Context, family, major string) error {
 	if err == nil && m.aptOffers(ctx, name) {
 		return nil
 	}
-	return errors.Join(fmt.Errorf("there is no package %s for %s; choose another version, or a target or container that has it",
+	return errors.Join(say.Errorf("there is no package %s for %s; choose another version, or a target or container that has it",
 		name, release["PRETTY_NAME"]), err)
 }
 

@@ -35,7 +35,7 @@ func (m *machine) environ(ctx context.Context) error {
 		m.setDefault("QEMU_LD_PREFIX", m.system("usr", cross.Triple))
 	}
 	for _, filesystem := range m.Cell.Filesystems {
-		m.Env[filesystemVariable(filesystem.Name)] = m.mountPoint(filesystem.Name)
+		m.Env[filesystemVariable(filesystem.Name)] = m.mountPoint(filesystem.Name).Path()
 	}
 	return nil
 }
@@ -109,5 +109,5 @@ func (m *machine) home() string {
 			return folder
 		}
 	}
-	return m.Keep
+	return m.Keep.Path()
 }

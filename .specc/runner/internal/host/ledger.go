@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/disk"
 )
 
@@ -21,7 +22,7 @@ import (
 // in the user's state folder, beside the cell's mounts. One whose marker has
 // gone with the workspace is abandoned, and the next cell undoes it.
 type ledger struct {
-	folder string
+	folder owned.Folder
 
 	Cell     string
 	Marker   string
@@ -33,23 +34,23 @@ type ledger struct {
 // changing guards the ledgers, and what they record, among the cells of a local run.
 var changing sync.Mutex
 
-func (m *machine) ledgersFolder() string {
+func (m *machine) ledgersFolder() owned.Folder {
 	if state := m.Env["XDG_STATE_HOME"]; filepath.IsAbs(state) {
-		return filepath.Join(state, "specc")
+		return owned.At(filepath.Join(state, "specc"))
 	}
-	return filepath.Join(m.home(), ".local", "state", "specc")
+	return owned.At(filepath.Join(m.home(), ".local", "state", "specc"))
 }
 
-func (m *machine) ledgerFolder() string {
-	sum := sha256.Sum256([]byte(m.Scratch))
-	return filepath.Join(m.ledgersFolder(), fmt.Sprintf("%x", sum[:6]))
+func (m *machine) ledgerFolder() owned.Folder {
+	sum := sha256.Sum256([]byte(m.Scratch.Path()))
+	return m.ledgersFolder().Sub(fmt.Sprintf("%x", sum[:6]))
 }
 
 func (m *machine) ledgers() []*ledger {
 	var ledgers []*ledger
-	entries, _ := os.ReadDir(m.ledgersFolder()) // absent until something is changed
+	entries, _ := os.ReadDir(m.ledgersFolder().Path()) // absent until something is changed
 	for _, entry := range entries {
-		l := &ledger{folder: filepath.Join(m.ledgersFolder(), entry.Name())}
+		l := &ledger{folder: m.ledgersFolder().Sub(entry.Name())}
 		if data, err := os.ReadFile(l.file()); err == nil && json.Unmarshal(data, l) == nil {
 			ledgers = append(ledgers, l)
 		}
@@ -57,11 +58,11 @@ func (m *machine) ledgers() []*ledger {
 	return ledgers
 }
 
-func (l *ledger) file() string { return filepath.Join(l.folder, "changes.json") }
+func (l *ledger) file() string { return l.folder.Path("changes.json") }
 
 // record changes the cell's ledger.
 func (m *machine) record(change func(*ledger)) error {
-	own := &ledger{folder: m.ledgerFolder(), Cell: m.Cell.ID, Marker: filepath.Join(m.Scratch, "changed-machine")}
+	own := &ledger{folder: m.ledgerFolder(), Cell: m.Cell.ID, Marker: m.Scratch.Path("changed-machine")}
 	for _, l := range m.ledgers() {
 		if l.folder == own.folder {
 			own = l
@@ -72,11 +73,10 @@ func (m *machine) record(change func(*ledger)) error {
 	if err != nil {
 		return err
 	}
-	draft := own.file() + ".new"
-	if err := errors.Join(os.WriteFile(own.Marker, nil, 0o644), os.MkdirAll(own.folder, 0o755), os.WriteFile(draft, data, 0o644)); err != nil {
+	if err := m.Scratch.WriteFile(own.Marker, nil); err != nil {
 		return err
 	}
-	return os.Rename(draft, own.file())
+	return own.folder.WriteFile(own.file(), data)
 }
 
 func (m *machine) cleanup(ctx context.Context) error {
@@ -127,5 +127,5 @@ func (m *machine) undo(ctx context.Context, l *ledger) error {
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	return os.RemoveAll(l.folder)
+	return l.folder.Discard()
 }

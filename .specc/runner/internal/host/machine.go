@@ -14,6 +14,7 @@ import (
 
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -98,7 +99,7 @@ func (m *machine) run(ctx context.Context, command proc.Command) error {
 	return err
 }
 
-var errNoRoot = errors.New("that takes root, and there is no sudo")
+var errNoRoot = say.Error("that takes root, and there is no sudo")
 
 // asRoot makes a command run as root. sudo must not ask for a password: cells
 // run side by side, away from the terminal.
@@ -132,7 +133,7 @@ func (m *machine) writeAsRoot(ctx context.Context, path, text string) error {
 
 func (m *machine) explainSudo(err error) error {
 	if err != nil && !m.CI && strings.Contains(err.Error(), "password is required") {
-		return fmt.Errorf("%w; run `sudo -v` first", err)
+		return say.Errorf("%w; run `sudo -v` first", err)
 	}
 	return err
 }
@@ -167,7 +168,7 @@ func (m *machine) download(ctx context.Context, url, name string) (string, error
 	if err := m.ensure(ctx, "curl"); err != nil {
 		return "", err
 	}
-	path := filepath.Join(m.Scratch, name)
+	path := m.Scratch.Path(name)
 	return path, m.retry(ctx, func() error {
 		return m.run(ctx, m.Command("curl", "--proto", "=https", "-fsSL", "-o", path, url))
 	})

@@ -3,12 +3,12 @@ package host
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 )
 
 // manager is a package manager of an operating system.
@@ -114,10 +114,10 @@ func (m *machine) install(ctx context.Context, pm manager, packages []string) er
 	}
 	err := m.exclusively(ctx, attempt)
 	if errors.Is(err, errNoRoot) {
-		err = fmt.Errorf("%w; as root, run: %s", err, proc.Quote(command...))
+		err = say.Errorf("%w; as root, run: %s", err, proc.Quote(command...))
 	}
 	if err != nil {
-		return fmt.Errorf("could not install %s: %w", strings.Join(packages, ", "), err)
+		return say.Errorf("could not install %s: %w", strings.Join(packages, ", "), err)
 	}
 	return nil
 }

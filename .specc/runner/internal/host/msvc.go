@@ -5,12 +5,12 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf16"
+
+	"example.com/specc/runner/internal/say"
 )
 
 // visualStudio holds, by GOARCH, the component with the native compiler and vcvarsall's name for it.
@@ -25,7 +25,7 @@ type developerSettings struct {
 	Path      []string // the folders that it adds
 }
 
-var errNoVisualStudio = errors.New("no Visual Studio with C++ tools")
+var errNoVisualStudio = say.Error("no Visual Studio with C++ tools")
 
 // developerEnvironment does what a Developer Command Prompt does, unless a
 // step of the job has done so, perhaps for another architecture.
@@ -54,15 +54,15 @@ func (m *machine) vcvarsall(ctx context.Context) (developerSettings, error) {
 	}
 	// A script and a variable, because cmd reads quotes unlike every other program.
 	script := "@call \"%SPECC_VCVARS%\" " + native.arch + " 1>&2 || exit /b 1\r\n@set\r\n"
-	if err := os.WriteFile(filepath.Join(m.Scratch, "vcvars.cmd"), []byte(script), 0o644); err != nil {
+	if err := m.Scratch.WriteFile("vcvars.cmd", []byte(script)); err != nil {
 		return developerSettings{}, err
 	}
 	var listing bytes.Buffer
 	command := m.Command("cmd", "/d", "/u", "/c", `.\vcvars.cmd`) // /u: set prints UTF-16, whatever the code page
-	command.Dir, command.Stdout, command.Stderr = m.Scratch, &listing, nil
+	command.Dir, command.Stdout, command.Stderr = m.Scratch.Path(), &listing, nil
 	command.Env = m.Env.With("SPECC_VCVARS", filepath.Join(installation, "VC", "Auxiliary", "Build", "vcvarsall.bat"))
 	if err := command.Run(ctx); err != nil {
-		return developerSettings{}, fmt.Errorf("vcvarsall.bat %s of %s failed: %w", native.arch, installation, err)
+		return developerSettings{}, say.Errorf("vcvarsall.bat %s of %s failed: %w", native.arch, installation, err)
 	}
 	return m.changedVariables(fromUTF16(listing.Bytes())), nil
 }

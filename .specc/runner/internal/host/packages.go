@@ -2,11 +2,11 @@ package host
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -43,7 +43,7 @@ func (m *machine) systemPackages(packages plan.Packages) ([]string, error) {
 		words := strings.Fields(m.Text(item))
 		// An option can make a package manager run any command as root.
 		if strings.Contains(string(item), "${{") && slices.ContainsFunc(words, isOption) {
-			return nil, fmt.Errorf("packages: %s must give names of packages, not %q", item, m.Text(item))
+			return nil, say.Errorf("packages: %s must give names of packages, not %q", item, m.Text(item))
 		}
 		names = append(names, words...)
 	}
@@ -82,7 +82,7 @@ func (m *machine) installPip(ctx context.Context, requirements []string) error {
 	}
 	m.Progress("installing " + strings.Join(requirements, " "))
 	if err := m.exclusively(ctx, func() error { return m.run(ctx, install) }); err != nil {
-		return fmt.Errorf("could not install %s: %w", strings.Join(requirements, " "), err)
+		return say.Errorf("could not install %s: %w", strings.Join(requirements, " "), err)
 	}
 	return nil
 }

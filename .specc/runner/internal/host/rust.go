@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -138,7 +138,7 @@ func (m *machine) installRust(ctx context.Context) error {
 	for _, part := range m.missingRustParts(ctx) {
 		err := m.rustup(ctx, part.command(m.Env["RUSTUP_TOOLCHAIN"])...)
 		if err != nil && !part.optional {
-			return fmt.Errorf("could not install Rust's %s: %w", part.name, err)
+			return say.Errorf("could not install Rust's %s: %w", part.name, err)
 		} else if err != nil {
 			m.Note("could not install Rust's %s: %v", part.name, err)
 		}
@@ -154,7 +154,7 @@ func (m *machine) installRustToolchain(ctx context.Context) error {
 	m.Progress("installing Rust")
 	if !m.Env.Has("rustup") {
 		if err := m.installRustup(ctx); err != nil {
-			return fmt.Errorf("could not install rustup: %w", err)
+			return say.Errorf("could not install rustup: %w", err)
 		}
 	}
 	install := []string{"rustup", "toolchain", "install", "--profile", "minimal", "--no-self-update"}
@@ -164,7 +164,7 @@ func (m *machine) installRustToolchain(ctx context.Context) error {
 		install = append(install, "stable")
 	}
 	if err := m.rustup(ctx, install...); err != nil {
-		return fmt.Errorf("could not install Rust %s: %w", cmp.Or(channel, "for this project"), err)
+		return say.Errorf("could not install Rust %s: %w", cmp.Or(channel, "for this project"), err)
 	}
 	return nil
 }
@@ -189,7 +189,7 @@ func (m *machine) installRustup(ctx context.Context) error {
 	}
 	installer, err := m.download(ctx, url, name)
 	if err == nil {
-		err = os.Chmod(installer, 0o755)
+		err = m.Scratch.Chmod(installer, 0o755)
 	}
 	if err == nil {
 		err = m.rustup(ctx, installer, "-y", "--no-modify-path", "--profile", "minimal", "--default-toolchain", "none")

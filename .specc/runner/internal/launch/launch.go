@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/proc"
 )
@@ -62,26 +63,26 @@ done
 // Launcher is a launcher's scripts and records.
 type Launcher struct {
 	// Folder must outlive a run that is killed, for Restore to mend what that left.
-	Folder string
+	Folder owned.Folder
 }
 
 // Bin is the folder that holds Command.
-func (l Launcher) Bin() string { return filepath.Join(l.Folder, "bin") }
+func (l Launcher) Bin() string { return l.Folder.Path("bin") }
 
 // Path is the script that runs its arguments through the launcher.
 func (l Launcher) Path() string { return filepath.Join(l.Bin(), Command) }
 
-func (l Launcher) record() string  { return filepath.Join(l.Folder, "programs") }
-func (l Launcher) direct() string  { return filepath.Join(l.Folder, "direct") }
-func (l Launcher) aliases() string { return filepath.Join(l.Folder, "aliases") }
+func (l Launcher) record() string  { return l.Folder.Path("programs") }
+func (l Launcher) direct() string  { return l.Folder.Path("direct") }
+func (l Launcher) aliases() string { return l.Folder.Path("aliases") }
 
 // foreignOnly is a file that says that the machine's own programs need no launcher.
-func (l Launcher) foreignOnly() string { return filepath.Join(l.Folder, "foreign-only") }
+func (l Launcher) foreignOnly() string { return l.Folder.Path("foreign-only") }
 
 // Install writes the scripts for a launcher's words. A cross build also makes
 // tools for this machine, which an emulator must leave alone.
 func (l Launcher) Install(words []string, env proc.Env, foreignOnly bool) error {
-	if err := errors.Join(os.RemoveAll(l.aliases()), os.RemoveAll(l.foreignOnly())); err != nil {
+	if err := errors.Join(l.Folder.RemoveAll(l.aliases()), l.Folder.Remove(l.foreignOnly())); err != nil {
 		return err
 	}
 	program, missing := env.LookPath(words[0])
@@ -98,10 +99,7 @@ func (l Launcher) Install(words []string, env proc.Env, foreignOnly bool) error 
 		scripts[l.foreignOnly()] = ""
 	}
 	for path, script := range scripts {
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, []byte(script), 0o755); err != nil {
+		if err := l.Folder.Write(path, []byte(script), 0o755); err != nil {
 			return err
 		}
 	}
@@ -111,7 +109,7 @@ func (l Launcher) Install(words []string, env proc.Env, foreignOnly bool) error 
 // Intercept gives every program under root a stand-in, until Restore. It
 // returns the variables for the commands that run meanwhile.
 func (l Launcher) Intercept(root string, env proc.Env) (proc.Env, error) {
-	env = env.With(folderVariable, l.Folder)
+	env = env.With(folderVariable, l.Folder.Path())
 	env.Prepend("PATH", l.aliases())
 	return env, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
@@ -130,7 +128,7 @@ func (l Launcher) Intercept(root string, env proc.Env) (proc.Env, error) {
 // "make check" does. At any other time it does nothing.
 func Linked(env proc.Env, program string) error {
 	if folder := env[folderVariable]; folder != "" {
-		return Launcher{folder}.standIn(program)
+		return Launcher{owned.At(folder)}.standIn(program)
 	}
 	return nil
 }
@@ -140,22 +138,19 @@ func (l Launcher) standIn(program string) error {
 	if err != nil || !info.Mode().IsRegular() || info.Mode()&0o100 == 0 || !l.applies(program) {
 		return nil
 	}
-	record, err := os.OpenFile(l.record(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
-	if err != nil {
+	if err := l.Folder.Append(l.record(), []byte(program+"\n")); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(record, program)
-	if err = errors.Join(err, record.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(program, program+Suffix); err != nil {
+	// The program is the cell's own, wherever a script had it linked.
+	folder, name := owned.Beside(program)
+	if err := folder.Rename(name, name+Suffix); err != nil {
 		return err
 	}
 	script := fmt.Sprintf(standInScript, program, proc.Quote(program+Suffix), proc.Quote(program), proc.Quote(l.direct()))
-	if err := os.WriteFile(program, []byte(script), info.Mode().Perm()); err != nil {
+	if err := folder.Write(name, []byte(script), info.Mode().Perm()); err != nil {
 		return err
 	}
-	return os.Chtimes(program, info.ModTime(), info.ModTime()) // or the build would link it again
+	return folder.SetDate(name, info.ModTime()) // or the build would link it again
 }
 
 func (l Launcher) applies(path string) bool {
@@ -195,11 +190,12 @@ func (l Launcher) Restore() error {
 	}
 	for program := range strings.Lines(string(record)) {
 		program = strings.TrimSuffix(program, "\n")
+		folder, name := owned.Beside(program)
 		if string(disk.Head(program, len(standInHeader))) == standInHeader {
-			err = errors.Join(err, os.Rename(program+Suffix, program))
+			err = errors.Join(err, folder.Rename(name+Suffix, name))
 		} else {
-			err = errors.Join(err, os.RemoveAll(program+Suffix))
+			err = errors.Join(err, folder.Remove(name+Suffix))
 		}
 	}
-	return errors.Join(err, os.Remove(l.record()))
+	return errors.Join(err, l.Folder.Remove(l.record()))
 }

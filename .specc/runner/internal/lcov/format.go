@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"example.com/specc/runner/base/owned"
 )
 
 // A mangled name can be very long.
@@ -99,8 +101,8 @@ func (r *reader) branch(line int, fields []string) (ok bool) {
 }
 
 // WriteFile writes the profile as a tracefile, in a fixed order.
-func (p Profile) WriteFile(path string) error {
-	file, err := os.Create(path)
+func (p Profile) WriteFile(folder owned.Folder, name string) error {
+	file, err := folder.Create(name, 0o666)
 	if err != nil {
 		return err
 	}

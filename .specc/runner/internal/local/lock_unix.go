@@ -6,14 +6,16 @@ import (
 	"errors"
 	"os"
 	"syscall"
+
+	"example.com/specc/runner/base/owned"
 )
 
 // lock keeps two runs out of one cell's folder. It ends with the process.
-func lock(folder string) (unlock func(), err error) {
-	if err := os.MkdirAll(folder, 0o755); err != nil {
+func lock(folder owned.Folder) (unlock func(), err error) {
+	if err := folder.Make(); err != nil {
 		return nil, err
 	}
-	held, err := os.Open(folder)
+	held, err := os.Open(folder.Path())
 	if err != nil {
 		return nil, err
 	}

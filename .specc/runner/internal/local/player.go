@@ -14,9 +14,11 @@ import (
 	"strings"
 	"time"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/actions"
 	"example.com/specc/runner/internal/cell"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -29,7 +31,7 @@ type player struct {
 	// env is the workflow's and the job's, and what steps have added through GITHUB_ENV.
 	env  proc.Env
 	path []string
-	temp string
+	temp owned.Folder
 
 	failure string
 	// afterFailure is the part of the log that steps wrote after one had failed.
@@ -75,12 +77,12 @@ func (p *player) play(ctx context.Context, log *os.File) (cell.Outcome, error) {
 		return cell.Outcome{}, err
 	}
 	p.runner.Progress("judging")
-	outcome, err := p.runner.Finish(ctx, env, p.failure)
+	outcome, err := p.runner.Finish(ctx, env, say.Foreign(p.failure))
 	if len(p.passedOver) > 0 {
-		outcome.Result.Notes = append(outcome.Result.Notes, "passed over, since only GitHub can run them: "+strings.Join(p.passedOver, ", "))
+		outcome.Result.Note("passed over, since only GitHub can run them: %s", strings.Join(p.passedOver, ", "))
 	}
 	if p.setupSkipped {
-		outcome.Result.Notes = append(outcome.Result.Notes, "the setup steps did not run; --setup runs them")
+		outcome.Result.Note("the setup steps did not run; --setup runs them")
 	}
 	return outcome, err
 }
@@ -132,8 +134,8 @@ func (p *player) stepEnv(step plan.Step) (proc.Env, error) {
 	env.Prepend("PATH", p.path...)
 	problems := []error{p.takeError()}
 	for _, name := range []string{"GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY"} {
-		env[name] = filepath.Join(p.temp, "."+strings.ToLower(name))
-		problems = append(problems, os.WriteFile(env[name], nil, 0o644))
+		env[name] = p.temp.Path("." + strings.ToLower(name))
+		problems = append(problems, p.temp.WriteFile(env[name], nil))
 	}
 	return env, errors.Join(problems...)
 }

@@ -12,6 +12,7 @@ import (
 
 	"example.com/specc/runner/expr"
 	"example.com/specc/runner/internal/actions"
+	"example.com/specc/runner/internal/git"
 	"example.com/specc/runner/internal/glob"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/plan"
@@ -30,16 +31,11 @@ type scope struct {
 
 // gitFacts is the part of the `github` context that the checkout can tell.
 func gitFacts(ctx context.Context, root string, env proc.Env) map[string]any {
-	git := func(args ...string) string {
-		out, err := proc.Command{Args: append([]string{"git"}, args...), Dir: root, Env: env}.Output(ctx)
-		if err != nil {
-			return "" // there is no repository, commit or remote yet
-		}
-		return out
-	}
-	sha, ref, _ := strings.Cut(git("rev-parse", "HEAD", "--symbolic-full-name", "HEAD"), "\n")
+	// The answers are empty while there is no repository, commit or remote.
+	repo := git.Repository{Dir: root, Env: env}
+	sha, ref, _ := strings.Cut(repo.Ask(ctx, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD"), "\n")
 	owner, repository := "", ""
-	remote := strings.TrimSuffix(git("remote", "get-url", "origin"), ".git")
+	remote := strings.TrimSuffix(repo.Ask(ctx, "remote", "get-url", "origin"), ".git")
 	if parts := strings.FieldsFunc(remote, func(r rune) bool { return r == '/' || r == ':' }); len(parts) > 2 {
 		owner, repository = parts[len(parts)-2], strings.Join(parts[len(parts)-2:], "/")
 	}

@@ -7,6 +7,7 @@ import (
 
 	"example.com/specc/runner/internal/coverage"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 )
 
 // judgeShards judges the coverage gates of sharded cells, which no shard can do alone.
@@ -25,12 +26,12 @@ func judgeShards(tasks []*task) {
 		// The last shard stands for them all.
 		last := &shards[len(shards)-1].outcome.Result
 		if len(shards) < shards[0].cell.Shard.Count {
-			last.Notes = append(last.Notes, "coverage was not judged: that takes every shard")
+			last.Note("coverage was not judged: that takes every shard")
 			continue
 		}
-		last.Notes = append(last.Notes, "the coverage is that of all shards together")
+		last.Note("the coverage is that of all shards together")
 		if err := coverage.JudgeShards(last, outs); err != nil {
-			last.Status, last.Reason, last.Again = result.Failed, err.Error(), strings.Replace(last.Again, last.ID, whole, 1)
+			last.Status, last.Reason, last.Again = result.Failed, say.Of(err), strings.Replace(last.Again, last.ID, whole, 1)
 		}
 	}
 }

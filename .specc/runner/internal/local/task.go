@@ -6,15 +6,16 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
 	"example.com/specc/runner/internal/cell"
+	"example.com/specc/runner/internal/git"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 )
 
 const (
@@ -65,11 +66,11 @@ func (r Request) argsFor(p pick) []string {
 // player prepares the cell without touching the disk.
 func (r Request) player(t *task, facts, needs map[string]any) *player {
 	folder := cell.Folder(r.Root, t.cell)
-	workspace, temp := r.Root, filepath.Join(folder, "temp")
+	workspace, temp := r.Root, folder.Sub("temp")
 	if filepath.Clean(string(t.cell.Checkout)) != "." {
-		workspace = filepath.Join(temp, "workspace")
+		workspace = temp.Path("workspace")
 	}
-	p := &player{scope: newScope(t.pick, facts, t.inputs, needs, workspace, temp), temp: temp, machine: r.Env.With()}
+	p := &player{scope: newScope(t.pick, facts, t.inputs, needs, workspace, temp.Path()), temp: temp, machine: git.Detached(r.Env)}
 	maps.Copy(p.machine, p.defaultVariables())
 	p.env = p.variables(t.plan.Env)
 	maps.Copy(p.env, p.variables(t.job.Env))
@@ -139,8 +140,8 @@ func (r Request) runTask(ctx context.Context, t *task, p *player) (skip string, 
 	if err := p.reset(); err != nil {
 		return "", err
 	}
-	t.log = filepath.Join(p.runner.Out(), logFile)
-	log, err := os.OpenFile(t.log, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o644)
+	t.log = p.runner.Out().Path(logFile)
+	log, err := p.runner.Out().OpenLog(logFile)
 	if err != nil {
 		return "", err
 	}
@@ -155,7 +156,7 @@ func (r Request) runTask(ctx context.Context, t *task, p *player) (skip string, 
 
 // reset clears an earlier run away. A checkout with a `path` gets a workspace with a link there.
 func (p *player) reset() error {
-	if err := errors.Join(p.runner.Reset(), os.RemoveAll(p.temp), os.MkdirAll(p.temp, 0o755)); err != nil || p.workspace == p.runner.Root {
+	if err := errors.Join(p.runner.Reset(), p.temp.Empty()); err != nil || p.workspace == p.runner.Root {
 		return err
 	}
 	p.setEnv(p.env)
@@ -167,11 +168,11 @@ func (p *player) reset() error {
 	if relative, _ := filepath.Rel(p.workspace, link); !filepath.IsLocal(relative) {
 		return fmt.Errorf("the checkout's path %q is outside the workspace, which actions/checkout refuses", path)
 	}
-	return errors.Join(p.takeError(), os.MkdirAll(filepath.Dir(link), 0o755), os.Symlink(p.runner.Root, link))
+	return errors.Join(p.takeError(), p.temp.Symlink(p.runner.Root, link))
 }
 
 // settle gives the task a result that no step has produced.
 func (t *task) settle(status result.Status, reason, again string) {
 	t.outcome = cell.Outcome{Result: result.New(t.cell.ID, again), Lacking: status == result.Failed}
-	t.outcome.Result.Status, t.outcome.Result.Reason = status, reason
+	t.outcome.Result.Status, t.outcome.Result.Reason = status, say.Foreign(reason)
 }

@@ -4,9 +4,7 @@ package perf
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -14,6 +12,7 @@ import (
 
 	"example.com/specc/runner/internal/host"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -22,7 +21,7 @@ import (
 // why perf cannot be used, and what would help.
 func Prepare(ctx context.Context, w *workspace.Workspace) error {
 	if runtime.GOOS != "linux" {
-		return errors.New("perf exists only on Linux")
+		return say.Error("perf exists only on Linux")
 	}
 	if err := install(ctx, w); err != nil {
 		return err
@@ -38,7 +37,7 @@ func Prepare(ctx context.Context, w *workspace.Workspace) error {
 	case refused != nil:
 		return refused
 	}
-	return errors.New("the kernel does not let perf watch a process; to allow it: sudo sysctl -w kernel.perf_event_paranoid=1 (a container needs --cap-add PERFMON)")
+	return say.Error("the kernel does not let perf watch a process; to allow it: sudo sysctl -w kernel.perf_event_paranoid=1 (a container needs --cap-add PERFMON)")
 }
 
 func install(ctx context.Context, w *workspace.Workspace) error {
@@ -51,7 +50,7 @@ func install(ctx context.Context, w *workspace.Workspace) error {
 	}
 	tools := "linux-tools-" + kernelSetting("osrelease")
 	if !w.MayChangeMachine {
-		return fmt.Errorf("perf does not start; on Ubuntu: sudo apt-get install %s", tools)
+		return say.Errorf("perf does not start; on Ubuntu: sudo apt-get install %s", tools)
 	}
 	return host.Install(ctx, w, plan.Packages{Apt: []plan.Text{plan.Text(tools)}})
 }
@@ -71,7 +70,7 @@ func HasHardwareCounters() bool {
 
 // Counts reports whether this machine can count an event.
 func Counts(ctx context.Context, w *workspace.Workspace, event string) bool {
-	file := filepath.Join(w.Scratch, "perf-probe")
+	file := w.Scratch.Path("perf-probe")
 	if _, err := Stat(w.Command("true"), file, event).Output(ctx); err != nil {
 		return false
 	}

@@ -1,13 +1,16 @@
 package proc
 
 import (
+	"crypto/rand"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+
+	"example.com/specc/runner/base/owned"
+	"example.com/specc/runner/internal/say"
 )
 
 // Script is the text of a `run`, with what is needed to start it as GitHub would.
@@ -21,22 +24,16 @@ type Script struct {
 }
 
 // Command writes the script into folder and returns the command that runs it.
-func (s Script) Command(env Env, folder string) (Command, error) {
+func (s Script) Command(env Env, folder owned.Folder) (Command, error) {
 	shell, err := s.shell(runtime.GOOS, env.Has)
 	if err != nil {
 		return Command{}, err
 	}
-	file, err := os.CreateTemp(folder, "script-*"+shell.extension)
-	if err != nil {
-		return Command{}, err
-	}
-	_, err = file.WriteString(shell.wrap(s.Text, env))
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
+	file := folder.Path("script-" + rand.Text()[:10] + shell.extension)
+	err = folder.Write(file, []byte(shell.wrap(s.Text, env)), 0o600)
 	args := slices.Clone(shell.args)
 	for i := range args {
-		args[i] = strings.ReplaceAll(args[i], "{0}", file.Name())
+		args[i] = strings.ReplaceAll(args[i], "{0}", file)
 	}
 	return Command{Args: args, Dir: s.Dir, Env: env}, err
 }
@@ -75,7 +72,7 @@ func (s Script) shell(goos string, installed func(program string) bool) (shell, 
 		args = []string{"cmd", "/D", "/E:ON", "/V:OFF", "/S", "/C", `"CALL "{0}""`}
 	default:
 		if !strings.Contains(name, "{0}") {
-			return shell{}, fmt.Errorf("shell %q needs {0} where the script's file goes", name)
+			return shell{}, say.Errorf("shell %q needs {0} where the script's file goes", name)
 		}
 		args = splitCommandLine(name)
 	}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"example.com/specc/runner/internal/perf"
@@ -79,7 +77,7 @@ func (p *profiler) counters(ctx context.Context, s *subject) (string, error) {
 	}
 	var counters []perf.Counter
 	if len(available) > 0 {
-		file := filepath.Join(s.scratch, "counters")
+		file := s.scratch.Path("counters")
 		_, err := s.run(ctx, perf.Stat(s.command, file, available...))
 		if err == nil {
 			counters, err = perf.ReadStat(file)
@@ -93,7 +91,7 @@ func (p *profiler) counters(ctx context.Context, s *subject) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return summary, os.WriteFile(filepath.Join(s.out, countersFile), append(data, '\n'), 0o644)
+	return summary, s.out.WriteFile(countersFile, append(data, '\n'))
 }
 
 // describeCounters gives every event and rate, with nil for one that is unavailable.

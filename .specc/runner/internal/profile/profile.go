@@ -5,17 +5,17 @@ package profile
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/sweep"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
@@ -39,7 +39,7 @@ func Run(ctx context.Context, step plan.Profile, name string, head sweep.Side, b
 		return err
 	}
 	if p.samples == 0 {
-		return errors.New("samples must be at least 1")
+		return say.Error("samples must be at least 1")
 	}
 	if err := p.prepare(ctx, step); err != nil {
 		return err
@@ -75,7 +75,7 @@ type subject struct {
 	// plain is how long a run takes without any tool.
 	plain time.Duration
 	// out takes the results, and scratch the tools' own files.
-	out, scratch string
+	out, scratch owned.Folder
 	// output is the end of what the last run wrote.
 	output string
 }
@@ -83,7 +83,7 @@ type subject struct {
 func (p *profiler) profile(ctx context.Context, side sweep.Side, point sweep.Point, baseline bool) (err error) {
 	row := result.Profile{Name: p.name, Point: point.String(), Baseline: baseline}
 	s := &subject{label: row.Label(), scratch: p.w.Scratch}
-	failed := func(what string, err error) error {
+	failed := func(what say.Text, err error) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
@@ -99,18 +99,18 @@ func (p *profiler) profile(ctx context.Context, side sweep.Side, point sweep.Poi
 		p.w.Note("the baseline has no %s to profile", p.name)
 		return nil
 	} else if err != nil {
-		return failed(p.name, err)
+		return failed(say.Foreign(p.name), err)
 	}
 	folder := p.freeFolder(s.label)
-	s.out = filepath.Join(p.w.Out, folder)
+	s.out = p.w.Out.Sub(folder)
 	for _, tool := range p.tools {
 		row.Tool, row.Files = tool.name, nil
 		p.w.Progress(s.label + ": " + tool.name)
-		if err := os.MkdirAll(s.out, 0o755); err != nil {
+		if err := s.out.Make(); err != nil {
 			return err
 		}
 		if row.Summary, err = tool.collect(p, ctx, s); err != nil {
-			return failed(p.name+" under the tool "+tool.name, err)
+			return failed(say.Sprintf("%s under the tool %s", p.name, say.Own(tool.name)), err)
 		}
 		for _, file := range tool.files {
 			row.Files = append(row.Files, folder+"/"+file)
@@ -139,7 +139,7 @@ func (p *profiler) freeFolder(label string) string {
 	name := cmp.Or(strings.Join(words, "-"), "run")
 	name = Folder + "/" + name[:min(len(name), 100)]
 	for n, folder := 2, name; ; n++ {
-		if _, err := os.Stat(filepath.Join(p.w.Out, folder)); err != nil {
+		if _, err := os.Stat(p.w.Out.Path(folder)); err != nil {
 			return folder
 		}
 		folder = fmt.Sprintf("%s.%d", name, n)
@@ -167,13 +167,13 @@ func (s *subject) runUnder(ctx context.Context, tool ...string) error {
 
 // perfScript hands each line of a recording to a function, and deletes the recording.
 func (p *profiler) perfScript(ctx context.Context, data string, each func(line []byte), options ...string) error {
-	defer os.Remove(data)
+	defer p.w.Scratch.Remove(data)
 	lines, complaint := proc.NewLines(each), proc.NewTail(1000)
 	command := p.w.Command(append([]string{"perf", "script", "--input", data}, options...)...)
 	// Where the variable is set, perf asks servers for each library's symbols.
 	command.Env, command.Stdout, command.Stderr = command.Env.With("DEBUGINFOD_URLS", ""), lines, complaint
 	if err := command.Run(ctx); err != nil {
-		return fmt.Errorf("perf could not read its recording: %s", cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))
+		return say.Errorf("perf could not read its recording: %s", cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))
 	}
 	lines.Flush()
 	return nil

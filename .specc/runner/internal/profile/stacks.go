@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -33,14 +31,14 @@ func (p *profiler) stacks(ctx context.Context, s *subject) (string, error) {
 		summary = fmt.Sprintf("%s, of %d samples", strings.Join(shares, ", "), stacks.Total)
 	}
 	return summary, errors.Join(
-		os.WriteFile(filepath.Join(s.out, foldedFile), stacks.Folded(), 0o644),
-		os.WriteFile(filepath.Join(s.out, flameFile), stacks.Graph(s.label), 0o644),
+		s.out.WriteFile(foldedFile, stacks.Folded()),
+		s.out.WriteFile(flameFile, stacks.Graph(s.label)),
 	)
 }
 
 // sampleStacks runs a short program several times, as one run gives too few samples.
 func (p *profiler) sampleStacks(ctx context.Context, s *subject) (*flame.Stacks, error) {
-	data := filepath.Join(s.scratch, "stacks.data")
+	data := s.scratch.Path("stacks.data")
 	frequency := min(max(int(wantedStacks/s.plain.Seconds()), 11), 4999) | 1 // odd, so as not to keep step with timers
 	var stacks flame.Stacks
 	for runs, start := 0, time.Now(); runs < 10 && stacks.Total < wantedStacks/10 && time.Since(start) < 5*time.Second; runs++ {

@@ -4,14 +4,13 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 )
 
 const syscallsFile = "syscalls.txt"
 
 func (p *profiler) syscalls(ctx context.Context, s *subject) (string, error) {
-	file := filepath.Join(s.out, syscallsFile)
+	file := s.out.Path(syscallsFile)
 	// -w counts the time spent waiting in a call, too.
 	if err := s.runUnder(ctx, "strace", "-f", "-c", "-w", "-o", file, "--"); err != nil {
 		return "", err

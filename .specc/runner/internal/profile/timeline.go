@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/timeline"
@@ -15,7 +14,7 @@ import (
 const samplesFile, traceFile = "timeline.txt", "timeline.json"
 
 func (p *profiler) timeline(ctx context.Context, s *subject) (string, error) {
-	file, err := os.Create(filepath.Join(s.out, traceFile))
+	file, err := s.out.Create(traceFile, 0o666)
 	if err != nil {
 		return "", err
 	}
@@ -30,12 +29,12 @@ func (p *profiler) timeline(ctx context.Context, s *subject) (string, error) {
 	if trace.Cut() {
 		p.w.Note("the timeline of %s shows only the first and the long events of each sample; its totals are whole", s.label)
 	}
-	return trace.Explain(), errors.Join(trace.Close(), os.WriteFile(filepath.Join(s.out, samplesFile), trace.Table(), 0o644))
+	return trace.Explain(), errors.Join(trace.Close(), s.out.WriteFile(samplesFile, trace.Table()))
 }
 
 // traceOnce takes both views of one run, on one clock. Context switches need no tracepoints, so no root.
 func (p *profiler) traceOnce(ctx context.Context, s *subject, sample *timeline.Sample) error {
-	calls, switches := filepath.Join(s.scratch, "timeline.strace"), filepath.Join(s.scratch, "timeline.data")
+	calls, switches := s.scratch.Path("timeline.strace"), s.scratch.Path("timeline.data")
 	tracers := []string{"strace", "-f", "-ttt", "-T", "-s", "64", "-o", calls, "--"}
 	if p.hasPerf {
 		tracers = append(perfRecord(switches, "--event", "dummy:u", "--switch-events", "--clockid", "CLOCK_REALTIME"), tracers...)
@@ -47,7 +46,7 @@ func (p *profiler) traceOnce(ctx context.Context, s *subject, sample *timeline.S
 	if err != nil {
 		return err
 	}
-	defer os.Remove(calls)
+	defer s.scratch.Remove(calls)
 	defer file.Close()
 	if _, err := io.Copy(proc.NewLines(sample.ReadStraceLine), file); err != nil || !p.hasPerf {
 		return err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 )
 
 // sighting is one thing, as the first cell saw it, and all cells that saw it.
@@ -92,7 +93,7 @@ func (p *page) findings(cells []*cell) {
 func (p *page) errors(cells []*cell) {
 	errors := distinct(cells, func(c *cell) []result.Problem {
 		return slices.DeleteFunc(slices.Clone(c.Problems), func(problem result.Problem) bool {
-			return problem.Level != "error" || problem.Message == c.Reason
+			return problem.Level != "error" || problem.Message == c.Reason.String()
 		})
 	}, func(problem result.Problem) result.Problem { return problem })
 	section(p, "Errors", errors, each(func(seen sighting[result.Problem]) {
@@ -136,7 +137,7 @@ func (p *page) failures(cells []*cell) {
 	reasons := result.GroupBy(bad, func(c *cell) string { return fmt.Sprint(c.state, c.Reason) })
 	section(p, "Reproduce", reasons, each(func(group []*cell) {
 		look := looks[group[0].state]
-		reason := prose(cmp.Or(group[0].Reason, look.name))
+		reason := prose(cmp.Or(group[0].Reason.String(), look.name))
 		if group[0].state == tolerated {
 			reason += " (" + look.name + ")"
 		}
@@ -155,11 +156,11 @@ func (p *page) notes(cells []*cell) {
 		if c.state != notRun || p.alone {
 			return nil
 		}
-		return []string{c.Reason}
+		return []string{c.Reason.String()}
 	}, itself)
 	section(p, "Not run", reasons, func(reasons []sighting[string]) { p.bullets(reasons, prose) })
 
-	notes := distinct(cells, func(c *cell) []string { return c.Notes }, itself)
+	notes := distinct(cells, func(c *cell) []string { return say.Strings(c.Notes) }, itself)
 	write := func(notes []sighting[string]) { p.bullets(notes, prose) }
 	if p.alone {
 		section(p, "Notes", notes, write)

@@ -8,6 +8,7 @@ import (
 
 	"example.com/specc/runner/expr"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -93,17 +94,14 @@ func (j jobJudge) judge() *job {
 		reason, leftOut := j.in.NotRun[shards[0].ID]
 		switch {
 		case leftOut && reason != "":
-			judged.cells = append(judged.cells, &cell{id: wholeID(shards[0]), matrix: shards[0].Matrix, Cell: result.Cell{Reason: reason}})
+			judged.cells = append(judged.cells, &cell{id: wholeID(shards[0]), matrix: shards[0].Matrix, Cell: result.Cell{Reason: say.Foreign(reason)}})
 		case !leftOut && j.result != jobSkipped:
 			judged.cells = append(judged.cells, j.merge(shards))
 		}
 	}
-	explained, secretive := false, seesSecrets(j.in.Plan, j.job)
+	explained := false
 	for _, cell := range judged.cells {
 		cell.job, explained = judged, explained || cell.state.fails()
-		if secretive {
-			cell.withholdOutput()
-		}
 	}
 	switch {
 	case explained || j.result == jobSuccess || j.result == jobSkipped:
@@ -126,10 +124,10 @@ func (j jobJudge) shard(planned plan.Cell) (result.Cell, state) {
 	outcome.Again = cmp.Or(outcome.Again, again(planned.ID))
 	switch {
 	case !exists && j.result == jobCancelled:
-		outcome.Reason = "it was cancelled, or ran out of time"
+		outcome.Reason = say.Plain("it was cancelled, or ran out of time")
 		return outcome, cancelled
 	case !exists:
-		outcome.Reason = "it left no result; see its job's log"
+		outcome.Reason = say.Plain("it left no result; see its job's log")
 		return outcome, j.unlessTolerated(planned, missing)
 	case outcome.Status == result.Skipped:
 		return outcome, notRun
@@ -143,7 +141,7 @@ func (j jobJudge) shard(planned plan.Cell) (result.Cell, state) {
 		return outcome, tolerated
 	}
 	return result.Cell{Again: outcome.Again, Tests: result.Tests{Unknown: true},
-		Notes: []string{"the job passed, so a failed result from an earlier attempt is ignored"}}, passed
+		Notes: []say.Text{say.Plain("the job passed, so a failed result from an earlier attempt is ignored")}}, passed
 }
 
 // unlessTolerated applies continue-on-error as far as the matrix and the inputs decide it.

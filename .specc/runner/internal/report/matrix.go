@@ -113,10 +113,10 @@ func labels(key, joint string) string {
 // line is brief, where there is room for the reason.
 func (c *cell) line() string {
 	const longest = 100
-	if c.state != failed || c.Reason == "" {
+	if c.state != failed || c.Reason.IsZero() {
 		return c.brief()
 	}
-	return looks[failed].mark + " " + markdown.Text(c.Reason, longest)
+	return looks[failed].mark + " " + markdown.Text(c.Reason.String(), longest)
 }
 
 // brief is the cell's mark, and the one fact that matters most.

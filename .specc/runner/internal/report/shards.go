@@ -7,6 +7,7 @@ import (
 
 	"example.com/specc/runner/internal/coverage"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -47,13 +48,13 @@ func (j jobJudge) judgeCoverage(whole *cell, planned plan.Cell, outs []string) {
 	err := coverage.JudgeShards(&whole.Cell, outs)
 	whole.merged = whole.Problems[known:]
 	if err != nil && whole.state < tolerated {
-		whole.state, whole.Reason, whole.again = j.unlessTolerated(planned, failed), err.Error(), nil
+		whole.state, whole.Reason, whole.again = j.unlessTolerated(planned, failed), say.Of(err), nil
 	}
 }
 
 func (c *cell) add(shard result.Cell, verdict state) {
 	if verdict > c.state {
-		c.state, c.Reason, c.again = verdict, "", nil
+		c.state, c.Reason, c.again = verdict, say.Text{}, nil
 	}
 	if verdict == c.state {
 		c.Reason = cmp.Or(c.Reason, shard.Reason)

@@ -2,6 +2,12 @@
 // a cell hands to the report.
 package result
 
+import (
+	"slices"
+
+	"example.com/specc/runner/internal/say"
+)
+
 // File is the name of a cell's result in $SPECC_OUT.
 const File = "result.json"
 
@@ -15,14 +21,14 @@ const (
 	Skipped Status = "skipped"
 )
 
-// Cell is the result of one cell.
+// Cell is the result of one cell. Withheld says which of its text may leave a job that has secrets.
 type Cell struct {
-	ID     string `json:"id"`
-	Status Status `json:"status"`
-	Reason string `json:"reason"`
+	ID     string   `json:"id"`
+	Status Status   `json:"status"`
+	Reason say.Text `json:"reason"`
 	// Notes say what was proved, and what could not be checked.
-	Notes   []string `json:"notes"`
-	Seconds float64  `json:"seconds"`
+	Notes   []say.Text `json:"notes"`
+	Seconds float64    `json:"seconds"`
 	// Again is the command that reproduces the cell.
 	Again    string              `json:"again"`
 	Tests    Tests               `json:"tests"`
@@ -42,10 +48,18 @@ type Problem struct {
 	Message string `json:"message"`
 }
 
+// Note adds a line to the result, once. The format must be a literal.
+func (c *Cell) Note(format string, args ...any) {
+	note := say.Sprintf(format, args...)
+	if !slices.ContainsFunc(c.Notes, func(other say.Text) bool { return other.String() == note.String() }) {
+		c.Notes = append(c.Notes, note)
+	}
+}
+
 // New returns a result whose lists are empty, and not absent, in JSON.
 func New(id, again string) Cell {
 	return Cell{
-		ID: id, Again: again, Notes: []string{}, Findings: []Finding{}, Problems: []Problem{},
+		ID: id, Again: again, Notes: []say.Text{}, Findings: []Finding{}, Problems: []Problem{},
 		Coverage: map[string]Coverage{}, Bench: []Bench{},
 	}
 }

@@ -31,7 +31,7 @@ func (c *Cell) Print(out io.Writer, style Style) {
 	}
 	mark := map[Status]string{Passed: paint("32", "ok  "), Failed: paint("1;31", "FAIL"), Skipped: paint("33", "skip")}[c.Status]
 	if c.Status == Skipped {
-		fmt.Fprintf(out, "%s  %-*s   %s\n", mark, style.IDWidth, c.ID, Printable(c.Reason))
+		fmt.Fprintf(out, "%s  %-*s   %s\n", mark, style.IDWidth, c.ID, Printable(c.Reason.String()))
 		return
 	}
 	fmt.Fprintf(out, "%s  %-*s   %s   %.1fs\n", mark, style.IDWidth, c.ID, c.headline(), c.Seconds)
@@ -47,12 +47,12 @@ func (c *Cell) Print(out io.Writer, style Style) {
 		}
 	}
 	if len(c.Findings) == 0 {
-		detail("1", strings.Split(c.Reason, "\n")...)
+		detail("1", strings.Split(c.Reason.String(), "\n")...)
 	}
 	detail("1", c.findingLines()...)
 	detail("0", c.testLines()...)
 	for _, note := range c.Notes {
-		detail("2", strings.Split(note, "\n")...)
+		detail("2", strings.Split(note.String(), "\n")...)
 	}
 	if c.Status == Failed {
 		if style.Log != "" {

@@ -1,14 +1,13 @@
 package sanitizer
 
 import (
-	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"example.com/specc/runner/internal/finding"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -141,12 +140,12 @@ func verifyChecker(w *workspace.Workspace, st *state, name string) error {
 	case st.Checked > 0 && name == "miri":
 		w.Note("miri ran the tests to their end")
 	case st.Checked > 0:
-		w.Note("%s gave its verdict on %s", program, result.Count(st.Checked, "run"))
+		w.Note("%s gave its verdict on %s", say.Own(program), say.Own(result.Count(st.Checked, "run")))
 	case w.Result.Tests.EmptyShard:
 	case name == "miri":
-		return errors.New("no test ran to its end under miri: use the `test` step, or `cargo miri test` in `test.run`")
+		return say.Error("no test ran to its end under miri: use the `test` step, or `cargo miri test` in `test.run`")
 	default:
-		return fmt.Errorf("%s gave no verdict on any of the project's programs: use a `test` step that starts them", program)
+		return say.Errorf("%s gave no verdict on any of the project's programs: use a `test` step that starts them", say.Own(program))
 	}
 	return nil
 }

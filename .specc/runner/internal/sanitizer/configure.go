@@ -9,11 +9,10 @@ package sanitizer
 import (
 	"errors"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/wrapper"
 	"example.com/specc/runner/plan"
@@ -29,12 +28,12 @@ const (
 	probing  phase = "probe"
 )
 
-func (p phase) folder(w *workspace.Workspace) string {
-	return filepath.Join(w.Scratch, "reports", string(p))
+func (p phase) folder(w *workspace.Workspace) owned.Folder {
+	return w.Scratch.Sub("reports", string(p))
 }
 
 // marker exists while a step of this phase runs. Programs with the hook look for it.
-func (p phase) marker(w *workspace.Workspace) string { return p.folder(w) + ".active" }
+func (p phase) marker(w *workspace.Workspace) string { return p.folder(w).Path() + ".active" }
 
 // state is what the cell's steps hand on to each other.
 type state struct {
@@ -100,15 +99,15 @@ func Configure(w *workspace.Workspace, kind plan.StepKind) error {
 func enter(w *workspace.Workspace, now phase) error {
 	leave(w)
 	return errors.Join(
-		os.MkdirAll(building.folder(w), 0o755),
-		os.MkdirAll(checking.folder(w), 0o755),
-		os.WriteFile(now.marker(w), nil, 0o644),
+		building.folder(w).Make(),
+		checking.folder(w).Make(),
+		w.Scratch.WriteFile(now.marker(w), nil),
 	)
 }
 
 func leave(w *workspace.Workspace) {
 	for _, p := range []phase{building, checking} {
-		_ = os.Remove(p.marker(w)) // at most one of them exists
+		_ = w.Scratch.Remove(p.marker(w)) // Collect reports a folder that is out of order
 	}
 }
 

@@ -17,7 +17,7 @@ var hookSource string
 const hasHook = runtime.GOOS == "linux"
 
 // startedMarker exists once a test has started a program with the hook.
-func startedMarker(w *workspace.Workspace) string { return checking.folder(w) + ".started" }
+func startedMarker(w *workspace.Workspace) string { return checking.folder(w).Path() + ".started" }
 
 // setRuntimeHook gives programs the cell's options as their defaults.
 func setRuntimeHook(w *workspace.Workspace) error {

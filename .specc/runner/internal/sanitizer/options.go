@@ -86,7 +86,7 @@ func joinOptions(options ...string) string {
 const logName = "report"
 
 func logPrefix(w *workspace.Workspace, now phase) string {
-	return filepath.Join(now.folder(w), logName)
+	return now.folder(w).Path(logName)
 }
 
 // variables lists a checker's options from the catalog, then from the spec.

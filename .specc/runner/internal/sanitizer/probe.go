@@ -5,13 +5,13 @@ import (
 	"embed"
 	"errors"
 	"maps"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/wrapper"
 )
@@ -71,7 +71,7 @@ func probeSteps(ctx context.Context, w *workspace.Workspace, st *state) error {
 		maps.Copy(step.Env, options)
 		for _, p := range probes(&step, st) {
 			if output, err := p.runAll(ctx, st.Prefix); err != nil {
-				return p.fault(ctx, strings.Join(p.tools, "+")+" does not work with a test step's options", output, err)
+				return p.fault(ctx, say.Own(strings.Join(p.tools, "+"))+" does not work with a test step's options", output, err)
 			}
 			p.noteBlindSpots()
 		}
@@ -101,9 +101,9 @@ type probe struct {
 	tools    []string
 }
 
-func (p *probe) folder() string { return filepath.Join(probing.folder(p.w), string(p.language)) }
+func (p *probe) folder() owned.Folder { return probing.folder(p.w).Sub(string(p.language)) }
 
-func (p *probe) program() string { return filepath.Join(p.folder(), "probe.exe") }
+func (p *probe) program() string { return p.folder().Path("probe.exe") }
 
 func (p *probe) prove(ctx context.Context) error {
 	if p.language == wrapper.Rust {
@@ -111,7 +111,7 @@ func (p *probe) prove(ctx context.Context) error {
 			return err
 		}
 	}
-	name := strings.Join(p.tools, "+")
+	name := say.Own(strings.Join(p.tools, "+"))
 	if output, err := p.build(ctx); err != nil {
 		return p.fault(ctx, "a small program does not build with "+name, output, err)
 	}
@@ -127,7 +127,7 @@ func (p *probe) prove(ctx context.Context) error {
 	if err != nil {
 		return p.fault(ctx, name+" does not work on this machine", output, err)
 	}
-	p.w.Note("%s passed a clean %s probe and caught a planted bug", name, p.language)
+	p.w.Note("%s passed a clean %s probe and caught a planted bug", name, say.Own(p.language))
 	p.noteBlindSpots()
 	return nil
 }
@@ -143,13 +143,13 @@ func (p *probe) build(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	source := filepath.Join(p.folder(), name)
-	if err := errors.Join(os.MkdirAll(p.folder(), 0o755), os.WriteFile(source, text, 0o644)); err != nil {
+	source := p.folder().Path(name)
+	if err := p.folder().WriteFile(name, text); err != nil {
 		return "", err
 	}
 	command := inProject(p.w, p.buildCommand(source)...)
 	if p.language == wrapper.C {
-		command.Dir = p.folder() // cl.exe leaves its object where it runs
+		command.Dir = p.folder().Path() // cl.exe leaves its object where it runs
 	}
 	return combinedOutput(ctx, command)
 }

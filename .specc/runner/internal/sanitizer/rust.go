@@ -3,9 +3,9 @@ package sanitizer
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"example.com/specc/runner/internal/disk"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -41,7 +41,7 @@ func checkRustStd(w *workspace.Workspace, st *state) error {
 	switch {
 	case st.BuildStd || !needsInstrumentedStd(w.Cell) || !instruments(w):
 	case w.Cell.Sanitize.Has("msan"):
-		return errors.New("msan needs an instrumented standard library, which is built from its source: " + remedy)
+		return say.Error("msan needs an instrumented standard library, which is built from its source: " + remedy)
 	default:
 		w.Note("the standard library is not instrumented, so tsan misses races in it and may report some that its locks prevent: %s", remedy)
 	}

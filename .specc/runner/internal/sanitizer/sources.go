@@ -63,7 +63,7 @@ func (s *sources) candidates(path string) []string {
 		}
 	}
 	project := s.w.Abs(s.w.Expand(s.w.Cell.Project.Dir))
-	candidates := slices.Concat(compiled, folders, []string{filepath.Join(s.w.Build, path), filepath.Join(project, path), path}, namesakes)
+	candidates := slices.Concat(compiled, folders, []string{s.w.Build.Path(path), filepath.Join(project, path), path}, namesakes)
 	if filepath.Ext(path) == ".cu" { // compute-sanitizer prints the name alone, and nvcc is not in the journal
 		candidates = append(candidates, projectSources(s.w)[path])
 	}
@@ -80,7 +80,7 @@ func (s *sources) isProgram(path string) bool {
 	if !filepath.IsAbs(path) {
 		return filepath.Base(path) != path
 	}
-	return disk.Within(s.w.Root, path) || disk.Within(s.w.Build, path) ||
+	return disk.Within(s.w.Root, path) || disk.Within(s.w.Build.Path(), path) ||
 		slices.ContainsFunc(s.compiles(), func(compile wrapper.Compile) bool { return compile.Output == path })
 }
 

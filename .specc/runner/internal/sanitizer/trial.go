@@ -12,8 +12,10 @@ import (
 	"sync"
 	"time"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/finding"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -22,7 +24,7 @@ const probeTimeout = 30 * time.Second
 
 // runAll runs the clean program and each planted bug side by side.
 func (p *probe) runAll(ctx context.Context, prefix []string) (string, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, probeTimeout, errors.New("it hangs"))
+	ctx, cancel := context.WithTimeoutCause(ctx, probeTimeout, say.Error("it hangs"))
 	defer cancel()
 	plants := slices.Concat([]string{""}, p.tools)
 	if slices.Contains(p.tools, "valgrind") {
@@ -33,7 +35,7 @@ func (p *probe) runAll(ctx context.Context, prefix []string) (string, error) {
 	outputs, errs := make([]string, len(plants)), make([]error, len(plants))
 	var group sync.WaitGroup
 	for i, plant := range plants {
-		run := p.trial(prefix, plant, filepath.Join(p.folder(), fmt.Sprint("logs-", len(prefix), "-", i)))
+		run := p.trial(prefix, plant, p.folder().Sub(fmt.Sprint("logs-", len(prefix), "-", i)))
 		group.Go(func() { outputs[i], errs[i] = run.judge(ctx) })
 	}
 	group.Wait()
@@ -50,15 +52,15 @@ type trial struct {
 	proc.Command
 	w     *workspace.Workspace
 	plant string // empty for the clean run
-	logs  string
+	logs  owned.Folder
 }
 
-func (p *probe) trial(prefix []string, plant, logs string) trial {
+func (p *probe) trial(prefix []string, plant string, logs owned.Folder) trial {
 	env, launch := p.w.Env.With(), []string(nil)
 	if cross := p.w.Cell.Target.Cross; cross != nil {
 		launch = p.w.Words(cross.Emulator)
 	}
-	log := filepath.Join(logs, logName)
+	log := logs.Path(logName)
 	if plant == "valgrind" {
 		launch = append(launcher(p.w, plant), "--read-inline-info=no", "--log-file="+strings.ReplaceAll(log, "%", "%%"))
 	}
@@ -74,32 +76,32 @@ func (p *probe) trial(prefix []string, plant, logs string) trial {
 		}
 	}
 	args := slices.Concat(prefix, launch, []string{p.program()}, strings.Fields(plant))
-	return trial{proc.Command{Args: args, Dir: p.folder(), Env: env}, p.w, plant, logs}
+	return trial{proc.Command{Args: args, Dir: p.folder().Path(), Env: env}, p.w, plant, logs}
 }
 
 func (t trial) judge(ctx context.Context) (output string, err error) {
-	if err := errors.Join(os.RemoveAll(t.logs), os.MkdirAll(t.logs, 0o755)); err != nil {
+	if err := t.logs.Empty(); err != nil {
 		return "", err
 	}
 	output, ran := combinedOutput(ctx, t.Command)
 	caught := false
-	entries, err := os.ReadDir(t.logs)
+	entries, err := os.ReadDir(t.logs.Path())
 	for _, entry := range entries {
 		parser := newParser(t.w.Cell, func(report finding.Report) {
 			caught = caught || report.Kind != finding.RuntimeFailure
 			output += "\n" + report.Text
 		})
-		_, readErr := parseFile(parser, filepath.Join(t.logs, entry.Name()), 1<<20)
+		_, readErr := parseFile(parser, t.logs.Path(entry.Name()), 1<<20)
 		err = errors.Join(err, readErr)
 	}
 	switch {
 	case err != nil:
 	case t.plant == "" && (ran != nil || caught):
-		err = fmt.Errorf("a clean program fails: %w", cmp.Or(ran, errors.New("it is reported")))
+		err = say.Errorf("a clean program fails: %w", cmp.Or(ran, say.Error("it is reported")))
 	case t.plant != "" && !caught:
-		err = fmt.Errorf("%w by %s", errMissed, t.plant)
+		err = say.Errorf("%w by %s", errMissed, say.Own(t.plant))
 	}
 	return strings.TrimSpace(output), err
 }
 
-var errMissed = errors.New("a planted bug was not caught")
+var errMissed = say.Error("a planted bug was not caught")

@@ -51,7 +51,7 @@ func (e *evidence) addUnlogged(w *workspace.Workspace, compiles []wrapper.Compil
 // suspects lists the files to examine: the build folder's, the objects of
 // logged links, and logged outputs that have changed since.
 func suspects(w *workspace.Workspace, compiles []wrapper.Compile) []string {
-	paths := binaries(w.Build, func(path string, info fs.FileInfo) bool { return !isCopied(w, path, info) })
+	paths := binaries(w.Build.Path(), func(path string, info fs.FileInfo) bool { return !isCopied(w, path, info) })
 	if len(compiles) == 0 && len(paths) == 0 && len(w.Cell.Sanitize.Tools) > 0 {
 		// A `run` step may have built in the checkout, with a compiler named by its path.
 		started := wrapper.Started(w)
@@ -85,7 +85,7 @@ func (all unlogged) add(e *evidence, a *artifact) {
 		if len(own) == 0 {
 			return
 		}
-	case !u.own && !disk.Within(all.w.Build, a.path):
+	case !u.own && !disk.Within(all.w.Build.Path(), a.path):
 		e.prebuilt = append(e.prebuilt, u.name)
 		return
 	}
@@ -123,7 +123,7 @@ func binaries(root string, wanted func(path string, info fs.FileInfo) bool) []st
 
 // isCopied recognises a file that came into the build folder with the checkout.
 func isCopied(w *workspace.Workspace, path string, info fs.FileInfo) bool {
-	relative, _ := filepath.Rel(w.Tree(), path)
+	relative, _ := filepath.Rel(w.Build.Path(), path)
 	original, err := os.Stat(filepath.Join(w.Root, relative))
 	return err == nil && original.Size() == info.Size()
 }
@@ -155,7 +155,7 @@ func walk(root string, visit func(path string, entry fs.DirEntry)) {
 }
 
 func shortPath(w *workspace.Workspace, path string) string {
-	for _, folder := range []string{w.Build, w.Root} {
+	for _, folder := range []string{w.Build.Path(), w.Root} {
 		if disk.Within(folder, path) {
 			return filepath.ToSlash(path[len(folder)+1:])
 		}

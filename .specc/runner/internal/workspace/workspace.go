@@ -14,8 +14,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
@@ -29,13 +29,18 @@ type Workspace struct {
 	// Result is the cell's result so far.
 	Result *result.Cell
 
-	Root  string // the checkout
-	Build string // $SPECC_BUILD; a local run finds it as the last one left it
-	Out   string // $SPECC_OUT, which is uploaded; empty when the cell starts
+	// Root is the checkout. It is the user's, so its type has no way to write.
+	Root string
+	// Build is $SPECC_BUILD. A local run finds it as the last one left it. A build
+	// system that builds among its sources has its copy of the checkout there.
+	Build owned.Folder
+	// Tree is Build, unless Root is a subfolder of git's work tree. Build is then that subfolder of Tree.
+	Tree owned.Folder
+	Out  owned.Folder // $SPECC_OUT, which is uploaded; empty when the cell starts
 	// Scratch is private, and empty when the cell starts.
-	Scratch string
+	Scratch owned.Folder
 	// Keep is private, and lives as long as Build does.
-	Keep string
+	Keep owned.Folder
 
 	// Env is the step's variables. It is the step's own copy, to change at will.
 	Env proc.Env
@@ -48,6 +53,9 @@ type Workspace struct {
 	Log io.Writer
 	// Progress shows a few words on what is happening now.
 	Progress func(status string)
+
+	// FirstStep says that no step of the spec comes before this one.
+	FirstStep bool
 
 	CI bool
 	// MayChangeMachine is true in CI, and locally with --setup.
@@ -77,12 +85,8 @@ type Extras struct {
 	Miri bool
 }
 
-// Note adds a line to the result, once.
-func (w *Workspace) Note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(w.Result.Notes, note) {
-		w.Result.Notes = append(w.Result.Notes, note)
-	}
-}
+// Note adds a line to the result, once. The format must be a literal.
+func (w *Workspace) Note(format string, args ...any) { w.Result.Note(format, args...) }
 
 // Command prepares a program to run in the checkout with the step's variables and log.
 func (w *Workspace) Command(args ...string) proc.Command {
@@ -103,9 +107,8 @@ func (w *Workspace) Abs(path string) string {
 	return filepath.Join(w.Root, path)
 }
 
-// Tree is where a build system that builds among its sources keeps its copy
-// of the checkout.
-func (w *Workspace) Tree() string { return w.Build }
+// Linked holds the copies of what the checkout's links lead to, outside it.
+func (w *Workspace) Linked() owned.Folder { return w.Keep.Sub("linked") }
 
 // SourcePath turns a path that a tool printed into one relative to the
 // repository root, with forward slashes. It fails for a file that is not the
@@ -116,8 +119,8 @@ func (w *Workspace) SourcePath(path string) (relative string, ok bool) {
 		path = resolved
 	}
 	base := w.Root
-	if disk.Within(w.Tree(), path) {
-		base = w.Tree()
+	if disk.Within(w.Build.Path(), path) {
+		base = w.Build.Path()
 	}
 	relative, err := filepath.Rel(base, path)
 	if err != nil || !filepath.IsLocal(relative) || disk.Within(".specc", relative) {
@@ -135,12 +138,12 @@ func (w *Workspace) Save(name string, value any) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(w.Scratch, name+".json"), data, 0o644)
+	return w.Scratch.WriteFile(name+".json", data)
 }
 
 // Load reads what Save kept. It leaves value as it is when there is nothing.
 func (w *Workspace) Load(name string, value any) (found bool, err error) {
-	data, err := os.ReadFile(filepath.Join(w.Scratch, name+".json"))
+	data, err := os.ReadFile(w.Scratch.Path(name + ".json"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}

@@ -4,9 +4,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/workspace"
 )
@@ -17,8 +17,8 @@ const hookState = "wrapper-hook"
 // is compiled with YIELD defined if the program has its own definition of a
 // function whose name ends in _default_options.
 func SetHook(w *workspace.Workspace, source string) error {
-	path := filepath.Join(w.Keep, fmt.Sprintf("hook-%.8x.c", sha256.Sum256([]byte(source))))
-	if err := writeAtomically(path, []byte(source)); err != nil {
+	path := w.Keep.Path(fmt.Sprintf("hook-%.8x.c", sha256.Sum256([]byte(source))))
+	if err := w.Keep.WriteFile(path, []byte(source)); err != nil {
 		return err
 	}
 	return w.Save(hookState, path)
@@ -61,5 +61,6 @@ func (v invocation) hookObject(cc []string) (string, error) {
 	if err := compile.Run(); err != nil {
 		return "", err
 	}
-	return object, os.Rename(partial, object)
+	folder, name := owned.Beside(object)
+	return object, folder.Rename(partial, name)
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -14,7 +13,9 @@ import (
 	"strings"
 	"time"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/disk"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -37,7 +38,7 @@ func Install(ctx context.Context, w *workspace.Workspace) error {
 	if w.Extras.Ccache != "" {
 		s.Ccache, _ = w.Env.LookPath(w.Extras.Ccache) // a cache that is not installed yet is not used
 	}
-	in := installer{w: w, settings: s, folder: filepath.Join(w.Keep, "bin")}
+	in := installer{w: w, settings: s, folder: w.Keep.Sub("bin")}
 	in.addC()
 	in.addRust(ctx)
 	in.addGo()
@@ -45,16 +46,16 @@ func Install(ctx context.Context, w *workspace.Workspace) error {
 		return err
 	}
 	if err := in.write(); err != nil {
-		return fmt.Errorf("installing the compiler wrapper: %w", err)
+		return say.Errorf("installing the compiler wrapper: %w", err)
 	}
-	w.Env.Prepend("PATH", in.folder)
+	w.Env.Prepend("PATH", in.folder.Path())
 	return nil
 }
 
 type installer struct {
 	*settings
 	w      *workspace.Workspace
-	folder string
+	folder owned.Folder
 }
 
 const runState = "wrapper-run"
@@ -69,7 +70,7 @@ func runID(w *workspace.Workspace) (string, error) {
 
 // Started is when the cell's first step began, by the file system's clock.
 func Started(w *workspace.Workspace) time.Time {
-	return disk.Modified(filepath.Join(w.Keep, fingerprintFile))
+	return disk.Modified(w.Keep.Path(fingerprintFile))
 }
 
 const fingerprintFile = "fingerprint"
@@ -78,7 +79,7 @@ func (in installer) path(name string) string {
 	if runtime.GOOS == "windows" {
 		name += ".exe"
 	}
-	return filepath.Join(in.folder, name)
+	return in.folder.Path(name)
 }
 
 func (in installer) write() error {
@@ -86,34 +87,34 @@ func (in installer) write() error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(in.folder, 0o755); err != nil {
+	if err := in.folder.Make(); err != nil {
 		return err
 	}
 	if err := in.removeUnusedShims(); err != nil {
 		return err
 	}
 	for name := range in.Shims {
-		if err := link(self, in.path(name)); err != nil {
+		if err := in.link(self, in.path(name)); err != nil {
 			return err
 		}
 	}
-	if err := writeAtomically(in.flagsFile(), fmt.Appendf(nil, "%q\n", in.Flags)); err != nil {
+	if err := in.w.Keep.WriteFile(in.flagsFile(), fmt.Appendf(nil, "%q\n", in.Flags)); err != nil {
 		return err
 	}
 	data, err := json.Marshal(in.settings)
 	if err != nil {
 		return err
 	}
-	return writeAtomically(filepath.Join(in.folder, settingsFile), data)
+	return in.folder.WriteFile(settingsFile, data)
 }
 
-func (in installer) flagsFile() string { return filepath.Join(in.w.Keep, "flags") }
+func (in installer) flagsFile() string { return in.w.Keep.Path("flags") }
 
 func (in installer) removeUnusedShims() error {
-	entries, err := os.ReadDir(in.folder)
+	entries, err := os.ReadDir(in.folder.Path())
 	for _, entry := range entries {
 		if _, used := in.Shims[programName(entry.Name())]; !used && entry.Name() != settingsFile {
-			err = errors.Join(err, os.Remove(filepath.Join(in.folder, entry.Name())))
+			err = errors.Join(err, in.folder.Remove(entry.Name()))
 		}
 	}
 	return err
@@ -121,20 +122,20 @@ func (in installer) removeUnusedShims() error {
 
 // link makes path start the executable self. Windows reserves symbolic links
 // for administrators, and gets a copy.
-func link(self, path string) error {
+func (in installer) link(self, path string) error {
 	if runtime.GOOS == "windows" {
-		return copyIfNewer(self, path)
+		return in.copyIfNewer(self, path)
 	}
 	if target, _ := os.Readlink(path); target == self {
 		return nil
 	}
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := in.folder.Remove(path); err != nil {
 		return err
 	}
-	return os.Symlink(self, path)
+	return in.folder.Symlink(self, path)
 }
 
-func copyIfNewer(from, to string) error {
+func (in installer) copyIfNewer(from, to string) error {
 	if !disk.Modified(to).Before(disk.Modified(from)) {
 		return nil
 	}
@@ -142,13 +143,13 @@ func copyIfNewer(from, to string) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(to, data, 0o755)
+	return in.folder.Write(to, data, 0o755)
 }
 
 // discardStaleBuild empties the build folder when a run starts with other
 // flags or compilers than the last one, which no build system would notice.
 func (in installer) discardStaleBuild() error {
-	path := filepath.Join(in.w.Keep, fingerprintFile)
+	path := in.w.Keep.Path(fingerprintFile)
 	last, _ := os.ReadFile(path) // there is none before the first run
 	lastRun, lastPrint, known := strings.Cut(string(last), " ")
 	if lastRun == in.Run {
@@ -157,14 +158,14 @@ func (in installer) discardStaleBuild() error {
 	fingerprint := in.fingerprint()
 	if known && lastPrint != fingerprint {
 		fmt.Fprintln(in.w.Log, "The compiler or its flags have changed: building from scratch.")
-		if err := errors.Join(os.RemoveAll(in.w.Build), os.MkdirAll(in.w.Build, 0o755), os.RemoveAll(in.Journal)); err != nil {
+		if err := errors.Join(in.w.Tree.Discard(), in.w.Linked().Discard(), in.w.Build.Make(), in.w.Keep.Remove(in.Journal)); err != nil {
 			return err
 		}
 	}
 	if err := compactJournal(in.w); err != nil {
 		return err
 	}
-	return os.WriteFile(path, []byte(in.Run+" "+fingerprint), 0o644)
+	return in.w.Keep.WriteFile(path, []byte(in.Run+" "+fingerprint))
 }
 
 func (in installer) fingerprint() string {

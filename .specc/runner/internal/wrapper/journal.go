@@ -6,8 +6,8 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 
+	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/workspace"
 )
@@ -49,7 +49,7 @@ func (c Compile) Intact() bool {
 	return c.Modified != 0 && disk.Modified(c.Output).UnixNano() == c.Modified
 }
 
-func journalPath(w *workspace.Workspace) string { return filepath.Join(w.Keep, "compiles.jsonl") }
+func journalPath(w *workspace.Workspace) string { return w.Keep.Path("compiles.jsonl") }
 
 // record appends in one write, which keeps the lines of parallel compiles apart.
 func (v invocation) record(compile Compile) error {
@@ -58,12 +58,8 @@ func (v invocation) record(compile Compile) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.OpenFile(v.Journal, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(append(line, '\n'))
-	return errors.Join(err, file.Close())
+	folder, name := owned.Beside(v.Journal)
+	return folder.Append(name, append(line, '\n'))
 }
 
 // Compiles lists this run's compiles, and those of earlier runs whose output
@@ -100,5 +96,5 @@ func compactJournal(w *workspace.Workspace) error {
 			return err
 		}
 	}
-	return os.WriteFile(journalPath(w), journal.Bytes(), 0o644)
+	return w.Keep.WriteFile(journalPath(w), journal.Bytes())
 }

@@ -121,11 +121,3 @@ func (s *settings) extend(env proc.Env, name string, words ...string) {
 		s.replace(env, name, strings.TrimSpace(env[name]+" "+strings.Join(words, " ")))
 	}
 }
-
-// writeAtomically lets shims that are running read the file at any time.
-func writeAtomically(path string, data []byte) error {
-	if err := os.WriteFile(path+".new", data, 0o644); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
-}

@@ -1,0 +1,37 @@
+// Package misnamed recognises a file that was meant for a spec or a policy,
+// and that specc would pass over for its name.
+package misnamed
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Check refuses a file among the specs whose name is nearly right. A backup,
+// such as ci.yaml.orig or ci.yaml~, is not: it was put out of use on purpose.
+func Check(file string) error {
+	if name := path.Base(file); !strings.HasPrefix(name, ".") {
+		if meant := meantName(name); meant != "" && meant != name {
+			return fmt.Errorf("specc does not read %q, because of how its name ends; rename it to %s, or move it out of %s", file, meant, path.Dir(file))
+		}
+	}
+	return nil
+}
+
+func meantName(name string) string {
+	name = strings.TrimRight(name, ". \t\r\n\u00a0")
+	if strings.EqualFold(path.Ext(name), ".txt") { // as Notepad and browsers save it
+		name = name[:len(name)-len(".txt")]
+	}
+	ending := strings.ToLower(strings.TrimPrefix(path.Ext(name), "."))
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	switch {
+	case slices.Contains([]string{"yaml", "yml", "cue"}, ending):
+		return stem + "." + ending
+	case len(ending) > 2 && len(ending) < 6 && strings.Contains(ending, "y") && strings.Trim(ending, "yaml") == "":
+		return stem + ".yaml"
+	}
+	return ""
+}

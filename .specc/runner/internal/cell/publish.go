@@ -1,0 +1,35 @@
+package cell
+
+import (
+	"encoding/json"
+	"errors"
+
+	"example.com/specc/runner/internal/bench"
+	"example.com/specc/runner/internal/buildsys"
+	"example.com/specc/runner/internal/coverage"
+	"example.com/specc/runner/internal/profile"
+	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/sanitizer"
+)
+
+// withholds reports whether the results leave a job that has secrets. A local run has none, and uploads nothing.
+func (r *Runner) withholds() bool { return r.CI && r.Job.Secrets }
+
+// publish writes the result, after which $SPECC_OUT is uploaded unless this fails.
+func (s *session) publish() (err error) {
+	published := s.Result
+	if s.withholds() {
+		published = s.Result.Withheld(func(path string) bool {
+			relative, ours := s.w.SourcePath(path)
+			return ours && relative == path
+		})
+		for _, quoting := range append(bench.Files(), buildsys.JUnitFile, sanitizer.SARIFFile, coverage.ViewFolder, profile.Folder) {
+			err = errors.Join(err, s.w.Out.RemoveAll(quoting))
+		}
+	}
+	data, marshalErr := json.MarshalIndent(published, "", "  ")
+	if err = errors.Join(err, marshalErr); err != nil {
+		return err
+	}
+	return s.w.Out.WriteFile(result.File, data)
+}

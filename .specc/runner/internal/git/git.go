@@ -1,0 +1,79 @@
+// Package git asks about the user's repositories without changing them, and
+// gives a copy of one a .git of its own.
+package git
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"example.com/specc/runner/internal/proc"
+)
+
+// Repository is a folder in which git runs.
+type Repository struct {
+	Dir string
+	Env proc.Env
+}
+
+// aiming are the variables that point git at a repository whatever its folder. A hook has some of them.
+var aiming = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX",
+	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_CONFIG",
+}
+
+// Detached returns the variables under which git finds its repository by its
+// folder, and does not rewrite the index in passing, as `git status` would.
+func Detached(env proc.Env) proc.Env {
+	env = env.With("GIT_OPTIONAL_LOCKS", "0")
+	for _, name := range aiming {
+		delete(env, name)
+	}
+	return env
+}
+
+func (r Repository) command(args ...string) proc.Command {
+	// In a container the checkout belongs to another user, which git refuses by default.
+	return proc.Command{Args: append([]string{"git", "-c", "safe.directory=" + r.Dir}, args...), Dir: r.Dir, Env: Detached(r.Env)}
+}
+
+// Run returns what git printed, trimmed.
+func (r Repository) Run(ctx context.Context, args ...string) (string, error) {
+	return r.command(args...).Output(ctx)
+}
+
+// Ask runs a query to which failure is an answer: there is no such thing.
+func (r Repository) Ask(ctx context.Context, args ...string) string {
+	answer, err := r.Run(ctx, args...)
+	if err != nil {
+		return ""
+	}
+	return answer
+}
+
+// List runs a command that takes -z, and returns its entries.
+func (r Repository) List(ctx context.Context, verb string, args ...string) ([]string, error) {
+	var listing bytes.Buffer
+	command := r.command(append([]string{verb, "-z"}, args...)...)
+	command.Stdout = &listing
+	err := command.Run(ctx)
+	return strings.FieldsFunc(listing.String(), func(r rune) bool { return r == 0 }), err
+}
+
+// IsTop reports whether a folder is the top of a work tree.
+func IsTop(folder string) bool {
+	_, err := os.Lstat(filepath.Join(folder, ".git"))
+	return err == nil
+}
+
+// Top finds the top of the work tree that holds a folder. Outside any, it is the folder itself.
+func Top(folder string) string {
+	for top, previous := folder, ""; top != previous; top, previous = filepath.Dir(top), top {
+		if IsTop(top) {
+			return top
+		}
+	}
+	return folder
+}

@@ -1,0 +1,43 @@
+package compiler
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/specc/internal/tree"
+	"example.com/specc/runner/expr"
+)
+
+// hasSecrets reports whether anything in the job is given a secret. An action
+// counts, since it may hand its input on to the tests, or trade it for another.
+func (j *jobCompiler) hasSecrets() bool {
+	root := j.spec.Root
+	parts := []*tree.Node{j.node, root.Get("env"), root.Get("defaults")}
+	for _, c := range j.cells {
+		parts = append(append(parts, c.traits.target.container), c.layers...)
+	}
+	permissions := j.node.Get("permissions")
+	if permissions == nil {
+		permissions = root.Get("permissions")
+	}
+	// With an identity token a step logs in to a cloud, and with add-mask it declares a secret of its own.
+	found := permissions.Get("id-token").Str() == "write" || permissions.Str() == "write-all"
+	for _, part := range parts {
+		eachExpression(part, func(_ *tree.Node, source string) { found = found || readsSecret(j.parse(source)) })
+		for scalar := range part.Scalars() {
+			found = found || strings.Contains(scalar.Text, "::add-mask::")
+		}
+	}
+	return found
+}
+
+// readsSecret also counts the whole `github` context, which holds the token.
+func readsSecret(node *expr.Node) bool {
+	if node == nil {
+		return false
+	}
+	if path, isGitHub := propertyPath(node, "github"); isGitHub {
+		return len(path) == 0 || strings.EqualFold(path[0], "token")
+	}
+	return node.Op == "context" && node.Name == "secrets" || slices.ContainsFunc(node.Args, readsSecret)
+}

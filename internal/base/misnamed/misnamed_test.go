@@ -1,0 +1,19 @@
+package misnamed
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestNamesThatAreNearlyRight(t *testing.T) {
+	for name, meant := range map[string]string{
+		"ci.YAML": "ci.yaml", "ci.Yml": "ci.yml", "ci.yaml ": "ci.yaml", "ci.yaml.": "ci.yaml", "ci.yml.txt": "ci.yml",
+		"ci.ymal": "ci.yaml", "ci.yam": "ci.yaml", "ci.yamll": "ci.yaml", "policy.CUE": "policy.cue",
+	} {
+		assert.ErrorContains(t, Check("specs/"+name), "rename it to "+meant+",", name)
+	}
+	for _, name := range []string{"ci.yaml", "README.md", "OWNERS", "notes.txt", "ci.yaml~", "ci.yaml.orig", "ci.yaml.disabled", ".ci.YAML", "#ci.yaml#", "a.xml", "a.ml", "a.y"} {
+		assert.NoError(t, Check("specs/"+name))
+	}
+}
