@@ -38,7 +38,7 @@ func Binary(ctx context.Context, files stamp.Files, name, goos, goarch string) (
 	if err != nil {
 		return nil, err
 	}
-	defer folder.Discard()
+	defer func() { _ = folder.Discard() }()
 	if err := writeModule(folder, files); err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
@@ -100,9 +99,10 @@ func TestCheckoutLeavesNoTrace(t *testing.T) {
 	const listing = "find .git lib/.git -type f | sort | xargs cksum"
 	before := sh(t, w, listing)
 	dir := w.Keep.Path("base")
-	require.NoError(t, Checkout(t.Context(), w, resolve(t, w, "four"), owned.At(filepath.Dir(dir)).Sub(filepath.Base(dir))))
-	require.NoError(t, Checkout(t.Context(), w, resolve(t, w, "three"), owned.At(filepath.Dir(dir)).Sub(filepath.Base(dir))))
+	require.NoError(t, Checkout(t.Context(), w, resolve(t, w, "four"), w.Keep.Sub("base")))
+	require.NoError(t, Checkout(t.Context(), w, resolve(t, w, "three"), w.Keep.Sub("base")))
 	assert.Equal(t, "three\nold\nthree", sh(t, w, "cd "+dir+"; cat file lib/file; git describe --tags --dirty"))
+	sh(t, w, "cd "+dir+"; ! git push -q origin HEAD:refs/heads/pushed")
 	assert.Equal(t, before, sh(t, w, listing))
 }
 
@@ -112,7 +112,7 @@ func TestCheckoutOfFolderInShallowRepository(t *testing.T) {
 		git clone -q --depth 1 --no-single-branch --no-tags "file://$PWD" .specc/clone`)
 	w.Root = filepath.Join(w.Root, ".specc", "clone", "sub")
 	dir := w.Keep.Path("base")
-	require.NoError(t, Checkout(t.Context(), w, resolve(t, w, "release"), owned.At(filepath.Dir(dir)).Sub(filepath.Base(dir))))
+	require.NoError(t, Checkout(t.Context(), w, resolve(t, w, "release"), w.Keep.Sub("base")))
 	assert.Equal(t, "three", sh(t, w, "cat "+dir+"/file"))
 }
 

@@ -1,6 +1,7 @@
 package buildsys
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -33,14 +34,12 @@ func (m meson) hidingDownloads(ctx context.Context, run func() error) error {
 	err := run()
 
 	repo := git.Repository{Dir: folder, Env: m.w.Env}
-	untracked, _ := repo.List(context.WithoutCancel(ctx), "ls-files", "--others", "--exclude-standard", "--directory") // without git there is nothing to hide
-	made := downloadNames(folder)
-	for _, name := range untracked {
-		name = strings.TrimSuffix(name, "/")
-		if slices.Contains(made, name) && !slices.ContainsFunc(before, func(old fs.DirEntry) bool { return old.Name() == name }) {
-			if hideErr := hideDownload(owned.At(folder), name); hideErr != nil {
-				m.w.Note("Meson has downloaded subprojects/%s, which git does not ignore", name)
-			}
+	untracked, _ := repo.List(context.WithoutCancel(ctx), "ls-files", "--others", "--exclude-standard") // without git there is nothing to hide
+	for _, name := range downloadNames(folder) {
+		isNew := !slices.ContainsFunc(before, func(old fs.DirEntry) bool { return old.Name() == name })
+		shows := slices.ContainsFunc(untracked, func(file string) bool { return strings.HasPrefix(file+"/", name+"/") })
+		if isNew && shows && hideDownload(owned.At(folder), name) != nil {
+			m.w.Note("Meson has downloaded subprojects/%s, which git does not ignore", name)
 		}
 	}
 	return err
@@ -50,23 +49,23 @@ func (m meson) hidingDownloads(ctx context.Context, run func() error) error {
 func downloadNames(folder string) []string {
 	names := words("packagecache", ".wraplock")
 	wraps, _ := fs.Glob(os.DirFS(folder), "*.wrap") // the pattern is well formed
-	for len(wraps) > 0 {
-		wrap := wraps[0]
-		wraps = wraps[1:]
-		directory := strings.TrimSuffix(filepath.Base(wrap), ".wrap")
-		_ = readLines(filepath.Join(folder, wrap), func(line []byte) { // Meson has complained of it
-			switch key, value, _ := strings.Cut(string(line), "="); strings.TrimSpace(key) {
-			case "directory":
-				directory = strings.TrimSpace(value)
-			case "filename": // Meson writes such a wrap to stand for that of a subproject
-				if names = append(names, wrap); filepath.Base(wrap) == wrap {
-					wraps = append(wraps, filepath.Join(strings.TrimSpace(value)))
-				}
-			}
-		})
-		names = append(names, directory)
+	for _, wrap := range wraps {
+		// Meson writes a wrap with a filename to stand for that of a subproject.
+		if inner := wrapValue(filepath.Join(folder, wrap), "filename"); inner != "" {
+			names, wrap = append(names, wrap), inner
+		}
+		names = append(names, cmp.Or(wrapValue(filepath.Join(folder, wrap), "directory"), strings.TrimSuffix(filepath.Base(wrap), ".wrap")))
 	}
 	return names
+}
+
+func wrapValue(file, wanted string) (found string) {
+	_ = readLines(file, func(line []byte) { // Meson has complained of one that cannot be read
+		if key, value, _ := strings.Cut(string(line), "="); strings.TrimSpace(key) == wanted {
+			found = strings.TrimSpace(value)
+		}
+	})
+	return found
 }
 
 // hideDownload changes no .gitignore but specc's own. Git lists a clone whatever that ignores itself.

@@ -32,8 +32,8 @@ const ownSettings = `[core]
 	auto = false
 `
 
-// noPush is where a copy's pushes go, and so what git's refusal shows.
-const noPush = "/a cell's copy pushes nowhere"
+// NoPush is where a copy's pushes go, and so what git's refusal shows.
+const NoPush = "/a cell's copy pushes nowhere"
 
 func (s *Snapshot) readConfig(ctx context.Context, r Repository) error {
 	entries, err := r.List(ctx, "config", "--list", "--includes", "--local")
@@ -52,7 +52,7 @@ func (s *Snapshot) readConfig(ctx context.Context, r Repository) error {
 		case !hasValue:
 			value = "true"
 		case isURL && strings.HasPrefix(key, "remote."):
-			config.WriteString(setting(remote+".pushurl", noPush))
+			config.WriteString(setting(remote+".pushurl", NoPush))
 			if strings.HasPrefix(value, "../") {
 				value = filepath.Join(r.Dir, value)
 			}

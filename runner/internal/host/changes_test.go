@@ -33,6 +33,15 @@ func (f fake) neighbour(cell plan.Cell) fake {
 	return fake{&other, f.t}.inCI()
 }
 
+func TestASettingThatWasChangedSinceStays(t *testing.T) {
+	f := withKernel(t, "1").inCI()
+	require.NoError(t, f.prepare(t.Context()))
+	f.file(paranoid, "2")
+	require.NoError(t, f.cleanup(t.Context()))
+	assert.Equal(t, "2", f.read(paranoid))
+	assert.Contains(t, f.Result.Notes[0].String(), "was not set back to 4")
+}
+
 func TestASettingLastsUntilCleanup(t *testing.T) {
 	f := withKernel(t, "1").inCI()
 	require.NoError(t, f.prepare(t.Context()))
