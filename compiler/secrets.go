@@ -22,6 +22,7 @@ func (j *jobCompiler) hasSecrets() bool {
 	}
 	// With an identity token a step logs in to a cloud, and with add-mask it declares a secret of its own.
 	found := permissions.Get("id-token").Str() == "write" || permissions.Str() == "write-all"
+	found = found || j.node.Get("checkout", "persist-credentials").Str() == "true"
 	for _, part := range parts {
 		eachExpression(part, func(_ *tree.Node, source string) { found = found || readsSecret(j.parse(source)) })
 		for scalar := range part.Scalars() {

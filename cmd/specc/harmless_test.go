@@ -38,7 +38,7 @@ const view = `find . \( -name .git -o -name .specc -o -name '*.o' -o -name dangl
   while read -r path; do echo "$path"; [ ! -d "$path" ] || cat "$path"/*.txt; cat "$path"; done 2>/dev/null
 for repo in . sub sub/inner clone linked/repo; do
   (cd $repo && [ -n "$(ls)" ] && git rev-parse --show-prefix HEAD && git describe --tags --always && git for-each-ref && git stash list &&
-    git ls-files --stage && git submodule status && git status --porcelain -- '*.txt')
+    git ls-files --stage && git submodule status && git status --porcelain -- ':/*.txt')
 done 2>/dev/null
 true`
 
@@ -66,6 +66,8 @@ var oddities = []string{
 	`mkdir -p locked; chmod u+w locked; rm -f locked/r.txt; echo $RANDOM > locked/r.txt; chmod a-w locked/r.txt locked`,
 	`git add -A; git commit -qm More; git tag -f v1; git branch -f side; git pack-refs --all`,
 	`git checkout -q --detach`,
+	`echo $RANDOM >> "$OUTSIDE/../top/beside.txt"; ln -sfn "$OUTSIDE/../top/beside.txt" linked/beside`,
+	`git add -A; git commit -qm Sparse; git sparse-checkout set --no-cone '/*' '!/other/c.txt'`,
 	`git update-index --split-index --untracked-cache`,
 	`[ -e sub ] || { git submodule add -q "$OUTSIDE/repo" sub; git submodule update -q --init --recursive; }; echo $RANDOM >> sub/r.txt`,
 	`git submodule deinit -qf --all`,
@@ -84,7 +86,7 @@ var oddities = []string{
 }
 
 const outside = `mkdir -p "$OUTSIDE"; cd "$OUTSIDE"; mkdir -p plain inner repo/below
-echo p > plain/p.txt; echo a > plain/a.txt; ln -s ../repo/r.txt plain/onward
+echo p > plain/p.txt; chmod +x plain/p.txt; echo a > plain/a.txt; ln -s ../repo/r.txt plain/onward
 cd inner; echo i > i.txt; git init -q; git add .; git commit -qm Start
 cd ../repo; echo r > r.txt; echo b > below/b.txt; git init -q; git submodule add -q ../inner inner; git add .; git commit -qm Start; git tag v1
 echo uncommitted >> r.txt`

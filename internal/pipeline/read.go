@@ -1,16 +1,17 @@
 package pipeline
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/misnamed"
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/stamp"
 )
@@ -47,30 +48,36 @@ func checkGoneSpecs(repo fs.FS, inputs, generated stamp.Files) error {
 		if _, present := inputs[header.Source]; present || !stamp.IsSpec(header.Source) {
 			continue
 		}
-		near, _ := fs.Glob(repo, ".github/[Ss][Pp][Ee][Cc]*/*") // the pattern is well formed
+		near := filesNearSpecs(repo)
 		for _, file := range near {
-			name, wanted := path.Base(file), path.Base(header.Source)
-			if (name == wanted || name+path.Ext(wanted) == wanted) && isSpecFolder(path.Dir(file)) && isFile(repo, file) {
+			if misnamed.Resembles(file, header.Source) && !isInUse(repo, file, inputs) {
 				return fmt.Errorf("%s is gone, and specc does not read %s; rename that, or delete %s", header.Source, file, workflow)
 			}
 		}
-		modules, _ := fs.ReadFile(repo, ".gitmodules") // most repositories have none
-		if slices.Contains(strings.Fields(string(modules)), stamp.SpecDir) && !slices.ContainsFunc(near, isInSpecDir) {
+		if modules, _ := fs.ReadFile(repo, ".gitmodules"); near == nil && slices.Contains(strings.Fields(string(modules)), stamp.SpecDir) {
 			return fmt.Errorf("cannot read %s: its folder is a submodule that is not checked out; run `git submodule update --init`", header.Source)
 		}
 	}
 	return nil
 }
 
-func isFile(repo fs.FS, name string) bool {
-	info, err := fs.Stat(repo, name)
-	return err == nil && !info.IsDir()
+// isInUse recognises an input, and the file that an input is a link to.
+func isInUse(repo fs.FS, file string, inputs stamp.Files) bool {
+	content, err := fs.ReadFile(repo, file)
+	return err == nil && slices.ContainsFunc(inputs.Paths(), func(input string) bool { return bytes.Equal(inputs[input], content) })
 }
 
-func isInSpecDir(file string) bool { return path.Dir(file) == stamp.SpecDir }
-
-func isSpecFolder(folder string) bool {
-	return strings.EqualFold(folder, stamp.SpecDir) || strings.EqualFold(folder+"s", stamp.SpecDir)
+// filesNearSpecs lists the files among the specs, one folder below them, and in a folder that has nearly their name.
+func filesNearSpecs(repo fs.FS) (files []string) {
+	for _, pattern := range []string{"[Ss][Pp][Ee][Cc]/*", "[Ss][Pp][Ee][Cc][Ss]/*", "specs/*/*"} {
+		found, _ := fs.Glob(repo, ".github/"+pattern) // the patterns are well formed
+		for _, file := range found {
+			if info, err := fs.Stat(repo, file); err == nil && info.Mode().IsRegular() {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
 }
 
 // readOutputs checks its three folders through an os.Root, and then reads in the

@@ -33,7 +33,7 @@ func TestNoFaultReadsAsClean(t *testing.T) {
 			status int
 			body   string
 		}{
-			{200, ""}, {200, "null"}, {200, "{}"}, {200, "[{}]"}, {200, `{"message": "ok"}`}, {200, "<html>Sign in</html>"}, {200, `{"tree": [`},
+			{200, ""}, {200, "null"}, {200, "{}"}, {200, "[{}]"}, {200, `{"message": "ok"}`}, {200, "<html>Sign in</html>"}, {200, `{"tree": [`}, {200, `{"total_count": 0}`},
 			{200, `{"tree": [{}], "workflows": [], "total_count": 1, "protected": true, "protection": {"required_status_checks": {}}}`},
 			{202, "{}"}, {204, ""}, {304, ""}, {404, "{}"}, {409, `{"message": "Git Repository is unavailable."}`},
 			{500, `{"message": "Upgrade to GitHub Pro: the repository is empty"}`}, {502, "{}"},

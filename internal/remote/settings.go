@@ -58,7 +58,9 @@ func (r *repository) disabledWorkflows(ctx context.Context) (map[string]string, 
 		if err != nil {
 			return nil, nil, err
 		}
-		total = list.TotalCount
+		if total = list.TotalCount; list.Workflows == nil {
+			total = nil
+		}
 		return list.Workflows, reply, nil
 	})
 	unknown := func(workflow *github.Workflow) bool {
@@ -144,6 +146,9 @@ func (r *repository) readRules(ctx context.Context, demands *required.Demands) e
 		}
 		demands.MergeQueue = demands.MergeQueue || rule.Type == "merge_queue"
 		for _, check := range rule.Parameters.Checks {
+			if check.Context == "" {
+				return githubapi.Unexpected("name of a required check")
+			}
 			by := strings.TrimSuffix("a ruleset of "+rule.Source, " of ")
 			err = cmp.Or(err, r.demand(ctx, demands, required.Check{Name: check.Context, By: by}, check.App))
 		}
@@ -197,6 +202,6 @@ func (r *repository) reportedElsewhere(ctx context.Context, check required.Check
 	}
 	runs, _, err := r.Client.Checks.ListCheckRunsForRef(ctx, r.owner, r.name, r.branch, &github.ListCheckRunsOptions{CheckName: &check.Name})
 	return err == nil && slices.ContainsFunc(runs.CheckRuns, func(run *github.CheckRun) bool {
-		return run.GetName() == check.Name && run.GetApp().GetSlug() != "github-actions"
+		return run.GetName() == check.Name && !slices.Contains([]string{"", "github-actions"}, run.GetApp().GetSlug())
 	})
 }

@@ -17,3 +17,12 @@ func TestNamesThatAreNearlyRight(t *testing.T) {
 		assert.NoError(t, Check("specs/"+name))
 	}
 }
+
+func TestWhatMayHaveBecomeOfASpec(t *testing.T) {
+	for _, name := range []string{"ci", "ci.yanl", "ci.taml", "ci,yaml", "ciyaml", "ci.json", "sub/ci.yaml"} {
+		assert.True(t, Resembles("specs/"+name, "specs/ci.yaml"), name)
+	}
+	for _, name := range []string{"ci.md", "ci.yml~", "ci.yaml.disabled", "ci.bak", "circle.txt", "other"} {
+		assert.False(t, Resembles("specs/"+name, "specs/ci.yaml"), name)
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"example.com/specc/internal/base/owned"
+	"example.com/specc/runner/internal/git"
 	"example.com/specc/runner/internal/proc"
 )
 
@@ -33,6 +34,8 @@ var lentLocks = struct {
 type lentLock struct {
 	users         int
 	before, after version
+	// staged is git's entry for the file. A user who has added cargo's version to the index wants it.
+	staged string
 }
 
 // version is a file at one moment. The zero version is a file that is not there.
@@ -72,7 +75,7 @@ func (c cargo) keepingLock(ctx context.Context, command []string, run func() err
 		return run()
 	}
 	err := run()
-	if restoreErr := c.restoreLock(path); restoreErr != nil {
+	if restoreErr := c.restoreLock(context.WithoutCancel(ctx), path); restoreErr != nil {
 		return errors.Join(err, restoreErr)
 	}
 	return err
@@ -117,7 +120,7 @@ func (c cargo) lendLock(ctx context.Context, options []string) (path string) {
 		return ""
 	}
 
-	lent := &lentLock{users: 1, before: versionOf(path)}
+	lent := &lentLock{users: 1, before: versionOf(path), staged: c.staged(ctx, path)}
 	if folder, name := owned.Beside(path); lent.before.info != nil {
 		_ = c.w.Keep.WriteFile(usersLock, lent.before.content) // the run itself does not need it
 	} else if resolved := versionOf(c.w.Keep.Path(resolvedLock)); resolved.info != nil {
@@ -132,8 +135,12 @@ func (c cargo) lendLock(ctx context.Context, options []string) (path string) {
 	return path
 }
 
+func (c cargo) staged(ctx context.Context, path string) string {
+	return git.Repository{Dir: filepath.Dir(path), Env: c.w.Env}.Ask(ctx, "ls-files", "--stage", "--", filepath.Base(path))
+}
+
 // restoreLock acts when the last cell that uses the lock is done with it.
-func (c cargo) restoreLock(path string) error {
+func (c cargo) restoreLock(ctx context.Context, path string) error {
 	lentLocks.Lock()
 	defer lentLocks.Unlock()
 	lent := lentLocks.byPath[path]
@@ -145,7 +152,7 @@ func (c cargo) restoreLock(path string) error {
 	switch now := versionOf(path); {
 	case now.is(lent.before):
 		return nil
-	case !now.is(lent.after):
+	case !now.is(lent.after) || c.staged(ctx, path) != lent.staged:
 		c.w.Note("Cargo.lock changed while the cell ran, so it stays as it is now")
 		return nil
 	case lent.before.info == nil:

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/specc/runner/internal/git"
 	"example.com/specc/runner/internal/launch"
 	"example.com/specc/runner/internal/workspace"
 )
@@ -27,9 +28,8 @@ func Environ(w *workspace.Workspace) error {
 		return err
 	}
 	p.crossTools()
-	// Where the copy has no .git, git must not go on to the user's.
-	if ceiling := filepath.Dir(w.Tree.Path()); p.inTree && !strings.Contains(w.Env["GIT_CEILING_DIRECTORIES"], ceiling) {
-		w.Env.Prepend("GIT_CEILING_DIRECTORIES", ceiling)
+	if err := p.fenceGit(); err != nil {
+		return err
 	}
 	if p.system != nil {
 		p.system.environ()
@@ -39,6 +39,18 @@ func Environ(w *workspace.Workspace) error {
 	}
 	if w.Cell.Toolchain.Go != "" && p.name != "go" {
 		newGo(p).environ()
+	}
+	return nil
+}
+
+// fenceGit keeps git in the cell's folder from going on to the user's repository.
+func (p *project) fenceGit() error {
+	w := p.w
+	switch folder := filepath.Dir(w.Tree.Path()); {
+	case p.inTree && !strings.Contains(w.Env["GIT_CEILING_DIRECTORIES"], folder):
+		w.Env.Prepend("GIT_CEILING_DIRECTORIES", folder) // for a copy that has no .git
+	case !p.inTree && !w.CI:
+		return git.Fence(w.Env, folder, w.Keep.Sub("git"))
 	}
 	return nil
 }

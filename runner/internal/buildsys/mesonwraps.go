@@ -19,7 +19,7 @@ import (
 // downloading keeps the cells of a local run, which share the checkout, from fetching one wrap twice.
 var downloading sync.Mutex
 
-const downloadsIgnored = "# specc: what Meson has downloaded here\n/.gitignore\n"
+const downloadsIgnored = "# specc: what Meson has downloaded here. To commit this file, delete this line and the next.\n/.gitignore\n"
 
 // hidingDownloads runs a command that may download wraps, and has git ignore
 // them. They stay whole, as Meson needs them for `meson subprojects update`.
@@ -33,12 +33,12 @@ func (m meson) hidingDownloads(ctx context.Context, run func() error) error {
 	before, _ := os.ReadDir(folder) // then Meson can download nothing there either
 	err := run()
 
-	repo := git.Repository{Dir: folder, Env: m.w.Env}
-	untracked, _ := repo.List(context.WithoutCancel(ctx), "ls-files", "--others", "--exclude-standard") // without git there is nothing to hide
+	ctx, repo := context.WithoutCancel(ctx), git.Repository{Dir: folder, Env: m.w.Env}
+	untracked, _ := repo.List(ctx, "ls-files", "--others", "--exclude-standard") // without git there is nothing to hide
 	for _, name := range downloadNames(folder) {
 		isNew := !slices.ContainsFunc(before, func(old fs.DirEntry) bool { return old.Name() == name })
 		shows := slices.ContainsFunc(untracked, func(file string) bool { return strings.HasPrefix(file+"/", name+"/") })
-		if isNew && shows && hideDownload(owned.At(folder), name) != nil {
+		if isNew && shows && hideDownload(ctx, repo, name) != nil {
 			m.w.Note("Meson has downloaded subprojects/%s, which git does not ignore", name)
 		}
 	}
@@ -68,16 +68,21 @@ func wrapValue(file, wanted string) (found string) {
 	return found
 }
 
-// hideDownload changes no .gitignore but specc's own. Git lists a clone whatever that ignores itself.
-func hideDownload(folder owned.Folder, name string) error {
-	if string(disk.Head(folder.Path(".gitignore"), len(downloadsIgnored))) != downloadsIgnored {
-		err := folder.WriteNew(".gitignore", []byte(downloadsIgnored), 0o666)
-		if errors.Is(err, fs.ErrExist) && !git.IsTop(folder.Path(name)) {
-			return folder.Sub(name).WriteNew(".gitignore", []byte("*\n"), 0o666)
-		}
-		if err != nil {
-			return err
-		}
+// hideDownload changes no .gitignore but specc's own. Beside one of the user's, it
+// takes the list that git keeps for this checkout alone.
+func hideDownload(ctx context.Context, repo git.Repository, name string) error {
+	folder := owned.At(repo.Dir)
+	err := folder.WriteNew(".gitignore", []byte(downloadsIgnored), 0o666)
+	if string(disk.Head(folder.Path(".gitignore"), len(downloadsIgnored))) == downloadsIgnored {
+		return folder.Append(".gitignore", []byte("/"+name+"\n"))
 	}
-	return folder.Append(".gitignore", []byte("/"+name+"\n"))
+	list := repo.Ask(ctx, "rev-parse", "--git-path", "info/exclude")
+	if !errors.Is(err, fs.ErrExist) || list == "" {
+		return err
+	}
+	if !filepath.IsAbs(list) {
+		list = filepath.Join(repo.Dir, list)
+	}
+	folder, list = owned.Beside(list)
+	return folder.Append(list, []byte("\n/"+repo.Ask(ctx, "rev-parse", "--show-prefix")+name+"\n"))
 }

@@ -1,6 +1,7 @@
 package buildsys
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -64,11 +65,12 @@ func (p *project) refresh(ctx context.Context, done *progress) error {
 
 	now := stamp{last.Settings, worktree.Record{Sources: listing.Files}}
 	if !done.Refreshed {
-		var altered []string
-		if now.Settings = p.settings(); p.inTree {
-			altered = listing.Examine(last.Record)
+		now.Settings = p.settings()
+		why := p.compare(last, now)
+		if p.inTree {
+			why = cmp.Or(why, p.examineCopy(ctx, listing, last))
 		}
-		if why := p.compare(last, now, altered); used && why != "" {
+		if used && why != "" {
 			fmt.Fprintf(w.Log, "Building afresh: %s.\n", why)
 			if err := errors.Join(removeOlder(w.Tree, p.started()), w.Linked().Discard(), w.Build.Make()); err != nil {
 				return err
@@ -92,6 +94,7 @@ func (p *project) list(ctx context.Context) *worktree.Listing {
 		return worktree.List(ctx, p.w, p.source)
 	}
 	listing := worktree.List(ctx, p.w, p.w.Root)
+	listing.AddRest(ctx)
 	if !p.w.FirstStep {
 		listing.AddIgnored(ctx, p.started())
 	}
@@ -99,25 +102,44 @@ func (p *project) list(ctx context.Context) *worktree.Listing {
 	return listing
 }
 
+func (p *project) outdates(file string) bool { return p.system != nil && p.system.outdatedBy(file) }
+
+// buildsFrom counts any link, which may stand for files whose dates say nothing of the products.
+func (p *project) buildsFrom(last stamp, file string) bool {
+	return isCode(file) || p.outdates(file) || last.Sources[file].Link != ""
+}
+
+// examineCopy says why the last build is of no use, if git has changed its sources
+// in the copy. A build that regenerates sources, as ./configure does, keeps all
+// that it wrote, since those files belong together.
+func (p *project) examineCopy(ctx context.Context, listing *worktree.Listing, last stamp) (why string) {
+	altered := listing.Examine(last.Record)
+	if !slices.ContainsFunc(altered, func(name string) bool { return p.buildsFrom(last, name) }) {
+		return ""
+	}
+	for _, name := range altered {
+		if listing.IsRegenerated(ctx, name) {
+			listing.Spare(name)
+		} else if p.buildsFrom(last, name) {
+			return "the last run changed its copy of " + name
+		}
+	}
+	return ""
+}
+
 // compare notes the files that changed, and says why the last build is of no use, if so.
-func (p *project) compare(last, now stamp, altered []string) (why string) {
+func (p *project) compare(last, now stamp) (why string) {
 	if last.Settings != now.Settings {
 		return "the settings changed"
 	}
-	outdated := func(name string) bool { return p.system != nil && p.system.outdatedBy(name) }
-	// A link may stand for any files, whose dates say nothing of the products.
-	builtFrom := func(name string) bool { return isCode(name) || outdated(name) || last.Sources[name].Link != "" }
-	if i := slices.IndexFunc(altered, builtFrom); i >= 0 {
-		return "the last run changed its copy of " + altered[i]
-	}
 	for name := range last.Sources {
-		if _, kept := now.Sources[name]; !kept && builtFrom(name) {
+		if _, kept := now.Sources[name]; !kept && p.buildsFrom(last, name) {
 			return name + " is gone"
 		}
 	}
 	for name, file := range now.Sources {
 		if before, known := last.Sources[name]; before != file {
-			if outdated(name) || known && before.Link != file.Link {
+			if p.outdates(name) || known && before.Link != file.Link {
 				return name + " changed"
 			}
 			p.changed = append(p.changed, name)

@@ -3,6 +3,7 @@ package cell
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"example.com/specc/runner/internal/bench"
 	"example.com/specc/runner/internal/buildsys"
@@ -23,7 +24,9 @@ func (s *session) publish() (err error) {
 			relative, ours := s.w.SourcePath(path)
 			return ours && relative == path
 		})
-		for _, quoting := range append(bench.Files(), buildsys.JUnitFile, sanitizer.SARIFFile, coverage.ViewFolder, profile.Folder) {
+		var reports []string
+		reports, err = buildsys.Reports(s.w)
+		for _, quoting := range slices.Concat(reports, bench.Files(), []string{sanitizer.SARIFFile, coverage.ViewFolder, profile.Folder}) {
 			err = errors.Join(err, s.w.Out.RemoveAll(quoting))
 		}
 	}

@@ -35,14 +35,15 @@ func TestWhichJobsHaveSecrets(t *testing.T) {
 
 func TestNoOutputLeavesAJobThatHasSecrets(t *testing.T) {
 	for step, reason := range map[string]string{
-		`bench: {run: 'echo $T; exit 1'}`:                                                       `the benchmark […] exited with status 1: […]`,
-		`bench: {run: 'echo "Benchmark$T 1 5 $T/op"', format: go, budget: 0.1s}`:                "",
-		`profile: {run: 'true $T', tools: syscalls, sweep: {key: [$T]}}`:                        "",
-		`test: {run: 'echo 1..1; echo "not ok 1 - $T"', format: tap}`:                           `in the step "Test": 1 test failed: […]`,
-		`test: {run: 'echo "t.c:1: $T"; exit 3'}`:                                               `in the step "Test": […] failed`,
-		`build: {run: 'echo "t.c:1:2: error: $T"; exit 1'}`:                                     "the build failed: […]",
-		`{test: {run: 'echo 1..1; echo "Bail out! $T"', format: tap}, continue-on-error: true}`: "",
-		`{bench: {run: 'echo $T; exit 1'}, retry: 2}`:                                           "exited with status 1",
+		`bench: {run: 'echo $T; exit 1'}`:                                                                        `the benchmark […] exited with status 1: […]`,
+		`bench: {run: 'echo "Benchmark$T 1 5 $T/op"', format: go, budget: 0.1s}`:                                 "",
+		`profile: {run: 'true $T', tools: syscalls, sweep: {key: [$T]}}`:                                         "",
+		`test: {run: 'echo 1..1; echo "not ok 1 - $T"', format: tap}`:                                            `in the step "Test": 1 test failed: […]`,
+		`test: {run: 'echo "t.c:1: $T"; exit 3'}`:                                                                `in the step "Test": […] failed`,
+		`test: {run: 'echo "ok 1 - $T" | tee $SPECC_OUT/t.tap >&2; echo 1..1 >> $SPECC_OUT/t.tap', format: tap}`: "",
+		`build: {run: 'echo "t.c:1:2: error: $T"; exit 1'}`:                                                      "the build failed: […]",
+		`{test: {run: 'echo 1..1; echo "Bail out! $T"', format: tap}, continue-on-error: true}`:                  "",
+		`{bench: {run: 'echo $T; exit 1'}, retry: 2}`:                                                            "exited with status 1",
 	} {
 		t.Run(step, func(t *testing.T) {
 			t.Parallel()

@@ -13,19 +13,24 @@ import (
 
 // leftOut start the settings that name a place of the user's, or a layout that a copy does not have.
 var leftOut = []string{
-	"core.worktree", "core.hookspath", "lfs.storage", "include.", "includeif.",
+	"core.worktree", "lfs.storage", "include.", "includeif.",
 	"extensions.worktreeconfig", "extensions.refstorage", "extensions.relativeworktrees",
 }
 
 // ownSettings follow the user's, and win. A copied file has the size and date
 // of the original and no more, so with the first two the user's index holds for
-// the copy. The others keep git from starting work in the background.
+// the copy. A sparse checkout would undo what Copy.Differs has marked. The rest
+// keep git from the user's hooks, and from work in the background.
 const ownSettings = `[core]
 	checkStat = minimal
 	trustCtime = false
 	bare = false
+	sparseCheckout = false
 	untrackedCache = false
+	hooksPath = .git/hooks
 	fsmonitor = false
+[index]
+	sparse = false
 [gc]
 	auto = 0
 [maintenance]

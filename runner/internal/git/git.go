@@ -62,6 +62,13 @@ func (r Repository) List(ctx context.Context, verb string, args ...string) ([]st
 	return strings.FieldsFunc(listing.String(), func(r rune) bool { return r == 0 }), err
 }
 
+// Wrote reports whether a file is as git has it in the index, as after a checkout.
+func Wrote(ctx context.Context, env proc.Env, file string) bool {
+	// A file that is tracked is listed once, and again if it is modified.
+	entries, _ := Repository{filepath.Dir(file), env}.List(ctx, "ls-files", "--cached", "--modified", "--", ":(literal)"+filepath.Base(file))
+	return len(entries) == 1
+}
+
 // IsTop reports whether a folder is the top of a work tree.
 func IsTop(folder string) bool {
 	_, err := os.Lstat(filepath.Join(folder, ".git"))

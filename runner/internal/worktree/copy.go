@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -46,40 +44,6 @@ func (l *Listing) copyOf(path string) owned.Folder {
 	return folder.Sub(name)
 }
 
-// Examine looks at the copy as an earlier run left it, and lists the files that
-// the build changed there. A program that the user had built is not among them:
-// the cell was meant to build its own.
-func (l *Listing) Examine(last Record) (altered []string) {
-	c := l.copier()
-	l.intact = make(map[string]bool, len(last.Sources))
-	for name, file := range last.Sources {
-		from := l.w.Abs(name)
-		folder, below := l.placeOf(from)
-		to := folder.Path(below)
-		info, err := os.Lstat(to)
-		if err != nil || l.Files[name] != file || !c.real[to] && !c.isReal(filepath.Dir(to)) {
-			continue
-		}
-		now := fileOf(to, info)
-		l.intact[name] = now.Mode.Type() == file.Mode.Type() && now.Link == file.Link &&
-			(!file.Mode.IsRegular() || now.Size == file.Size && now.Time == last.Dates[name] || isCompiled(from) || digest(from) == digest(to))
-		if !l.intact[name] {
-			altered = append(altered, name)
-		}
-	}
-	slices.Sort(altered)
-	return altered
-}
-
-func digest(path string) string {
-	sum := sha256.New()
-	if file, err := os.Open(path); err == nil {
-		_, _ = io.Copy(sum, file) // half a file differs from the whole
-		file.Close()
-	}
-	return string(sum.Sum(nil))
-}
-
 // Copy brings the cell's copy up to date. After Examine, which is for the start
 // of a run, it also takes back what the build and git have done to the files and
 // the repositories there. Later in the run that is the build's own work, and stays.
@@ -88,7 +52,7 @@ func (l *Listing) Copy(ctx context.Context, last Record) (Record, error) {
 	now := Record{Sources: l.Files, Dates: make(map[string]int64, len(l.Files))}
 	unwanted := slices.Collect(maps.Keys(last.Sources))
 	if starting {
-		unwanted = append(unwanted, l.deleted...) // `git checkout` may have brought them back
+		unwanted = append(unwanted, c.checkedOut(ctx, last)...)
 	}
 	for _, name := range unwanted {
 		_, kept := l.Files[name]
@@ -129,7 +93,10 @@ func (l *Listing) copier() copier {
 func (c copier) isReal(path string) bool {
 	if !c.real[path] && c.isReal(filepath.Dir(path)) {
 		info, err := os.Lstat(path)
-		c.real[path] = err == nil && info.IsDir()
+		if c.real[path] = err == nil && info.IsDir(); c.real[path] && info.Mode()&0o200 == 0 {
+			// A build has made it read-only. It lies in one of the two, and the other refuses.
+			_, _ = c.w.Tree.Chmod(path, 0o755), c.w.Linked().Chmod(path, 0o755)
+		}
 	}
 	return c.real[path]
 }

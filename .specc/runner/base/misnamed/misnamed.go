@@ -20,6 +20,14 @@ func Check(file string) error {
 	return nil
 }
 
+// Resembles reports whether a file could be what became of a spec that is gone:
+// it has the spec's name, with at most a few other characters for an ending.
+func Resembles(file, spec string) bool {
+	ending, named := strings.CutPrefix(path.Base(file), strings.TrimSuffix(path.Base(spec), path.Ext(spec)))
+	putAside := slices.Contains([]string{".md", ".sh", ".bak", ".old", ".off", ".orig"}, ending) || strings.HasSuffix(ending, "~")
+	return named && len(ending) <= len(".yaml") && !putAside
+}
+
 func meantName(name string) string {
 	name = strings.TrimRight(name, ". \t\r\n\u00a0")
 	if strings.EqualFold(path.Ext(name), ".txt") { // as Notepad and browsers save it

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/specc/runner/base/owned"
+	"example.com/specc/runner/internal/git"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
@@ -35,7 +36,7 @@ func clone(ctx context.Context, from repository, folder owned.Folder, commit str
 	if !filepath.IsAbs(store) {
 		store = filepath.Join(from.dir, store)
 	}
-	if _, err := from.git(ctx, "clone", "--quiet", "--shared", "--no-checkout", "--template=", store, to.dir); err != nil {
+	if _, err := from.git(ctx, "clone", "--quiet", "--shared", "--no-checkout", "--template=", "--config=remote.origin.pushurl="+git.NoPush, store, to.dir); err != nil {
 		return err
 	}
 	// git ignores --shared when the source is shallow, and copies only its branches.

@@ -1,6 +1,7 @@
 package buildsys
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -18,7 +19,7 @@ import (
 // downloading keeps the cells of a local run, which share the checkout, from fetching one wrap twice.
 var downloading sync.Mutex
 
-const downloadsIgnored = "# specc: what Meson has downloaded here\n/.gitignore\n"
+const downloadsIgnored = "# specc: what Meson has downloaded here. To commit this file, delete this line and the next.\n/.gitignore\n"
 
 // hidingDownloads runs a command that may download wraps, and has git ignore
 // them. They stay whole, as Meson needs them for `meson subprojects update`.
@@ -32,15 +33,13 @@ func (m meson) hidingDownloads(ctx context.Context, run func() error) error {
 	before, _ := os.ReadDir(folder) // then Meson can download nothing there either
 	err := run()
 
-	repo := git.Repository{Dir: folder, Env: m.w.Env}
-	untracked, _ := repo.List(context.WithoutCancel(ctx), "ls-files", "--others", "--exclude-standard", "--directory") // without git there is nothing to hide
-	made := downloadNames(folder)
-	for _, name := range untracked {
-		name = strings.TrimSuffix(name, "/")
-		if slices.Contains(made, name) && !slices.ContainsFunc(before, func(old fs.DirEntry) bool { return old.Name() == name }) {
-			if hideErr := hideDownload(owned.At(folder), name); hideErr != nil {
-				m.w.Note("Meson has downloaded subprojects/%s, which git does not ignore", name)
-			}
+	ctx, repo := context.WithoutCancel(ctx), git.Repository{Dir: folder, Env: m.w.Env}
+	untracked, _ := repo.List(ctx, "ls-files", "--others", "--exclude-standard") // without git there is nothing to hide
+	for _, name := range downloadNames(folder) {
+		isNew := !slices.ContainsFunc(before, func(old fs.DirEntry) bool { return old.Name() == name })
+		shows := slices.ContainsFunc(untracked, func(file string) bool { return strings.HasPrefix(file+"/", name+"/") })
+		if isNew && shows && hideDownload(ctx, repo, name) != nil {
+			m.w.Note("Meson has downloaded subprojects/%s, which git does not ignore", name)
 		}
 	}
 	return err
@@ -50,35 +49,40 @@ func (m meson) hidingDownloads(ctx context.Context, run func() error) error {
 func downloadNames(folder string) []string {
 	names := words("packagecache", ".wraplock")
 	wraps, _ := fs.Glob(os.DirFS(folder), "*.wrap") // the pattern is well formed
-	for len(wraps) > 0 {
-		wrap := wraps[0]
-		wraps = wraps[1:]
-		directory := strings.TrimSuffix(filepath.Base(wrap), ".wrap")
-		_ = readLines(filepath.Join(folder, wrap), func(line []byte) { // Meson has complained of it
-			switch key, value, _ := strings.Cut(string(line), "="); strings.TrimSpace(key) {
-			case "directory":
-				directory = strings.TrimSpace(value)
-			case "filename": // Meson writes such a wrap to stand for that of a subproject
-				if names = append(names, wrap); filepath.Base(wrap) == wrap {
-					wraps = append(wraps, filepath.Join(strings.TrimSpace(value)))
-				}
-			}
-		})
-		names = append(names, directory)
+	for _, wrap := range wraps {
+		// Meson writes a wrap with a filename to stand for that of a subproject.
+		if inner := wrapValue(filepath.Join(folder, wrap), "filename"); inner != "" {
+			names, wrap = append(names, wrap), inner
+		}
+		names = append(names, cmp.Or(wrapValue(filepath.Join(folder, wrap), "directory"), strings.TrimSuffix(filepath.Base(wrap), ".wrap")))
 	}
 	return names
 }
 
-// hideDownload changes no .gitignore but specc's own. Git lists a clone whatever that ignores itself.
-func hideDownload(folder owned.Folder, name string) error {
-	if string(disk.Head(folder.Path(".gitignore"), len(downloadsIgnored))) != downloadsIgnored {
-		err := folder.WriteNew(".gitignore", []byte(downloadsIgnored), 0o666)
-		if errors.Is(err, fs.ErrExist) && !git.IsTop(folder.Path(name)) {
-			return folder.Sub(name).WriteNew(".gitignore", []byte("*\n"), 0o666)
+func wrapValue(file, wanted string) (found string) {
+	_ = readLines(file, func(line []byte) { // Meson has complained of one that cannot be read
+		if key, value, _ := strings.Cut(string(line), "="); strings.TrimSpace(key) == wanted {
+			found = strings.TrimSpace(value)
 		}
-		if err != nil {
-			return err
-		}
+	})
+	return found
+}
+
+// hideDownload changes no .gitignore but specc's own. Beside one of the user's, it
+// takes the list that git keeps for this checkout alone.
+func hideDownload(ctx context.Context, repo git.Repository, name string) error {
+	folder := owned.At(repo.Dir)
+	err := folder.WriteNew(".gitignore", []byte(downloadsIgnored), 0o666)
+	if string(disk.Head(folder.Path(".gitignore"), len(downloadsIgnored))) == downloadsIgnored {
+		return folder.Append(".gitignore", []byte("/"+name+"\n"))
 	}
-	return folder.Append(".gitignore", []byte("/"+name+"\n"))
+	list := repo.Ask(ctx, "rev-parse", "--git-path", "info/exclude")
+	if !errors.Is(err, fs.ErrExist) || list == "" {
+		return err
+	}
+	if !filepath.IsAbs(list) {
+		list = filepath.Join(repo.Dir, list)
+	}
+	folder, list = owned.Beside(list)
+	return folder.Append(list, []byte("\n/"+repo.Ask(ctx, "rev-parse", "--show-prefix")+name+"\n"))
 }

@@ -8,12 +8,28 @@ import (
 	"os"
 	"time"
 
+	"example.com/specc/runner/internal/disk"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/testlog"
+	"example.com/specc/runner/internal/workspace"
 )
 
-// JUnitFile lists the tests, in $SPECC_OUT.
-const JUnitFile = "junit.xml"
+const junitFileName, reportsRecord = "junit.xml", "test-reports"
+
+// Reports names the files in $SPECC_OUT that list tests: junit.xml, and those of scripts that a test step has read.
+func Reports(w *workspace.Workspace) ([]string, error) {
+	files := []string{junitFileName}
+	_, err := w.Load(reportsRecord, &files)
+	return files, err
+}
+
+func (r *testRun) rememberReport(file string) error {
+	files, err := Reports(r.w)
+	if err != nil || !disk.Within(r.w.Out.Path(), file) {
+		return err
+	}
+	return r.w.Save(reportsRecord, append(files, file))
+}
 
 // mostNamed bounds the failed and the flaky tests that a result names. junit.xml has the rest.
 const mostNamed = 100
@@ -73,7 +89,7 @@ func (r *testRun) writeJUnit(elapsed time.Duration) error {
 		return err
 	}
 	defer suites.Close()
-	junit, err := w.Out.Create(JUnitFile, 0o666)
+	junit, err := w.Out.Create(junitFileName, 0o666)
 	if err != nil {
 		return err
 	}

@@ -93,7 +93,7 @@ func (r *testRun) tapScript(ctx context.Context, script proc.Command) error {
 	}
 	for _, file := range written(before, reportFiles(".tap", true, r.w.Out.Path())) {
 		tap := testlog.NewTAP(r.log)
-		if err := readLines(file, tap.Line); err != nil {
+		if err := errors.Join(readLines(file, tap.Line), r.rememberReport(file)); err != nil {
 			return err
 		}
 		tap.End()
@@ -146,7 +146,7 @@ func (r *testRun) readJUnit(files []string) error {
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(testlog.ReadJUnit(r.log, file), file.Close()); err != nil {
+		if err := errors.Join(testlog.ReadJUnit(r.log, file), file.Close(), r.rememberReport(name)); err != nil {
 			return err
 		}
 	}

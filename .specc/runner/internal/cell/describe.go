@@ -22,7 +22,7 @@ func (r *Runner) rehearse(env proc.Env, visit func(w *workspace.Workspace) error
 	if err != nil {
 		return err
 	}
-	defer folder.Discard()
+	defer func() { _ = folder.Discard() }()
 	w := r.workspace(env, &result.Cell{})
 	w.Scratch, w.Keep, w.Log, w.Progress = folder, folder, io.Discard, func(string) {}
 	return visit(w)

@@ -177,7 +177,7 @@ func (c *collection) readText(ctx context.Context, one notes, gcov ...string) er
 	if err != nil {
 		return err
 	}
-	defer dir.Discard()
+	defer func() { _ = dir.Discard() }()
 	command := c.tool(append(gcov, "-i", "-b", one.path)...)
 	command.Dir = dir.Path()
 	if err := c.runGcov(command, func(command proc.Command) error { return command.Run(ctx) }); err != nil {

@@ -32,7 +32,7 @@ func changedLines(ctx context.Context, w *workspace.Workspace, base string, file
 	if err != nil {
 		return nil, err
 	}
-	defer dir.Discard()
+	defer func() { _ = dir.Discard() }()
 	files = slices.Concat(files, removedFiles(base, w.Root, files))
 	if err := stage(dir, base, w.Root, files); err != nil {
 		return nil, err

@@ -13,27 +13,32 @@ import (
 
 // leftOut start the settings that name a place of the user's, or a layout that a copy does not have.
 var leftOut = []string{
-	"core.worktree", "core.hookspath", "lfs.storage", "include.", "includeif.",
+	"core.worktree", "lfs.storage", "include.", "includeif.",
 	"extensions.worktreeconfig", "extensions.refstorage", "extensions.relativeworktrees",
 }
 
 // ownSettings follow the user's, and win. A copied file has the size and date
 // of the original and no more, so with the first two the user's index holds for
-// the copy. The others keep git from starting work in the background.
+// the copy. A sparse checkout would undo what Copy.Differs has marked. The rest
+// keep git from the user's hooks, and from work in the background.
 const ownSettings = `[core]
 	checkStat = minimal
 	trustCtime = false
 	bare = false
+	sparseCheckout = false
 	untrackedCache = false
+	hooksPath = .git/hooks
 	fsmonitor = false
+[index]
+	sparse = false
 [gc]
 	auto = 0
 [maintenance]
 	auto = false
 `
 
-// noPush is where a copy's pushes go, and so what git's refusal shows.
-const noPush = "/a cell's copy pushes nowhere"
+// NoPush is where a copy's pushes go, and so what git's refusal shows.
+const NoPush = "/a cell's copy pushes nowhere"
 
 func (s *Snapshot) readConfig(ctx context.Context, r Repository) error {
 	entries, err := r.List(ctx, "config", "--list", "--includes", "--local")
@@ -52,7 +57,7 @@ func (s *Snapshot) readConfig(ctx context.Context, r Repository) error {
 		case !hasValue:
 			value = "true"
 		case isURL && strings.HasPrefix(key, "remote."):
-			config.WriteString(setting(remote+".pushurl", noPush))
+			config.WriteString(setting(remote+".pushurl", NoPush))
 			if strings.HasPrefix(value, "../") {
 				value = filepath.Join(r.Dir, value)
 			}

@@ -33,7 +33,7 @@ type storedFile struct {
 // The files that are taken as they are. A linked work tree has the first for
 // itself, and shares the second with the main one.
 var (
-	ownFiles    = []string{"index", "sharedindex.*", "HEAD", "*_HEAD", "logs/HEAD", "info/sparse-checkout"}
+	ownFiles    = []string{"index", "sharedindex.*", "HEAD", "*_HEAD", "logs/HEAD"}
 	sharedFiles = []string{"shallow", "description", "logs/refs/stash", "info/exclude", "info/attributes", "info/grafts"}
 )
 

@@ -19,6 +19,8 @@ type setting struct {
 	Path     string // under /proc/sys
 	Value    string
 	Original string
+	// Shown is Value as the kernel spells it.
+	Shown string
 }
 
 func (m *machine) applySysctls(ctx context.Context) error {
@@ -81,7 +83,11 @@ func (m *machine) hold(ctx context.Context, s setting) error {
 	if err := m.record(func(l *ledger) { l.Settings = append(l.Settings, s) }); err != nil || current == s.Value {
 		return err
 	}
-	return m.writeSetting(ctx, s.Path, s.Value)
+	if err := m.writeSetting(ctx, s.Path, s.Value); err != nil {
+		return err
+	}
+	shown, _ := m.readSetting(ctx, s.Path) // a trigger shows nothing, and is not restored
+	return m.record(func(l *ledger) { l.Settings[len(l.Settings)-1].Shown = shown })
 }
 
 // otherHolder finds a running cell, other than the ledger's in folder, that holds a setting.
@@ -100,7 +106,11 @@ func (m *machine) restore(ctx context.Context, l *ledger, s setting) error {
 	if holder, _ := m.otherHolder(l.folder, s.Path); holder != nil || s.Original == "" {
 		return nil
 	}
-	if current, _ := m.readSetting(ctx, s.Path); current == s.Original {
+	switch current, err := m.readSetting(ctx, s.Path); {
+	case current == s.Original:
+		return nil
+	case err == nil && current != s.Value && current != s.Shown:
+		m.Note("something else has set %s to %s since, so it was not set back to %s", s.Path, current, s.Original)
 		return nil
 	}
 	if err := m.writeSetting(ctx, s.Path, s.Original); err != nil {

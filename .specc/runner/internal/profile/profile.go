@@ -167,7 +167,7 @@ func (s *subject) runUnder(ctx context.Context, tool ...string) error {
 
 // perfScript hands each line of a recording to a function, and deletes the recording.
 func (p *profiler) perfScript(ctx context.Context, data string, each func(line []byte), options ...string) error {
-	defer p.w.Scratch.Remove(data)
+	defer func() { _ = p.w.Scratch.Remove(data) }()
 	lines, complaint := proc.NewLines(each), proc.NewTail(1000)
 	command := p.w.Command(append([]string{"perf", "script", "--input", data}, options...)...)
 	// Where the variable is set, perf asks servers for each library's symbols.

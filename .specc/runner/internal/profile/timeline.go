@@ -46,7 +46,7 @@ func (p *profiler) traceOnce(ctx context.Context, s *subject, sample *timeline.S
 	if err != nil {
 		return err
 	}
-	defer s.scratch.Remove(calls)
+	defer func() { _ = s.scratch.Remove(calls) }()
 	defer file.Close()
 	if _, err := io.Copy(proc.NewLines(sample.ReadStraceLine), file); err != nil || !p.hasPerf {
 		return err

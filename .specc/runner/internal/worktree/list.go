@@ -47,8 +47,6 @@ type Listing struct {
 	w *workspace.Workspace
 	// folders says of each path that files are listed under whether it is a folder, and no link.
 	folders map[string]bool
-	// deleted is the files that git tracks, and that are not there.
-	deleted []string
 	// reaimed is the links that must read otherwise in a copy.
 	reaimed map[string]bool
 	// intact says of each file that Examine found in the copy whether it is still as it was copied.
@@ -82,6 +80,10 @@ func (l *Listing) listRepository(ctx context.Context, folder string) {
 		l.walk(folder, func(File) bool { return true })
 		return
 	}
+	l.addNamed(ctx, folder, names)
+}
+
+func (l *Listing) addNamed(ctx context.Context, folder string, names []string) {
 	for _, name := range names {
 		path := filepath.Join(folder, name)
 		if path == folder || l.isOutput(path) {
@@ -89,8 +91,7 @@ func (l *Listing) listRepository(ctx context.Context, folder string) {
 		}
 		info, err := os.Lstat(path)
 		switch {
-		case !l.isFolder(filepath.Dir(path)) || err != nil:
-			l.deleted = append(l.deleted, l.name(path))
+		case !l.isFolder(filepath.Dir(path)) || err != nil: // tracked, but deleted
 		case !info.IsDir():
 			l.add(path, info)
 		case git.IsTop(path): // a submodule, or a clone
@@ -151,6 +152,28 @@ func (l *Listing) visit(start string, each filepath.WalkFunc) error {
 	})
 }
 
+// AddRest adds what git tracks beside a checkout that is a subfolder of its
+// work tree, unless that is too much to copy for every cell.
+func (l *Listing) AddRest(ctx context.Context) {
+	top := l.top()
+	if top == l.w.Root {
+		return
+	}
+	tracked, _ := git.Repository{Dir: top, Env: l.w.Env}.List(ctx, "ls-files") // copying the repository reports a fault
+	rest := slices.DeleteFunc(slices.Clone(tracked), func(name string) bool { return holds(l.w.Root, filepath.Join(top, name)) })
+	if len(rest) == len(tracked) {
+		return // the repository, perhaps that of a home folder, knows nothing of the project
+	}
+	left := muchToCopy
+	for _, name := range rest {
+		if info, err := os.Lstat(filepath.Join(top, name)); err == nil && !left.take(info) {
+			return
+		}
+	}
+	l.folders[top] = true
+	l.addNamed(ctx, top, rest)
+}
+
 // AddIgnored adds the files that git ignores and that are newer than a date,
 // such as those that ./configure wrote in an earlier step.
 func (l *Listing) AddIgnored(ctx context.Context, since time.Time) {
@@ -162,10 +185,10 @@ func (l *Listing) AddIgnored(ctx context.Context, since time.Time) {
 	}
 }
 
-// repositories lists the tops of the listed work trees, but for one, parents first.
-func (l *Listing) repositories(except string) (tops []string) {
+// repositories lists the tops of the listed work trees, parents first, but for those that hold a folder.
+func (l *Listing) repositories(inner string) (tops []string) {
 	for folder, real := range l.folders {
-		if real && folder != except && git.IsTop(folder) {
+		if real && !holds(folder, inner) && git.IsTop(folder) {
 			tops = append(tops, folder)
 		}
 	}

@@ -100,7 +100,7 @@ func (l *Listing) storeOf(r *repository, all []*repository) owned.Folder {
 	return l.copyOf(r.top).Sub(".git")
 }
 
-// differs picks a work tree's files that lie outside the checkout's root, and
+// differs picks a work tree's files beside the checkout that were not copied, and
 // its links that were aimed anew: `git reset` would lead those back to the user's files.
 func (l *Listing) differs(top string) func(name string) bool {
 	partial := disk.Within(top, l.w.Root)
