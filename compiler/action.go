@@ -3,7 +3,7 @@ package compiler
 import (
 	"cmp"
 
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 	"example.com/specc/runner/plan"
 )

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/specc/internal/ir"
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/model/ir"
+	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 )
 

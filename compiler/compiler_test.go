@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/specc/compiler"
-	"example.com/specc/internal/diag"
+	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/runner/plan"
 	"example.com/specc/spec"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/specc/internal/diag"
+	"example.com/specc/internal/syntax/diag"
 )
 
 // Each spec has one fault, which starts where » stands.

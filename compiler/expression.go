@@ -6,7 +6,7 @@ import (
 
 	"github.com/rhysd/actionlint"
 
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 )
 

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/syntax/tree"
 )
 
 var outsideID = regexp.MustCompile(`[^A-Za-z0-9+._-]`)

@@ -3,9 +3,9 @@ package compiler
 import (
 	"slices"
 
-	"example.com/specc/internal/diag"
-	"example.com/specc/internal/ir"
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/model/ir"
+	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 	"example.com/specc/runner/plan"
 	"example.com/specc/spec"

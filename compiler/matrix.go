@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/syntax/tree"
 )
 
 // matrix is a job's `matrix`, less the values that were refused.

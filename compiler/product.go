@@ -5,8 +5,8 @@ import (
 	"math/big"
 	"slices"
 
-	"example.com/specc/internal/pairwise"
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/matrix/pairwise"
+	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/plan"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/specc/internal/diag"
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 )
 

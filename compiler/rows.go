@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/specc/internal/pairwise"
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/matrix/pairwise"
+	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/plan"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 )
 

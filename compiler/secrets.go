@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 )
 

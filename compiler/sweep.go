@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/plan"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/specc/internal/catalog"
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/model/catalog"
+	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/plan"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 	"example.com/specc/runner/plan"
 )

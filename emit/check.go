@@ -1,8 +1,8 @@
 package emit
 
 import (
-	"example.com/specc/internal/lock"
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/model/lock"
+	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/stamp"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"example.com/specc/internal/pipeline"
+	"example.com/specc/internal/repo/pipeline"
 )
 
 // BenchmarkColdRunnerBuild compares the build that every workflow run starts

@@ -9,9 +9,9 @@ import (
 	"maps"
 
 	"example.com/specc/compiler"
-	"example.com/specc/internal/lock"
-	"example.com/specc/internal/tree"
-	"example.com/specc/internal/version"
+	"example.com/specc/internal/model/lock"
+	"example.com/specc/internal/model/version"
+	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/stamp"
 	"example.com/specc/schemas"
 )

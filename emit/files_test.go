@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/specc/emit"
-	"example.com/specc/internal/pipeline"
-	"example.com/specc/internal/workflowtest"
+	"example.com/specc/internal/repo/pipeline"
+	"example.com/specc/internal/testing/workflowtest"
 	"example.com/specc/runner/stamp"
 )
 

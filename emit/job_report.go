@@ -1,8 +1,8 @@
 package emit
 
 import (
-	"example.com/specc/internal/ir"
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/model/ir"
+	"example.com/specc/internal/syntax/tree"
 )
 
 const aJobFailed = "contains(needs.*.result, 'failure') || contains(needs.*.result, 'cancelled')"

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/syntax/tree"
 )
 
 const (

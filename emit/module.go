@@ -83,7 +83,9 @@ func module(runtime, checker bool) stamp.Files {
 
 func copied(name string, runtime, checker bool) bool {
 	switch {
-	case strings.HasSuffix(name, "_test.go"), name == "source.go", strings.HasPrefix(name, "internal/worktest/"):
+	case strings.HasSuffix(name, "_test.go"), name == "source.go", name == baseFolder+"source.go":
+		return false
+	case strings.Contains(name, "/testdata/"), strings.Contains(name, "/worktest/"):
 		return false
 	case strings.HasPrefix(name, "cmd/"):
 		return checker

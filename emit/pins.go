@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/specc/internal/lock"
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/model/lock"
+	"example.com/specc/internal/syntax/tree"
 )
 
 // Use is a `uses` value. Those of specc's own steps are written with no ref.

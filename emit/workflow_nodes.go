@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"example.com/specc/internal/ir"
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/model/ir"
+	"example.com/specc/internal/syntax/tree"
 )
 
 var checksStatus = sync.OnceValue(func() *regexp.Regexp {

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"gopkg.in/yaml.v3"
 
-	"example.com/specc/internal/pipeline"
-	"example.com/specc/internal/workflowtest"
+	"example.com/specc/internal/repo/pipeline"
+	"example.com/specc/internal/testing/workflowtest"
 )
 
 var updateWorkflows = flag.Bool("update", false, "rewrite testdata/*.workflow.yaml")

@@ -13,9 +13,9 @@ import (
 	"os/signal"
 	"syscall"
 
-	"example.com/specc/runner/internal/local"
+	"example.com/specc/runner/internal/driver/local"
 	"example.com/specc/runner/internal/proc"
-	"example.com/specc/runner/internal/wrapper"
+	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/plan"
 )
 

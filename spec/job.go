@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"example.com/specc/internal/diag"
-	"example.com/specc/internal/shape"
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/internal/syntax/shape"
+	"example.com/specc/internal/syntax/tree"
 )
 
 var (

@@ -9,10 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"example.com/specc/internal/diag"
-	"example.com/specc/internal/policy"
-	"example.com/specc/internal/shape"
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/internal/syntax/shape"
+	"example.com/specc/internal/syntax/tree"
+	"example.com/specc/spec/internal/policy"
 )
 
 // Load reads a repository's specs. Files maps paths from its root to content:

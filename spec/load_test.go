@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/specc/internal/diag"
-	"example.com/specc/internal/diag/diagtest"
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/internal/syntax/diag/diagtest"
+	"example.com/specc/internal/syntax/tree"
 )
 
 const specPath = Dir + "/ci.yaml"

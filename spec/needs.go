@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/syntax/tree"
 )
 
 // checkNeeds reports, and takes out, each need that is unknown or closes a cycle.

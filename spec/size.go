@@ -1,6 +1,6 @@
 package spec
 
-import "example.com/specc/internal/tree"
+import "example.com/specc/internal/syntax/tree"
 
 const (
 	// maxWorkflowBytes is GitHub's limit.

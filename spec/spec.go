@@ -1,7 +1,7 @@
 // Package spec reads a repository's YAML into validated specs with positions.
 package spec
 
-import "example.com/specc/internal/tree"
+import "example.com/specc/internal/syntax/tree"
 
 // Where a repository keeps what its maintainers write.
 const (

@@ -24,7 +24,7 @@ jobs:
     project: go
     matrix: {toolchain: go-1.26}
     steps:
-      - build: {run: go test -c -o "$SPECC_BUILD/pipeline.test" ./internal/pipeline}
+      - build: {run: go test -c -o "$SPECC_BUILD/pipeline.test" ./internal/repo/pipeline}
       - bench:
           run: $SPECC_BUILD/pipeline.test -test.run '^$' -test.bench Render -test.benchtime 20x
           format: go

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"example.com/specc/runner/internal/ci"
+	"example.com/specc/runner/internal/driver/ci"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"

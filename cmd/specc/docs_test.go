@@ -14,8 +14,8 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"example.com/specc/internal/cli"
-	"example.com/specc/internal/pipeline"
-	"example.com/specc/internal/workflowtest"
+	"example.com/specc/internal/repo/pipeline"
+	"example.com/specc/internal/testing/workflowtest"
 )
 
 var (

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"example.com/specc/internal/githubtest"
+	"example.com/specc/internal/github/githubtest"
 	"example.com/specc/runner/stamp"
 )
 

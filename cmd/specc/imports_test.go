@@ -10,34 +10,59 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// The stages, in the direction that data flows. No package may reach a later one than its own.
-var stages = []string{"schemas", "spec", "compiler", "emit", "internal/pipeline", "internal/cli", "cmd/specc"}
+// The groups of packages, each a folder. A package imports from its own group
+// and from those before it. It belongs to the longest folder that holds it.
+var (
+	// These are copied to users, so they import nothing else but the standard library.
+	runnerGroups = []string{
+		"internal/base", "runner/expr", "runner/plan", "runner/stamp",
+		"runner/internal/say", "runner/internal/proc", "runner/internal/files", "runner/internal/result",
+		"runner/internal/format", "runner/internal/workspace", "runner/internal/checkout", "runner/internal/machine",
+		"runner/internal/toolchain", "runner/internal/instrument", "runner/internal/step", "runner/internal/cell",
+		"runner/internal/report", "runner/internal/driver", "runner", "runner/cmd",
+	}
+	compilerGroups = []string{
+		"schemas", "internal/syntax", "schemas/internal", "internal/model", "internal/matrix", "spec", "compiler", "emit",
+		"internal/check", "internal/github", "internal/repo", ".", "internal/cli", "cmd", "internal/testing", "examples",
+	}
+	groups = slices.Concat(runnerGroups, compilerGroups)
+)
 
-func isBase(name string) bool { return strings.HasPrefix(name, "internal/base/") }
+// groupOf is an index into groups, or -1 for a package that has no place.
+func groupOf(name string) int {
+	found := -1
+	for i, group := range groups {
+		// A new folder right below these two is a new group, and must be given its place.
+		holds := name == group || group != "runner" && group != "." && strings.HasPrefix(name, group+"/")
+		if holds && (found < 0 || len(group) > len(groups[found])) {
+			found = i
+		}
+	}
+	return found
+}
 
 func TestImportsPointOneWay(t *testing.T) {
-	const module = "example.com/specc/"
-	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"...").Output()
+	const module = "example.com/specc"
+	own := func(path string) (string, bool) {
+		if path == module {
+			return ".", true
+		}
+		return strings.CutPrefix(path, module+"/")
+	}
+	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"/...").Output()
 	require.NoError(t, err)
-	var seen []string
-	for line := range strings.Lines(strings.ReplaceAll(string(listing), module, "./")) {
+	require.NotEmpty(t, listing)
+	for line := range strings.Lines(string(listing)) {
 		words := strings.Fields(line)
-		name := strings.TrimPrefix(words[0], "./")
-		seen = append(seen, name)
-		for _, dependency := range words[1:] {
-			own, ours := strings.CutPrefix(dependency, "./")
-			first, _, _ := strings.Cut(own, "/")
-			switch {
-			case isBase(name) && ours:
-				assert.True(t, isBase(own), "%s is shared, and reaches %s", name, own)
-			case strings.HasPrefix(name, "runner") && ours:
-				assert.True(t, first == "runner" || isBase(own), "%s is copied to users without %s", name, own)
-			case strings.HasPrefix(name, "runner"), isBase(name):
-				assert.NotContains(t, first, ".", "%s may import the standard library alone, not %s", name, own)
-			case ours && slices.Contains(stages, name):
-				assert.Less(t, slices.Index(stages, own), slices.Index(stages, name), "%s reaches %s", name, own)
+		name, _ := own(words[0])
+		group := groupOf(name)
+		require.NotEqual(t, -1, group, "%s is in no group", name)
+		for _, path := range words[1:] {
+			if imported, ours := own(path); ours {
+				assert.LessOrEqual(t, groupOf(imported), group, "%s imports %s, which comes after it", name, imported)
+			} else if host, _, _ := strings.Cut(path, "/"); group < len(runnerGroups) {
+				assert.NotContains(t, host, ".", "%s may import the standard library alone, not %s", name, path)
 			}
 		}
 	}
-	assert.Subset(t, seen, stages)
 }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"example.com/specc/internal/pipeline"
+	"example.com/specc/internal/repo/pipeline"
 	"example.com/specc/runner/stamp"
 )
 

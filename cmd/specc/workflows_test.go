@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"example.com/specc/internal/workflowtest"
+	"example.com/specc/internal/testing/workflowtest"
 	"example.com/specc/runner/stamp"
 )
 

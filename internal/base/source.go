@@ -6,5 +6,5 @@ import "embed"
 
 // Source is those packages' source, tests included, for emit to copy from.
 //
-//go:embed */*.go
+//go:embed *
 var Source embed.FS

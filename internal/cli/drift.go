@@ -10,11 +10,11 @@ import (
 	"github.com/google/go-github/v62/github"
 	"github.com/spf13/cobra"
 
-	"example.com/specc/internal/diag"
-	"example.com/specc/internal/drift"
-	"example.com/specc/internal/githubapi"
-	"example.com/specc/internal/pipeline"
-	"example.com/specc/internal/remote"
+	"example.com/specc/internal/github/githubapi"
+	"example.com/specc/internal/repo/drift"
+	"example.com/specc/internal/repo/pipeline"
+	"example.com/specc/internal/repo/remote"
+	"example.com/specc/internal/syntax/diag"
 )
 
 type driftOptions struct {

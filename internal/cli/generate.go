@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/specc/internal/diag"
-	"example.com/specc/internal/drift"
-	"example.com/specc/internal/generate"
+	"example.com/specc/internal/repo/drift"
+	"example.com/specc/internal/repo/generate"
+	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/runner/stamp"
 )
 

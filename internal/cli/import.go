@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/specc/internal/generate"
-	"example.com/specc/internal/lint"
-	"example.com/specc/internal/pipeline"
+	"example.com/specc/internal/check/lint"
+	"example.com/specc/internal/repo/generate"
+	"example.com/specc/internal/repo/pipeline"
 	"example.com/specc/runner/stamp"
 	"example.com/specc/spec"
 )

@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/specc/internal/generate"
-	"example.com/specc/internal/pipeline"
-	"example.com/specc/internal/scaffold"
-	"example.com/specc/internal/version"
+	"example.com/specc/internal/model/version"
+	"example.com/specc/internal/repo/generate"
+	"example.com/specc/internal/repo/pipeline"
+	"example.com/specc/internal/repo/scaffold"
 	"example.com/specc/runner/stamp"
 )
 

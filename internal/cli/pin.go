@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/specc/internal/generate"
-	"example.com/specc/internal/pin"
-	"example.com/specc/internal/pipeline"
+	"example.com/specc/internal/repo/generate"
+	"example.com/specc/internal/repo/pin"
+	"example.com/specc/internal/repo/pipeline"
 )
 
 type pinOptions struct{ update, adopt, force bool }

@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/specc/emit"
-	"example.com/specc/internal/diag"
-	"example.com/specc/internal/pipeline"
+	"example.com/specc/internal/repo/pipeline"
+	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/runner"
 	"example.com/specc/runner/plan"
 	"example.com/specc/runner/stamp"

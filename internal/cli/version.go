@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/specc/internal/version"
+	"example.com/specc/internal/model/version"
 )
 
 func (a *app) versionCommand() *cobra.Command {

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/specc/internal/pipeline"
+	"example.com/specc/internal/repo/pipeline"
 	"example.com/specc/runner/stamp"
 )
 

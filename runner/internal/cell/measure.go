@@ -6,13 +6,13 @@ import (
 	"maps"
 	"strings"
 
-	"example.com/specc/runner/internal/baseline"
-	"example.com/specc/runner/internal/bench"
+	"example.com/specc/runner/internal/checkout/baseline"
 	"example.com/specc/runner/internal/proc"
-	"example.com/specc/runner/internal/profile"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
-	"example.com/specc/runner/internal/sweep"
+	"example.com/specc/runner/internal/step/bench"
+	"example.com/specc/runner/internal/step/profile"
+	"example.com/specc/runner/internal/step/sweep"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"slices"
 
-	"example.com/specc/runner/internal/bench"
-	"example.com/specc/runner/internal/buildsys"
-	"example.com/specc/runner/internal/coverage"
-	"example.com/specc/runner/internal/profile"
+	"example.com/specc/runner/internal/instrument/coverage"
+	"example.com/specc/runner/internal/instrument/sanitizer"
 	"example.com/specc/runner/internal/result"
-	"example.com/specc/runner/internal/sanitizer"
+	"example.com/specc/runner/internal/step/bench"
+	"example.com/specc/runner/internal/step/buildsys"
+	"example.com/specc/runner/internal/step/profile"
 )
 
 // withholds reports whether the results leave a job that has secrets. A local run has none, and uploads nothing.

@@ -10,13 +10,13 @@ import (
 	"strings"
 	"time"
 
-	"example.com/specc/runner/internal/actions"
-	"example.com/specc/runner/internal/buildsys"
-	"example.com/specc/runner/internal/host"
+	"example.com/specc/runner/internal/format/actions"
+	"example.com/specc/runner/internal/instrument/sanitizer"
+	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
-	"example.com/specc/runner/internal/sanitizer"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/step/buildsys"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )

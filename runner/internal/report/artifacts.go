@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"example.com/specc/runner/internal/actions"
+	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/result"
 )
 

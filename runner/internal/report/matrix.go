@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/specc/runner/internal/markdown"
+	"example.com/specc/runner/internal/format/markdown"
 	"example.com/specc/runner/internal/result"
 )
 

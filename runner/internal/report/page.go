@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/specc/runner/internal/markdown"
+	"example.com/specc/runner/internal/format/markdown"
 )
 
 const (

@@ -17,7 +17,7 @@ import (
 	"example.com/specc/runner/expr"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
-	"example.com/specc/runner/internal/worktest"
+	"example.com/specc/runner/internal/workspace/worktest"
 	"example.com/specc/runner/plan"
 )
 

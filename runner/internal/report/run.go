@@ -12,9 +12,9 @@ import (
 	"io"
 	"slices"
 
-	"example.com/specc/runner/internal/actions"
-	"example.com/specc/runner/internal/comment"
+	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/report/comment"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/plan"
 )

@@ -16,7 +16,7 @@ import (
 	"path/filepath"
 
 	"example.com/specc/internal/base/owned"
-	"example.com/specc/runner/internal/disk"
+	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/plan"

@@ -7,7 +7,7 @@ import (
 
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/workspace"
-	"example.com/specc/runner/internal/worktest"
+	"example.com/specc/runner/internal/workspace/worktest"
 	"example.com/specc/runner/plan"
 )
 

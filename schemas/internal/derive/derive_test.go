@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/specc/internal/diag"
-	"example.com/specc/internal/shape"
-	"example.com/specc/internal/tree"
+	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/internal/syntax/shape"
+	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/schemas"
 )
 

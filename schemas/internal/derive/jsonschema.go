@@ -1,7 +1,7 @@
 package main
 
 import (
-	"example.com/specc/internal/shape"
+	"example.com/specc/internal/syntax/shape"
 )
 
 type object = map[string]any

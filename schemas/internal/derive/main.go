@@ -15,7 +15,7 @@ import (
 	"cuelang.org/go/cue/cuecontext"
 
 	"example.com/specc/internal/base/owned"
-	"example.com/specc/internal/shape"
+	"example.com/specc/internal/syntax/shape"
 )
 
 func main() {
@@ -42,11 +42,11 @@ func derive(dir string) (map[string][]byte, error) {
 		return nil, err
 	}
 	return map[string][]byte{
-		"../internal/shape/rules.json": ruleTable(language),
-		"../docs/reference.md":         reference(language),
-		"spec.schema.json":             encode(jsonSchema(language, "Spec"), "  "),
-		"config.schema.json":           encode(jsonSchema(language, "Config"), "  "),
-		"catalog.json":                 catalog,
+		"../internal/syntax/shape/rules.json": ruleTable(language),
+		"../docs/reference.md":                reference(language),
+		"spec.schema.json":                    encode(jsonSchema(language, "Spec"), "  "),
+		"config.schema.json":                  encode(jsonSchema(language, "Config"), "  "),
+		"catalog.json":                        catalog,
 	}, nil
 }
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/specc/internal/shape"
+	"example.com/specc/internal/syntax/shape"
 )
 
 //go:embed reference_head.md

@@ -12,7 +12,7 @@ import (
 	"cuelang.org/go/cue/parser"
 	"cuelang.org/go/cue/token"
 
-	"example.com/specc/internal/shape"
+	"example.com/specc/internal/syntax/shape"
 )
 
 // ownFile declares specc's keys; the other files declare GitHub's.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"example.com/specc/runner/internal/actions"
+	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"

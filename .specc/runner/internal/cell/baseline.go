@@ -8,8 +8,8 @@ import (
 	"strconv"
 
 	"example.com/specc/runner/base/owned"
-	"example.com/specc/runner/internal/actions"
-	"example.com/specc/runner/internal/baseline"
+	"example.com/specc/runner/internal/checkout/baseline"
+	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/say"
 )
 

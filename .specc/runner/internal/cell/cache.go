@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"example.com/specc/runner/internal/actions"
+	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/workspace"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"example.com/specc/runner/internal/coverage"
+	"example.com/specc/runner/internal/instrument/coverage"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"example.com/specc/runner/base/owned"
-	"example.com/specc/runner/internal/buildsys"
-	"example.com/specc/runner/internal/host"
+	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/step/buildsys"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )

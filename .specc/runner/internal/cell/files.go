@@ -13,11 +13,11 @@ import (
 	"strings"
 
 	"example.com/specc/runner/base/owned"
-	"example.com/specc/runner/internal/actions"
-	"example.com/specc/runner/internal/buildsys"
-	"example.com/specc/runner/internal/disk"
-	"example.com/specc/runner/internal/glob"
+	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/files/glob"
+	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/step/buildsys"
 	"example.com/specc/runner/plan"
 )
 

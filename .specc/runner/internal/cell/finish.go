@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"example.com/specc/runner/internal/host"
+	"example.com/specc/runner/internal/instrument/sanitizer"
+	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
-	"example.com/specc/runner/internal/sanitizer"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )

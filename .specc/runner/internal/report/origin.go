@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"example.com/specc/runner/expr"
-	"example.com/specc/runner/internal/comment"
-	"example.com/specc/runner/internal/markdown"
+	"example.com/specc/runner/internal/format/markdown"
+	"example.com/specc/runner/internal/report/comment"
 )
 
 // origin says which run a report is of. The zero origin links to nothing.

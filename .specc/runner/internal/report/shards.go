@@ -5,7 +5,7 @@ import (
 	"path"
 	"slices"
 
-	"example.com/specc/runner/internal/coverage"
+	"example.com/specc/runner/internal/instrument/coverage"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"

@@ -1,0 +1,108 @@
+package coverage
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+
+	"example.com/specc/runner/internal/format/lcov"
+	"example.com/specc/runner/internal/say"
+)
+
+// gcovObject is what gcov --json-format prints for one object.
+type gcovObject struct {
+	Dir   string `json:"current_working_directory"`
+	Files []struct {
+		File string `json:"file"`
+		// Most files are system headers, which are not worth decoding.
+		Lines     json.RawMessage `json:"lines"`
+		Functions json.RawMessage `json:"functions"`
+	} `json:"files"`
+}
+
+// gcovLine comes once for each function that has code on the line. Some
+// versions print large counts with an exponent.
+type gcovLine struct {
+	Number   int     `json:"line_number"`
+	Count    float64 `json:"count"`
+	Branches []struct {
+		Count float64 `json:"count"`
+	} `json:"branches"`
+}
+
+type gcovFunction struct {
+	Name  string  `json:"name"`
+	Line  int     `json:"start_line"`
+	Calls float64 `json:"execution_count"`
+}
+
+func parseGcovJSON(output io.Reader, wants func(string, ...string) bool, add func(lcov.Profile, ...string)) error {
+	for decoder := json.NewDecoder(output); decoder.More(); {
+		var object gcovObject
+		if err := decoder.Decode(&object); err != nil {
+			return say.Errorf("gcov's output: %w", err)
+		}
+		profile := lcov.Profile{}
+		for _, source := range object.Files {
+			if !wants(source.File, object.Dir) {
+				continue
+			}
+			var lines []gcovLine
+			var functions []gcovFunction
+			if err := errors.Join(json.Unmarshal(source.Lines, &lines), json.Unmarshal(source.Functions, &functions)); err != nil {
+				return say.Errorf("gcov's output for %s: %w", source.File, err)
+			}
+			addGcovCounts(profile.File(source.File), lines, functions)
+		}
+		add(profile, object.Dir)
+	}
+	return nil
+}
+
+func addGcovCounts(file *lcov.File, lines []gcovLine, functions []gcovFunction) {
+	for _, line := range lines {
+		file.Lines[line.Number] += hits(line.Count)
+		for index, branch := range line.Branches {
+			file.Branches[lcov.Branch{Line: line.Number, Index: index}] += hits(branch.Count)
+		}
+	}
+	for _, function := range functions {
+		file.AddFunction(function.Line, function.Name, hits(function.Calls))
+	}
+}
+
+// hits bounds a count. gcov derives most counts from others, and fork or
+// longjmp can make one negative.
+func hits(count float64) uint64 { return uint64(min(max(count, 0), 1<<53)) }
+
+// parseGcovText reads the intermediate format of llvm-cov gcov, and of gcov before 9.
+func parseGcovText(output string) lcov.Profile {
+	profile := lcov.Profile{}
+	var file *lcov.File
+	branch := 0
+	for record := range strings.Lines(output) {
+		kind, value, _ := strings.Cut(strings.TrimSpace(record), ":")
+		fields := strings.Split(value, ",")
+		line, _ := strconv.Atoi(fields[0])
+		count := func(field int) uint64 {
+			value, _ := strconv.ParseFloat(fields[field], 64)
+			return hits(value)
+		}
+		switch {
+		case kind == "file":
+			file = profile.File(value)
+		case file == nil || len(fields) < 2:
+		case kind == "function":
+			file.AddFunction(line, fields[len(fields)-1], count(len(fields)-2))
+		case kind == "lcount":
+			file.Lines[line] += count(1)
+			branch = 0
+		case kind == "branch":
+			file.Branches[lcov.Branch{Line: line, Index: branch}] += map[string]uint64{"taken": 1}[fields[1]]
+			branch++
+		}
+	}
+	return profile
+}

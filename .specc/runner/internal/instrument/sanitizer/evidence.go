@@ -1,0 +1,77 @@
+package sanitizer
+
+import (
+	"context"
+	"slices"
+
+	"example.com/specc/runner/internal/toolchain/wrapper"
+	"example.com/specc/runner/internal/workspace"
+)
+
+// unit is one piece of evidence: a compiled file, a crate, a link or a go command.
+type unit struct {
+	name       string // as the user knows it
+	language   wrapper.Language
+	compilers  []identity // one of them built it
+	sanitizers []string
+	// own is false for what the build fetched or generated.
+	own bool
+	// logged is false for what went past the wrapper.
+	logged bool
+	// link marks a program, which is all the evidence that LSan leaves.
+	link  bool
+	tests bool
+}
+
+// evidence is what is known of a cell's build.
+type evidence struct {
+	units []unit
+	// aside lists the user's files that were built for another machine.
+	aside []string
+	// prebuilt lists objects that were linked in, but not built from the project's sources.
+	prebuilt []string
+}
+
+func gather(ctx context.Context, w *workspace.Workspace) (*evidence, error) {
+	compiles, err := wrapper.Compiles(w)
+	if err != nil {
+		return nil, err
+	}
+	e := new(evidence)
+	known := map[[2]string]identity{}
+	for _, compile := range compiles {
+		key := [2]string{compile.Compiler, compile.Toolchain}
+		if _, seen := known[key]; !seen {
+			// A compiler that has gone since is an unknown one.
+			known[key], _ = identify(ctx, w, compile.Language, compile.Compiler, compile.Toolchain)
+		}
+		e.addCompile(w, compile, known[key])
+	}
+	if slices.Contains(languages(w.Cell), wrapper.C) && w.Cell.Project.System != "cargo" {
+		e.addUnlogged(w, compiles)
+	}
+	return e, ctx.Err()
+}
+
+func (e *evidence) addCompile(w *workspace.Workspace, compile wrapper.Compile, compiler identity) {
+	base := unit{language: compile.Language, compilers: []identity{compiler}, sanitizers: compile.Sanitizers, logged: true}
+	if compile.Language == wrapper.Go {
+		base.name, base.own, base.tests = "`"+compile.Command+"`", true, compile.Tests
+		e.units = append(e.units, base)
+	}
+	for _, source := range compile.Sources {
+		u := base
+		if u.name, u.own = w.SourcePath(source); !u.own {
+			u.name = shortPath(w, source)
+		}
+		if !compile.Aside {
+			e.units = append(e.units, u)
+		} else if u.own && compile.Language == wrapper.C {
+			e.aside = append(e.aside, u.name)
+		}
+	}
+	if compile.Links && !compile.Aside && !isLibrary(compile.Output) {
+		base.name, base.link, base.own = shortPath(w, compile.Output), true, true
+		e.units = append(e.units, base)
+	}
+}

@@ -1,0 +1,186 @@
+package sanitizer
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+
+	"example.com/specc/runner/base/owned"
+	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/toolchain/wrapper"
+	"example.com/specc/runner/internal/workspace"
+)
+
+//go:embed assets/probe*
+var probeSources embed.FS
+
+// Probe shows that the cell's compilers are the right ones, and that each of
+// its sanitizers passes a clean program and catches a planted bug here.
+func Probe(ctx context.Context, w *workspace.Workspace) error {
+	st, err := loadState(w)
+	if err != nil || st.Probed {
+		return err
+	}
+	st.Probed, st.Proved = true, runtimeVariables(w, checking)
+	return errors.Join(probeAll(ctx, w, st), w.Save(stateName, st))
+}
+
+func probeAll(ctx context.Context, w *workspace.Workspace, st *state) error {
+	if err := checkSuppressions(w); err != nil {
+		return err
+	}
+	for _, language := range languages(w.Cell) {
+		if err := checkToolchain(ctx, w, language); err != nil {
+			return err
+		}
+	}
+	if checker, wraps := wrappingChecker(w.Cell); wraps && checker.Name != "valgrind" {
+		return checkInstalled(ctx, w, checker.Name)
+	}
+	for _, p := range probes(w, st) {
+		if err := p.prove(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func probes(w *workspace.Workspace, st *state) []*probe {
+	var all []*probe
+	for _, language := range languages(w.Cell) {
+		if tools := checkedBy(w, language); len(tools) > 0 {
+			all = append(all, &probe{w: w, st: st, language: language, tools: tools})
+		}
+	}
+	return all
+}
+
+// probeSteps runs the probes again for each test step that had options of its own.
+func probeSteps(ctx context.Context, w *workspace.Workspace, st *state) error {
+	for _, options := range st.Options {
+		if st.Proved == nil || maps.Equal(options, st.Proved) {
+			continue
+		}
+		step := *w
+		step.Env = w.Env.With()
+		maps.Copy(step.Env, options)
+		for _, p := range probes(&step, st) {
+			if output, err := p.runAll(ctx, st.Prefix); err != nil {
+				return p.fault(ctx, say.Own(strings.Join(p.tools, "+"))+" does not work with a test step's options", output, err)
+			}
+			p.noteBlindSpots()
+		}
+	}
+	return nil
+}
+
+// checkedBy lists the cell's sanitizers that apply to a language.
+func checkedBy(w *workspace.Workspace, language wrapper.Language) []string {
+	if !slices.Contains(languages(w.Cell), language) {
+		return nil
+	}
+	var names []string
+	for _, tool := range w.Cell.Sanitize.Tools {
+		if len(catalogFlags(tool, language)) > 0 && slices.Contains(runtimes, tool.Name) || tool.Name == "valgrind" && language != wrapper.Go {
+			names = append(names, tool.Name)
+		}
+	}
+	return names
+}
+
+// probe is a small program in one language, built as the cell's are.
+type probe struct {
+	w        *workspace.Workspace
+	st       *state
+	language wrapper.Language
+	tools    []string
+}
+
+func (p *probe) folder() owned.Folder { return probing.folder(p.w).Sub(string(p.language)) }
+
+func (p *probe) program() string { return p.folder().Path("probe.exe") }
+
+func (p *probe) prove(ctx context.Context) error {
+	if p.language == wrapper.Rust {
+		if err := checkRustStd(p.w, p.st); err != nil {
+			return err
+		}
+	}
+	name := say.Own(strings.Join(p.tools, "+"))
+	if output, err := p.build(ctx); err != nil {
+		return p.fault(ctx, "a small program does not build with "+name, output, err)
+	}
+	output, err := p.runAll(ctx, p.st.Prefix)
+	if err != nil && runtime.GOOS == "linux" && p.st.Prefix == nil {
+		// Older runtimes cannot cope with the address space of newer kernels.
+		setarch := []string{"setarch", machineNames[runtime.GOARCH], "-R"}
+		if _, again := p.runAll(ctx, setarch); again == nil {
+			p.st.Prefix, p.w.Extras.Prefix, err = setarch, setarch, nil
+			p.w.Note("%s runs here only without address randomisation, so the tests run under setarch -R", name)
+		}
+	}
+	if err != nil {
+		return p.fault(ctx, name+" does not work on this machine", output, err)
+	}
+	p.w.Note("%s passed a clean %s probe and caught a planted bug", name, say.Own(p.language))
+	p.noteBlindSpots()
+	return nil
+}
+
+var machineNames = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}
+
+func (p *probe) build(ctx context.Context) (string, error) {
+	name := map[wrapper.Language]string{wrapper.C: "probe.c", wrapper.Rust: "probe.rs", wrapper.Go: "probe-cgo.go"}[p.language]
+	if p.language == wrapper.Go && slices.Contains(p.tools, "tsan") {
+		name = "probe-race.go"
+	}
+	text, err := probeSources.ReadFile("assets/" + name + ".in")
+	if err != nil {
+		return "", err
+	}
+	source := p.folder().Path(name)
+	if err := p.folder().WriteFile(name, text); err != nil {
+		return "", err
+	}
+	command := inProject(p.w, p.buildCommand(source)...)
+	if p.language == wrapper.C {
+		command.Dir = p.folder().Path() // cl.exe leaves its object where it runs
+	}
+	return combinedOutput(ctx, command)
+}
+
+// buildCommand uses the catalog's flags even with `instrument: false`, since
+// it is the machine that is on trial.
+func (p *probe) buildCommand(source string) []string {
+	w, flags := p.w, flags(p.w, p.language)
+	switch {
+	case p.language == wrapper.Go:
+		return slices.Concat([]string{"go", "build", "-ldflags=-w", "-buildvcs=false", "-o", p.program()}, flags, []string{source})
+	case p.language == wrapper.Rust:
+		if needsInstrumentedStd(w.Cell) {
+			flags = append(flags, allowPlainStd)
+		}
+		return slices.Concat([]string{"rustc", "--edition=2021", "-Awarnings", source, "-o", p.program()}, flags)
+	case w.Cell.Toolchain.Family == "msvc":
+		return slices.Concat(cCompiler(w), []string{"/nologo", "/Od", source, "/Fe" + p.program()}, flags)
+	case slices.Contains(p.tools, "tsan"):
+		flags = append(flags, "-DPROBE_tsan", "-pthread")
+	case wrapper.DeviceASan(w):
+		flags = append(flags, "-shared-libsan")
+	}
+	return slices.Concat(cCompiler(w), wrapper.TargetFlags(w.Cell), machineFlags(w.Env), []string{"-w", source, "-o", p.program()}, flags)
+}
+
+// machineFlags picks from the user's flags those that choose a runtime. The
+// others may name files and libraries that only the project's build can find.
+func machineFlags(env proc.Env) []string {
+	return slices.DeleteFunc(wrapper.Words(env["CFLAGS"]+" "+env["LDFLAGS"]), func(flag string) bool {
+		return !slices.ContainsFunc([]string{"-m32", "-m64", "-static-lib", "-shared-lib", "-fuse-ld=", "--sysroot=", "--gcc-toolchain=", "-rtlib=", "-L/", "-Wl,-rpath,", "-no-pie"},
+			func(prefix string) bool { return strings.HasPrefix(flag, prefix) })
+	})
+}

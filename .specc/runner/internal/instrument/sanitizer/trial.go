@@ -1,0 +1,107 @@
+package sanitizer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"example.com/specc/runner/base/owned"
+	"example.com/specc/runner/internal/format/finding"
+	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/workspace"
+)
+
+// A runtime that cannot place its shadow memory may loop for ever.
+const probeTimeout = 30 * time.Second
+
+// runAll runs the clean program and each planted bug side by side.
+func (p *probe) runAll(ctx context.Context, prefix []string) (string, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, probeTimeout, say.Error("it hangs"))
+	defer cancel()
+	plants := slices.Concat([]string{""}, p.tools)
+	if slices.Contains(p.tools, "valgrind") {
+		plants = p.tools // valgrind takes half a second to start, and the one report shows both
+	} else if crashesAtRandom(p.w) {
+		plants = append(plants, make([]string, 15)...)
+	}
+	outputs, errs := make([]string, len(plants)), make([]error, len(plants))
+	var group sync.WaitGroup
+	for i, plant := range plants {
+		run := p.trial(prefix, plant, p.folder().Sub(fmt.Sprint("logs-", len(prefix), "-", i)))
+		group.Go(func() { outputs[i], errs[i] = run.judge(ctx) })
+	}
+	group.Wait()
+	for i, err := range errs {
+		if err != nil {
+			return outputs[i], err
+		}
+	}
+	return "", nil
+}
+
+// trial is one run of a probe.
+type trial struct {
+	proc.Command
+	w     *workspace.Workspace
+	plant string // empty for the clean run
+	logs  owned.Folder
+}
+
+func (p *probe) trial(prefix []string, plant string, logs owned.Folder) trial {
+	env, launch := p.w.Env.With(), []string(nil)
+	if cross := p.w.Cell.Target.Cross; cross != nil {
+		launch = p.w.Words(cross.Emulator)
+	}
+	log := logs.Path(logName)
+	if plant == "valgrind" {
+		launch = append(launcher(p.w, plant), "--read-inline-info=no", "--log-file="+strings.ReplaceAll(log, "%", "%%"))
+	}
+	for name, options := range runtimeVariables(p.w, checking) {
+		// Symbols, a core dump and Go's pause at exit each take longer than all the rest.
+		quick := "symbolize=0:abort_on_error=0"
+		if name == "GORACE" {
+			quick = "atexit_sleep_ms=0"
+		}
+		env[name] = joinOptions(options, quick, option("log_path", log))
+		if file := lastOption(options, "suppressions"); file != "" && !filepath.IsAbs(file) {
+			env[name] += `:suppressions=""` // it starts in a test's folder, which is not known here
+		}
+	}
+	args := slices.Concat(prefix, launch, []string{p.program()}, strings.Fields(plant))
+	return trial{proc.Command{Args: args, Dir: p.folder().Path(), Env: env}, p.w, plant, logs}
+}
+
+func (t trial) judge(ctx context.Context) (output string, err error) {
+	if err := t.logs.Empty(); err != nil {
+		return "", err
+	}
+	output, ran := combinedOutput(ctx, t.Command)
+	caught := false
+	entries, err := os.ReadDir(t.logs.Path())
+	for _, entry := range entries {
+		parser := newParser(t.w.Cell, func(report finding.Report) {
+			caught = caught || report.Kind != finding.RuntimeFailure
+			output += "\n" + report.Text
+		})
+		_, readErr := parseFile(parser, t.logs.Path(entry.Name()), 1<<20)
+		err = errors.Join(err, readErr)
+	}
+	switch {
+	case err != nil:
+	case t.plant == "" && (ran != nil || caught):
+		err = say.Errorf("a clean program fails: %w", cmp.Or(ran, say.Error("it is reported")))
+	case t.plant != "" && !caught:
+		err = say.Errorf("%w by %s", errMissed, say.Own(t.plant))
+	}
+	return strings.TrimSpace(output), err
+}
+
+var errMissed = say.Error("a planted bug was not caught")

@@ -1,0 +1,142 @@
+package bench
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/specc/runner/internal/format/harness"
+	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/result/stats"
+	"example.com/specc/runner/internal/step/experiment"
+	"example.com/specc/runner/internal/step/sweep"
+	"example.com/specc/runner/internal/workspace"
+)
+
+// row is a result with the samples behind it. The geometric mean has none.
+type row struct {
+	result.Bench
+	point  sweep.Point
+	series experiment.Series
+}
+
+// summarise gives a row for each series, keeping a benchmark's points together.
+func summarise(w *workspace.Workspace, s *settings, e *experiment.Experiment) []row {
+	var rows []row
+	comparisons, names := e.Compare(), uniqueNames(e)
+	for point, all := range e.Points {
+		for _, series := range all {
+			r := describe(series, names[series], s.points[point])
+			r.New = e.Baseline && len(series.Samples[experiment.Base]) == 0
+			if comparison, ok := comparisons[series]; ok {
+				r.setComparison(comparison, s.gate)
+			}
+			if at, ok := s.reference[point]; ok && !r.Gone && !r.setSpeedup(e, series, all, e.Points[at]) {
+				w.Note("%s has no speed-up: the reference has no benchmark of that name and unit", r.Name)
+			}
+			rows = append(rows, r)
+		}
+	}
+	order := map[string]int{}
+	for i, r := range slices.Backward(rows) {
+		order[r.Name] = i
+	}
+	slices.SortStableFunc(rows, func(a, b row) int { return order[a.Name] - order[b.Name] })
+	if comparison, ok := e.CompareGeomean(); ok {
+		r := row{Bench: result.Bench{Name: "geomean", Params: map[string]string{}, Samples: comparison.Pairs}}
+		r.setComparison(comparison, e.Geomean)
+		rows = append(rows, r)
+	}
+	avoidEarlierNames(rows, w.Result.Bench)
+	return rows
+}
+
+// uniqueNames adds the package to a name that several packages use.
+func uniqueNames(e *experiment.Experiment) map[*experiment.Series]string {
+	all := slices.Concat(e.Points...)
+	packages, shared := map[string]string{}, map[string]bool{}
+	for _, series := range all {
+		if pkg, seen := packages[series.Name]; seen && pkg != series.Package {
+			shared[series.Name] = true
+		}
+		packages[series.Name] = series.Package
+	}
+	names := map[*experiment.Series]string{}
+	for _, series := range all {
+		if names[series] = series.Name; shared[series.Name] {
+			names[series] = series.Package + "." + series.Name
+		}
+	}
+	return names
+}
+
+// avoidEarlierNames numbers a name that an earlier step of the cell has used.
+func avoidEarlierNames(rows []row, earlier []result.Bench) {
+	taken := map[string]bool{}
+	for _, bench := range earlier {
+		taken[bench.Name] = true
+	}
+	for i, r := range rows {
+		for n := 2; taken[rows[i].Name]; n++ {
+			rows[i].Name = fmt.Sprintf("%s#%d", r.Name, n)
+		}
+	}
+}
+
+func describe(series *experiment.Series, name string, point sweep.Point) row {
+	b := result.Bench{Name: name, Params: point.Params(), Point: point.String(), Unit: series.Unit}
+	head, base := series.Samples[experiment.Head], series.Samples[experiment.Base]
+	if len(base) > 0 {
+		b.Baseline = new(stats.Median(amounts(base, base[0].Values[0].Metric)))
+	}
+	if b.Gone = len(head) == 0; b.Gone {
+		b.Samples = len(base)
+		return row{b, point, *series}
+	}
+	metric := head[0].Values[0].Metric
+	values := amounts(head, metric)
+	b.Samples, b.Median = len(values), stats.Median(values)
+	b.Quartiles = [2]float64{stats.Quantile(values, 0.25), stats.Quantile(values, 0.75)}
+	if cpu := amounts(head, harness.CPU); len(cpu) > 0 && metric != harness.CPU {
+		b.CPU = stats.Median(cpu)
+	}
+	if memory := amounts(head, harness.Memory); len(memory) > 0 && metric != harness.Memory {
+		b.PeakMemory = slices.Max(memory)
+	}
+	return row{b, point, *series}
+}
+
+func amounts(samples []experiment.Sample, metric string) []float64 {
+	var found []float64
+	for _, sample := range samples {
+		if at := slices.IndexFunc(sample.Values, func(v harness.Value) bool { return v.Metric == metric }); at >= 0 {
+			found = append(found, sample.Values[at].Amount)
+		}
+	}
+	return found
+}
+
+func (r *row) setComparison(c experiment.Comparison, gate *float64) {
+	r.Change, r.Verdict, r.Gate = &c.Median, c.Verdict, gate
+	if c.Bounded {
+		r.Low, r.High = &c.Low, &c.High
+	}
+}
+
+// setSpeedup compares with the reference's benchmark of the same name. Where
+// each has just one, as when the sweep feeds a filter, the names may differ.
+func (r *row) setSpeedup(e *experiment.Experiment, series *experiment.Series, siblings, references []*experiment.Series) (ok bool) {
+	at := slices.IndexFunc(references, func(other *experiment.Series) bool {
+		return other.Name == series.Name && other.Package == series.Package || len(references) == 1 && len(siblings) == 1
+	})
+	if at < 0 {
+		return false
+	}
+	speedup, ok := e.Speedup(series, references[at])
+	if ok {
+		r.Speedup = &speedup.Median
+	}
+	if speedup.Bounded && references[at] != series {
+		r.SpeedupLow, r.SpeedupHigh = &speedup.Low, &speedup.High
+	}
+	return ok
+}

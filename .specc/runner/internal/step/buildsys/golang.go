@@ -1,0 +1,217 @@
+package buildsys
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/specc/runner/internal/format/testlog"
+	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
+)
+
+type golang struct{ *project }
+
+func newGo(p *project) system { return golang{p} }
+
+func (g golang) needs() []string { return words("go") }
+
+// environ puts the cell's flags in GOFLAGS, of which each go command takes those that it knows.
+func (g golang) environ() {
+	w := g.w
+	// A cached pass has run under no checker.
+	flags := append(words("-count=1"), w.Extras.GoFlags...)
+	if launcher := w.Env["SPECC_LAUNCHER"]; launcher != "" {
+		flags = append(flags, "-exec="+launcher)
+	}
+	for _, flag := range flags {
+		if strings.ContainsAny(flag, " \t") {
+			flag = "'" + flag + "'"
+		}
+		name, _, _ := strings.Cut(flag, "=")
+		if has := " " + w.Env["GOFLAGS"] + " "; !strings.Contains(has, " "+flag+" ") && (name != "-count" || !strings.Contains(has, " -count=")) {
+			w.Env["GOFLAGS"] = strings.TrimSpace(has + flag)
+		}
+	}
+	if cross := w.Cell.Target.Cross; cross != nil {
+		w.Env["GOARCH"] = cross.GoArch
+		// Go would switch cgo off, and leave the files that use it out of the tests.
+		if w.Env["CC"] != "" {
+			g.setDefault("CGO_ENABLED", "1")
+		}
+	}
+	if mentions(w.Extras.GoFlags, "-race", "-asan", "-msan") {
+		w.Env["CGO_ENABLED"] = "1"
+	}
+}
+
+// goArgs is the arguments of go build or go test, sorted by their place on its command line.
+type goArgs struct{ flags, packages, program []string }
+
+func splitGoArgs(args []string) (split goArgs) {
+	switches := words("a", "asan", "benchmem", "cover", "failfast", "fullpath", "json", "linkshared", "modcacherw", "msan", "n", "race", "short", "trimpath", "v", "work", "x")
+	for i, arg := range args {
+		if arg == "-args" || arg == "--args" {
+			split.program = args[i:]
+			break
+		}
+		isValue := i > 0 && strings.HasPrefix(args[i-1], "-") && !strings.Contains(args[i-1], "=") && !slices.Contains(switches, strings.TrimLeft(args[i-1], "-"))
+		if strings.HasPrefix(arg, "-") || isValue && !strings.HasSuffix(arg, "/...") || isValue && args[i-1] == "-coverpkg" {
+			split.flags = append(split.flags, arg)
+		} else {
+			split.packages = append(split.packages, arg)
+		}
+	}
+	return split
+}
+
+// arguments joins the project's flags with a step's. The step's packages replace the project's.
+func (g golang) arguments(step []string) goArgs {
+	project, split := splitGoArgs(g.args), splitGoArgs(step)
+	split.flags = slices.Concat(project.flags, split.flags)
+	if len(split.packages) == 0 {
+		split.packages = project.packages
+	}
+	if len(split.packages) == 0 {
+		split.packages = words("./...")
+	}
+	return split
+}
+
+// buildCommands compiles every package first, since with -o and a folder go builds only programs.
+func (g golang) buildCommands(step buildStep) []proc.Command {
+	args := g.arguments(slices.Concat(step.targets, step.args))
+	return []proc.Command{
+		g.command(words("go", "build", "-o", os.DevNull), args.flags, args.packages),
+		g.command(words("go", "build", "-o", g.w.Build.Path()+string(filepath.Separator)), args.flags, args.packages),
+	}
+}
+
+func (g golang) build(ctx context.Context, step buildStep) error {
+	args := g.arguments(slices.Concat(step.targets, step.args))
+	kinds := map[string]bool{}
+	list := g.command(words("go", "list", "-e", "-f", `{{if or .GoFiles .CgoFiles .Error}}{{if eq .Name "main"}}program{{else}}library{{end}}{{end}}`), args.flags, args.packages)
+	if err := g.query(ctx, list, func(kind string) { kinds[kind] = true }); err != nil {
+		return err
+	}
+	commands := g.buildCommands(step)
+	for i, kind := range words("library", "program") {
+		if kinds[kind] {
+			if err := g.run(ctx, commands[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (g golang) testCommand(step testStep) proc.Command {
+	return g.goTest(step, g.arguments(step.args), step.filter)
+}
+
+// goTest puts the packages early: go takes all that follows a flag of the tests' own for theirs.
+func (g golang) goTest(step testStep, args goArgs, run string) proc.Command {
+	var more []string
+	if run != "" {
+		more = append(more, "-run", run)
+	}
+	if step.exclude != "" {
+		more = append(more, "-skip", step.exclude)
+	}
+	return g.command(words("go", "test", "-json"), args.packages, args.flags, more, args.program)
+}
+
+func (g golang) test(ctx context.Context, r *testRun) error {
+	r.whyNone = say.Plain("go test found no Test function in these packages")
+	args := g.arguments(r.testStep.args)
+	filter := cmp.Or(r.filter, option(args.flags, "-run"))
+	if len(r.again) > 0 {
+		return g.rerun(ctx, r, args, filter)
+	}
+	return g.runAll(ctx, r, args, filter)
+}
+
+func (g golang) runAll(ctx context.Context, r *testRun, args goArgs, filter string) error {
+	if !r.sharded() {
+		return g.drive(ctx, r, args, filter)
+	}
+	// A retry names one package, and must get the share that it had among all.
+	names, err := g.list(ctx, r, g.arguments(r.testStep.args), filter)
+	if err != nil {
+		return err
+	}
+	return g.runNamed(ctx, r, args, filter, share(r, names))
+}
+
+// rerun goes package by package. One that crashed runs whole, for the tests that it never got to.
+func (g golang) rerun(ctx context.Context, r *testRun, args goArgs, filter string) (err error) {
+	names, aborted := map[string][]string{}, map[string]bool{}
+	for _, failed := range r.again {
+		top, _, _ := strings.Cut(failed.Name, "/")
+		names[failed.Suite] = append(names[failed.Suite], top)
+		aborted[failed.Suite] = aborted[failed.Suite] || failed.Aborted
+	}
+	for _, pkg := range slices.Sorted(maps.Keys(names)) {
+		if args.packages = words(pkg); aborted[pkg] {
+			err = cmp.Or(err, g.runAll(ctx, r, args, filter))
+		} else {
+			err = cmp.Or(err, g.runNamed(ctx, r, args, filter, slices.Compact(names[pkg])))
+		}
+	}
+	return err
+}
+
+// list names the top-level tests, each once: those of one name go to one shard, whatever their package.
+func (g golang) list(ctx context.Context, r *testRun, args goArgs, filter string) ([]string, error) {
+	top, _, _ := strings.Cut(filter, "/")
+	isTest := regexp.MustCompile(`^(Test|Example|Fuzz)[\pL\pN_]*$`)
+	var names []string
+	command := g.command(words("go", "test"), args.packages, words("-list", cmp.Or(top, ".")), args.flags, args.program)
+	err := g.query(ctx, r.launched(command), func(line string) {
+		if isTest.MatchString(line) {
+			names = append(names, line)
+		}
+	})
+	if skip, bad := regexp.Compile(r.exclude); bad == nil && r.exclude != "" && !strings.Contains(r.exclude, "/") {
+		names = slices.DeleteFunc(names, skip.MatchString)
+	}
+	slices.Sort(names)
+	return slices.Compact(names), err
+}
+
+func (g golang) runNamed(ctx context.Context, r *testRun, args goArgs, filter string, names []string) error {
+	subtests := ""
+	if i := strings.Index(filter, "/"); i >= 0 {
+		subtests = filter[i:]
+	}
+	return inBatches(ctx, names, func(batch []string) error {
+		return g.drive(ctx, r, args, "^("+strings.Join(batch, "|")+")$"+subtests)
+	})
+}
+
+func (g golang) drive(ctx context.Context, r *testRun, args goArgs, run string) error {
+	command := g.goTest(r.testStep, args, run)
+	text := bufio.NewWriterSize(io.MultiWriter(g.w.Log, proc.NewLines(r.observe)), 32<<10)
+	reader := testlog.NewGoTest(r.log, text)
+	events := proc.NewLines(reader.Line)
+	command.Stdout = io.MultiWriter(events, flusher{text})
+	command.Stderr = command.Stdout
+	err := r.start(ctx, command)
+	events.Flush()
+	err = cmp.Or(err, text.Flush())
+	r.finish(ctx, reader)
+	r.broken = r.broken || reader.Broken
+	return err
+}
+
+// flusher empties a buffer after each read from a pipe, which spares the log a write for every line.
+type flusher struct{ buffer *bufio.Writer }
+
+func (f flusher) Write(data []byte) (int, error) { return len(data), f.buffer.Flush() }

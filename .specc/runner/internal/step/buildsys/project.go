@@ -1,0 +1,199 @@
+package buildsys
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/workspace"
+)
+
+// project is the cell's `project`, with its values filled in.
+type project struct {
+	traits
+	w      *workspace.Workspace
+	name   string
+	system system // nil in a job without a project
+
+	source    string // the project's folder in the checkout
+	dir       string // where commands run: source, or its copy
+	preset    string
+	buildType string   // as written; empty when the spec leaves it out
+	defines   []string // NAME=VALUE
+	args      []string
+
+	changed []string // the files that differ from the last local run
+	sources []string // for resolve, which fills it
+}
+
+func open(w *workspace.Workspace) *project {
+	spec := w.Cell.Project
+	p := &project{
+		w: w, name: spec.System, traits: systems()[spec.System],
+		source: w.Abs(w.Expand(spec.Dir)), preset: w.Text(spec.Preset), buildType: w.Text(spec.Type), args: w.Words(spec.Args),
+	}
+	for _, define := range spec.Defines {
+		p.defines = append(p.defines, define.Name+"="+w.Expand(define.Value))
+	}
+	p.dir = p.source
+	if relative, err := filepath.Rel(w.Root, p.source); p.inTree && err == nil {
+		p.dir = w.Build.Path(relative)
+	}
+	if p.open != nil {
+		p.system = p.open(p)
+	}
+	return p
+}
+
+func (p *project) environ()                        {}
+func (p *project) outdatedBy(string) bool          { return false }
+func (p *project) configure(context.Context) error { return nil }
+
+// check refuses a project that the system cannot build as the spec asks.
+func (p *project) check() error {
+	relative, _ := filepath.Rel(p.w.Root, p.source) // on another drive it is empty, and so not local
+	switch {
+	case p.system == nil:
+		return say.Error("the job has no project: add one, such as `project: cmake`, or give the step a `run`")
+	case !disk.Exists(p.source):
+		return say.Errorf("project.dir: there is no folder %s", relative)
+	case p.inTree && !filepath.IsLocal(relative):
+		return say.Errorf("project.dir: %s builds in a copy of the repository, and %s is outside it", p.name, p.source)
+	}
+	return p.refuse("project", map[string]bool{"preset": p.preset != "", "defines": len(p.defines) > 0})
+}
+
+func (p *project) refuse(parent string, used map[string]bool) error {
+	for _, key := range []string{"preset", "defines", "filter", "exclude", "labels", "exclude-labels"} {
+		if used[key] && !slices.Contains(p.keys, key) {
+			return say.Errorf("%s.%s has no meaning for %s: remove it, and use %[1]s.args for %[3]s's own options", parent, key, p.name)
+		}
+	}
+	return nil
+}
+
+// The build types that specc knows by every system's name for them.
+const (
+	debug          = "debug"
+	release        = "release"
+	releaseSymbols = "relwithdebinfo"
+	smallest       = "minsizerel"
+)
+
+// typeIn gives the build type by a system's own names. Any other is passed as written.
+func (p *project) typeIn(names map[string]string) string {
+	aliases := map[string]string{"": debug, "dev": debug, "debugoptimized": releaseSymbols, "minsize": smallest}
+	if p.w.Cell.Project.Optimize {
+		aliases[""] = release
+	}
+	kind := strings.ToLower(p.buildType)
+	if alias, ok := aliases[kind]; ok {
+		kind = alias
+	}
+	if name, ok := names[kind]; ok {
+		return name
+	}
+	return p.buildType
+}
+
+func (p *project) jobs() string { return strconv.Itoa(max(1, p.w.Parallel)) }
+
+// command is the words of each list in turn, to run in the project's folder.
+func (p *project) command(words ...[]string) proc.Command {
+	command := p.w.Command(slices.Concat(words...)...)
+	command.Dir = p.dir
+	return command
+}
+
+// run runs a command that configures or builds, and explains a failure by its first error.
+func (p *project) run(ctx context.Context, command proc.Command) error {
+	fmt.Fprintln(p.w.Log, "$", command)
+	return p.watch(ctx, command)
+}
+
+func (p *project) watch(ctx context.Context, command proc.Command) error {
+	var found diagnostics
+	lines := proc.NewLines(found.line)
+	command.Stdout = io.MultiWriter(p.w.Log, lines)
+	command.Stderr = command.Stdout
+	err := command.Run(ctx)
+	lines.Flush()
+	if err != nil && ctx.Err() == nil && len(found.list) > 0 {
+		return p.report(found.list)
+	}
+	return err
+}
+
+// query hands each line of a command's output to a function, and shows it only on failure.
+func (p *project) query(ctx context.Context, command proc.Command, each func(line string)) error {
+	var found diagnostics
+	tail := proc.NewTail(4000)
+	lines := proc.NewLines(func(line []byte) {
+		found.line(line)
+		each(string(line))
+	})
+	command.Stdout = io.MultiWriter(tail, lines)
+	command.Stderr = command.Stdout
+	err := command.Run(ctx)
+	lines.Flush()
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	fmt.Fprintf(p.w.Log, "$ %s\n%s", command, tail)
+	if len(found.list) > 0 {
+		return p.report(found.list)
+	}
+	return err
+}
+
+// words is a list, for the lists that command joins.
+func words(list ...string) []string { return list }
+
+// each puts a prefix in front of every word.
+func each(prefix string, list []string) []string {
+	var prefixed []string
+	for _, word := range list {
+		prefixed = append(prefixed, prefix+word)
+	}
+	return prefixed
+}
+
+// mentions reports whether any word starts with one of the prefixes.
+func mentions(list []string, prefixes ...string) bool {
+	return slices.ContainsFunc(list, func(word string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) })
+	})
+}
+
+// option finds the last value of "name value" or "name=value".
+func option(list []string, name string) (value string) {
+	for i, word := range list {
+		if joined, ok := strings.CutPrefix(word, name+"="); ok {
+			value = joined
+		} else if word == name && i+1 < len(list) {
+			value = list[i+1]
+		}
+	}
+	return value
+}
+
+// readLines hands each line of a file to a function, in bounded memory.
+func readLines(path string, each func(line []byte)) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	lines := proc.NewLines(each)
+	_, err = io.Copy(lines, file)
+	lines.Flush()
+	return err
+}

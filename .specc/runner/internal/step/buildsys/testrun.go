@@ -1,0 +1,154 @@
+package buildsys
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"time"
+
+	"example.com/specc/runner/internal/format/testlog"
+	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
+)
+
+// testRun is one attempt at a step's tests.
+type testRun struct {
+	*project
+	testStep
+	env proc.Env
+	// again is the failed tests to rerun. When it is empty, all of the step's tests run.
+	again []*testlog.Case
+
+	log    *testlog.Log
+	errors diagnostics
+	output testlog.Excerpt
+	hung   []string
+	// uncounted names a run whose tests cannot be told apart.
+	uncounted string
+	// broken says that some tests could not be built.
+	broken bool
+	// exit is how the driver failed, if no test owns up to that.
+	exit error
+	// whyNone is what to say if there turn out to be no tests.
+	whyNone say.Text
+}
+
+// drive runs a test driver, and shows its output as the reader takes it.
+func (r *testRun) drive(ctx context.Context, command proc.Command, reader testlog.Reader) error {
+	lines := proc.NewLines(func(line []byte) {
+		r.observe(line)
+		reader.Line(line)
+	})
+	command.Stdout = io.MultiWriter(r.w.Log, lines)
+	command.Stderr = command.Stdout
+	err := r.start(ctx, command)
+	lines.Flush()
+	r.finish(ctx, reader)
+	return err
+}
+
+// observe keeps what may explain a failure that no test owns up to.
+func (r *testRun) observe(line []byte) {
+	r.errors.line(line)
+	r.output.Add(line)
+}
+
+func (r *testRun) start(ctx context.Context, command proc.Command) error {
+	fmt.Fprintln(r.w.Log, "$", command)
+	return r.launched(command).Run(ctx)
+}
+
+// launched readies a command that starts test programs, keeping the variables that it has of its own.
+func (r *testRun) launched(command proc.Command) proc.Command {
+	env := r.env.With()
+	for name, value := range command.Env {
+		if value != r.w.Env[name] {
+			env[name] = value
+		}
+	}
+	command.Args, command.Env = slices.Concat(r.w.Extras.Prefix, command.Args), env
+	return command
+}
+
+func (r *testRun) finish(ctx context.Context, reader testlog.Reader) {
+	if ctx.Err() != nil {
+		r.hung = reader.Running()
+	} else {
+		reader.End()
+	}
+}
+
+// afterTheEnd allows a moment for finding out which test hung. GitHub kills a step 7.5 seconds after its signal.
+func afterTheEnd(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), 4*time.Second)
+}
+
+func (r *testRun) sharded() bool { return r.w.Cell.Shard.Count > 1 }
+
+// choose applies the step's filter and exclusion to a list of names, and returns this shard's share.
+func (r *testRun) choose(names []string) ([]string, error) {
+	names, err := r.matching(names)
+	return share(r, names), err
+}
+
+// matching returns the names that the step asks for, sorted and each once.
+func (r *testRun) matching(names []string) ([]string, error) {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	for _, key := range []struct{ name, pattern string }{{"filter", r.filter}, {"exclude", r.exclude}} {
+		if key.pattern == "" {
+			continue
+		}
+		pattern, err := regexp.Compile(key.pattern)
+		if err != nil {
+			return nil, say.Errorf("test.%s must be a regular expression: %w", key.name, err)
+		}
+		names = slices.DeleteFunc(names, func(name string) bool { return pattern.MatchString(name) == (key.name == "exclude") })
+	}
+	return names, nil
+}
+
+// share deals the items out in turn, since neighbours tend to take alike, and returns this shard's.
+func share[T any](r *testRun, items []T) []T {
+	if !r.sharded() {
+		return items
+	}
+	var mine []T
+	for i := r.w.Cell.Shard.Index - 1; i < len(items); i += r.w.Cell.Shard.Count {
+		mine = append(mine, items[i])
+	}
+	return mine
+}
+
+// leftToFirstShard reports whether this shard should do nothing, because the tests cannot be listed.
+func (r *testRun) leftToFirstShard() bool {
+	if r.sharded() {
+		r.w.Note("the tests cannot be listed, so shard 1 of %d runs them all", r.w.Cell.Shard.Count)
+	}
+	return r.w.Cell.Shard.Index > 1
+}
+
+// inBatches calls run with as many names at a time as a command line holds on
+// every system. It goes on after a failure, and returns the first.
+func inBatches(ctx context.Context, names []string, run func(names []string) error) (first error) {
+	const room = 24 << 10
+	for len(names) > 0 && ctx.Err() == nil {
+		count, size := 0, 0
+		for ; count < len(names) && size < room; count++ {
+			size += len(names[count]) + 3
+		}
+		if err := run(names[:count]); first == nil {
+			first = err
+		}
+		names = names[count:]
+	}
+	return first
+}
+
+// silent is the reader of a driver that says nothing about its tests.
+type silent struct{ last []byte }
+
+func (s *silent) Line(line []byte)  { s.last = append(s.last[:0], line...) }
+func (s *silent) End()              {}
+func (s *silent) Running() []string { return nil }

@@ -1,0 +1,100 @@
+package wrapper
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+
+	"example.com/specc/runner/base/owned"
+	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/workspace"
+)
+
+// Language is a kind of compiler.
+type Language string
+
+// C stands for C++, HIP and CUDA's host code too.
+const (
+	C    Language = "C"
+	Rust Language = "Rust"
+	Go   Language = "Go"
+)
+
+// Compile is one entry of the journal: an object, a link, a crate or a go
+// command. Its paths are absolute.
+type Compile struct {
+	Run        string
+	Language   Language
+	Compiler   string
+	Toolchain  string `json:",omitempty"` // rustup's
+	Dir        string
+	Sources    []string `json:",omitempty"`
+	Output     string   `json:",omitempty"`
+	Modified   int64    `json:",omitempty"` // when Output was written
+	Sanitizers []string `json:",omitempty"`
+	// Aside marks code that is not under test: a build script, or code for another machine.
+	Aside bool `json:",omitempty"`
+
+	Links  bool     `json:",omitempty"`
+	Inputs []string `json:",omitempty"` // the objects and libraries of a link
+
+	Command string `json:",omitempty"` // of go
+	Tests   bool   `json:",omitempty"` // it is go test
+}
+
+// Intact reports whether the output is still as the compiler left it.
+func (c Compile) Intact() bool {
+	return c.Modified != 0 && disk.Modified(c.Output).UnixNano() == c.Modified
+}
+
+func journalPath(w *workspace.Workspace) string { return w.Keep.Path("compiles.jsonl") }
+
+// record appends in one write, which keeps the lines of parallel compiles apart.
+func (v invocation) record(compile Compile) error {
+	compile.Run, compile.Dir, compile.Modified = v.Run, v.dir, disk.Modified(compile.Output).UnixNano()
+	line, err := json.Marshal(compile)
+	if err != nil {
+		return err
+	}
+	folder, name := owned.Beside(v.Journal)
+	return folder.Append(name, append(line, '\n'))
+}
+
+// Compiles lists this run's compiles, and those of earlier runs whose output
+// an incremental build has kept.
+func Compiles(w *workspace.Workspace) ([]Compile, error) {
+	run, err := runID(w)
+	if err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(journalPath(w))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var compiles []Compile
+	for line := range bytes.Lines(data) {
+		var compile Compile
+		// A killed build may leave half a line. Its object then counts as unlogged.
+		if json.Unmarshal(line, &compile) == nil && (compile.Run == run || compile.Intact()) {
+			compiles = append(compiles, compile)
+		}
+	}
+	return compiles, nil
+}
+
+func compactJournal(w *workspace.Workspace) error {
+	compiles, err := Compiles(w)
+	if err != nil {
+		return err
+	}
+	var journal bytes.Buffer
+	encoder := json.NewEncoder(&journal)
+	for _, compile := range compiles {
+		if err := encoder.Encode(compile); err != nil {
+			return err
+		}
+	}
+	return w.Keep.WriteFile(journalPath(w), journal.Bytes())
+}

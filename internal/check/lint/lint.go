@@ -1,0 +1,79 @@
+// Package lint finds what the schema cannot: faults in the emitted workflow,
+// through actionlint, and ways in which a plain job passes without checking anything.
+//
+// Only what GitHub would refuse is an error.
+package lint
+
+import (
+	"cmp"
+	"strings"
+	"unicode/utf8"
+
+	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/internal/syntax/tree"
+	"example.com/specc/runner/stamp"
+	"example.com/specc/spec"
+)
+
+// Workflow checks a spec and the workflow that it became, given as a tree and as
+// that tree's text. Every diagnostic points into the spec.
+func Workflow(s *spec.Spec, emitted *tree.Node, text []byte) diag.List {
+	faults := checkEmitted(s, emitted, text)
+	checkLengths(s, emitted, &faults)
+	checkTriggers(s.Root, &faults)
+	for _, job := range s.Jobs {
+		switch {
+		case job.Managed && stamp.IsWorkflow(s.Path):
+			faults.Errorf(job.ID.Pos, "not-a-workflow", "the job %q has keys of specc's, which GitHub refuses in a workflow", job.ID.Text).
+				Hint = "move the file to " + spec.Dir + "; GitHub's own matrix belongs under `strategy`"
+		case !job.Managed && !job.Broken:
+			audit(s.Root, job, &faults)
+		}
+	}
+	return faults.Sorted()
+}
+
+// maxExpression is GitHub's limit. Text with an expression in it becomes one expression.
+const maxExpression = 21_000
+
+func checkLengths(s *spec.Spec, emitted *tree.Node, faults *diag.List) {
+	for scalar := range emitted.Scalars() {
+		if len(scalar.Text) > maxExpression && utf8.RuneCountInString(scalar.Text) > maxExpression && strings.Contains(scalar.Text, "${{") {
+			faults.Errorf(cmp.Or(scalar.Pos, diag.Pos{File: s.Path, Line: 1, Column: 1}), "limit", "text that holds an expression is past GitHub's limit of 21,000 characters").
+				Hint = "move the expressions into `env`, or the script into a file"
+		}
+	}
+}
+
+func checkTriggers(root *tree.Node, faults *diag.List) {
+	on := root.Get("on")
+	if required, _ := root.Get("report", "required").Bool(); required && !triggers(on, "merge_group") {
+		faults.Warnf(root.Get("report").Entry("required").Key.Pos, "no-merge-group", "a merge queue would wait for this required check for ever").Hint = "add merge_group under `on`"
+	}
+	for _, event := range []string{"workflow_dispatch", "workflow_call"} {
+		for _, input := range on.Get(event, "inputs").Entries() {
+			checkDefault(input, faults)
+		}
+	}
+}
+
+func triggers(on *tree.Node, event string) bool {
+	for _, name := range on.Each() {
+		if name.Str() == event {
+			return true
+		}
+	}
+	return on.Get(event) != nil
+}
+
+// checkDefault finds a boolean that is meant as text, and text that is meant as a boolean.
+func checkDefault(input tree.Pair, faults *diag.List) {
+	value := input.Value.Get("default")
+	_, isBool := value.Bool()
+	switch kind := input.Value.Get("type").Str(); {
+	case kind == "string" && isBool:
+		faults.Warnf(value.Pos, "input-default", "the input %q is a string, but its default is a boolean", input.Key.Text).Hint = "make its type boolean: as a string, even 'false' counts as true"
+	case kind == "boolean" && !isBool && (value.Str() == "true" || value.Str() == "false"):
+		faults.Warnf(value.Pos, "input-default", "the input %q is a boolean, but its default is a string", input.Key.Text).Hint = "remove the quotes"
+	}
+}

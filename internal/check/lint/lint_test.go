@@ -1,0 +1,92 @@
+package lint_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/specc/internal/check/lint"
+	"example.com/specc/internal/repo/pipeline"
+	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/internal/syntax/diag/diagtest"
+	"example.com/specc/spec"
+)
+
+const specPath = spec.Dir + "/ci.yaml"
+
+func render(files map[string][]byte) diag.List { return pipeline.Render(files).Diagnostics }
+
+func TestDiagnostics(t *testing.T) { diagtest.Run(t, "testdata/*.*", render) }
+
+func TestFindingsPointAtTheWord(t *testing.T) {
+	var got []string
+	for _, fault := range render(map[string][]byte{specPath: []byte(`on: push
+jobs:
+  a:
+    runs-on: x
+    name: "é ${{ secret.A }}"
+    steps:
+      - run: |
+          true
+          cd build && ctest ${{ secret.B }}
+`)}) {
+		got = append(got, fmt.Sprintf("%d:%d+%d", fault.Pos.Line, fault.Pos.Column, fault.Pos.Width))
+	}
+	assert.Equal(t, []string{"5:18+8", "9:23+5", "9:33+8"}, got)
+}
+
+func TestCandidates(t *testing.T) {
+	set, faults := spec.Load(map[string][]byte{specPath: []byte(`on: push
+jobs:
+  asan: {runs-on: x, steps: [{run: cmake -B b -DCMAKE_C_FLAGS=-fsanitize=address && make -C b && make -C b test}]}
+  docs: {runs-on: x, steps: [{run: make html}]}
+  crate: {runs-on: x, steps: [{run: cargo test}]}
+  done: {project: cmake}
+`)})
+	require.Empty(t, faults)
+	var got []string
+	for _, c := range lint.Candidates(set.Specs[0]) {
+		got = append(got, fmt.Sprint(c.Job, " ", c.System, " ", c.Gains))
+	}
+	assert.Equal(t, []string{"asan cmake [counted tests sanitizers (matrix.sanitizer)]", "crate cargo [counted tests]"}, got)
+}
+
+// FuzzLint takes a spec through every stage, as `specc lint` does.
+func FuzzLint(f *testing.F) {
+	own, _ := filepath.Glob("testdata/*.yaml")
+	loaders, _ := filepath.Glob("../../../spec/testdata/*/*.yaml")
+	for _, seed := range append(own, loaders...) {
+		data, err := os.ReadFile(seed)
+		require.NoError(f, err)
+		f.Add(data)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		for _, fault := range render(map[string][]byte{specPath: data}) {
+			require.Equal(t, specPath, fault.Pos.File, fault.Message)
+		}
+	})
+}
+
+func TestManualListsEveryCode(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/lint.md")
+	require.NoError(t, err)
+	code := regexp.MustCompile(`(?:(?:Errorf|Warnf|failf|p\.stop)\(.*?, |diag\.(?:Error|Warning), |\.Code = )"([a-z-]+)"[,}\n]`)
+	for _, folder := range []string{"compiler", "emit", "spec", "spec/internal/*", "internal/*", "internal/*/*"} {
+		names, _ := filepath.Glob("../../../" + folder + "/*.go")
+		for _, name := range names {
+			source, err := os.ReadFile(name)
+			require.NoError(t, err)
+			for _, match := range code.FindAllSubmatch(source, -1) {
+				listed := bytes.Contains(page, []byte("`"+string(match[1])+"`"))
+				assert.True(t, listed || strings.HasSuffix(name, "_test.go"), "docs/lint.md lacks the code %s of %s", match[1], name)
+			}
+		}
+	}
+}

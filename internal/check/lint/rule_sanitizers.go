@@ -1,0 +1,101 @@
+package lint
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/internal/syntax/tree"
+)
+
+var sanitizeFlag = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(-fsanitize|-fno-sanitize|-Z ?sanitizer)=['"]?([a-z,-]+)`)
+})
+
+// sanitizersIn lists the sanitizers that the flags in a text leave on.
+func sanitizersIn(text string) (on []string) {
+	for _, match := range sanitizeFlag().FindAllStringSubmatch(text, -1) {
+		names := strings.Split(match[2], ",")
+		if match[1] == "-fno-sanitize" {
+			on = slices.DeleteFunc(on, func(name string) bool { return slices.Contains(names, name) || match[2] == "all" })
+		} else {
+			on = append(on, names...)
+		}
+	}
+	return on
+}
+
+// flagSet is flags that reach one build together.
+type flagSet struct {
+	text string
+	at   diag.Pos
+}
+
+// flagSets finds sanitizer flags in a job's commands, variables and matrix.
+func (j *auditedJob) flagSets() (sets []flagSet) {
+	add := func(node *tree.Node, from int, text string) {
+		if i := max(strings.Index(text, "-fsanitize="), strings.Index(text, "-Zsanitizer=")); i >= 0 {
+			sets = append(sets, flagSet{text, node.At(from+i, from+i+strings.IndexAny(text[i:]+" ", " \"'\n"))})
+		}
+	}
+	places := []*tree.Node{j.root.Get("env"), j.Node.Get("env"), j.Node.Get("strategy")}
+	for _, s := range j.scripts {
+		places = append(places, s.step.Get("env"))
+	}
+	for scalar := range tree.NewList(places...).Scalars() {
+		add(scalar, 0, scalar.Text)
+	}
+	for s, stmt := range search[*syntax.Stmt](j, "-fsanitize=", "-Zsanitizer=") {
+		switch stmt.Cmd.(type) {
+		case *syntax.CallExpr, *syntax.DeclClause:
+			from, _ := s.bounds(stmt.Cmd)
+			add(s.node, from, s.text(stmt.Cmd))
+		}
+	}
+	return sets
+}
+
+// fatalUBSan are the ways of making a report count, and signs that the job reads the reports itself.
+var fatalUBSan = []string{"-fno-sanitize-recover", "-fsanitize-trap", "-fsanitize-undefined-trap-on-error", "halt_on_error=1", "halt_on_error=true", "runtime error", "log_path", "meson test"}
+
+func auditUBSan(j *auditedJob) {
+	if !j.mentions("-fsanitize=") || j.mentions(fatalUBSan...) || !j.runsPrograms() {
+		return
+	}
+	for _, set := range j.flagSets() {
+		if slices.ContainsFunc(j.variants(set.text), func(text string) bool { return slices.Contains(sanitizersIn(text), "undefined") }) {
+			j.Warnf(set.at, "ubsan-cannot-fail", "UBSan prints its reports and exits 0, so this job passes whatever it finds").
+				Hint = "add -fno-sanitize-recover=all, or set UBSAN_OPTIONS=halt_on_error=1"
+			return
+		}
+	}
+}
+
+// runsPrograms tells a job that tests from one that only checks that the code builds.
+func (j *auditedJob) runsPrograms() bool {
+	for s, call := range search[*syntax.CallExpr](j, "") {
+		c := s.command(call)
+		if c.runsTests() || c.word != nil && (isBuiltProgram(s.text(c.word)) || strings.Contains(strings.ToLower(c.name), "test") && c.name != "test") {
+			return true
+		}
+	}
+	return false
+}
+
+var exclusiveSanitizers = [][2]string{{"address", "thread"}, {"address", "memory"}, {"thread", "memory"}, {"leak", "thread"}, {"leak", "memory"}}
+
+func auditExclusiveSanitizers(j *auditedJob) {
+	for _, set := range j.flagSets() {
+		for _, text := range j.variants(set.text) {
+			on := sanitizersIn(text)
+			if i := slices.IndexFunc(exclusiveSanitizers, func(pair [2]string) bool { return slices.Contains(on, pair[0]) && slices.Contains(on, pair[1]) }); i >= 0 {
+				j.Warnf(set.at, "exclusive-sanitizers", "the %s and %s sanitizers cannot be in one build", exclusiveSanitizers[i][0], exclusiveSanitizers[i][1]).
+					Hint = "give each a job, or a matrix value, of its own"
+			}
+		}
+	}
+}

@@ -1,0 +1,54 @@
+// Package ir is the part of a compiled job that only the workflow needs. The
+// part that the runner needs is the plan.
+package ir
+
+import (
+	"example.com/specc/internal/syntax/tree"
+	"example.com/specc/runner/plan"
+)
+
+// Names that specc takes for itself in a workflow.
+const (
+	RunnerJob = "specc-runner"
+	ReportJob = "specc-report"
+	// CellKey is the matrix key that holds a cell's id, less its spec and job.
+	CellKey = "specc-cell"
+)
+
+// Job is a managed job.
+type Job struct {
+	Plan *plan.Job
+	// Keys is the job's own GitHub keys.
+	Keys *tree.Node
+	// Rows is GitHub's matrix, a row for each cell; empty for a job without one.
+	Rows      []*tree.Node
+	RunsOn    *tree.Node
+	Container *tree.Node
+	// OS lists the systems that the cells may run on, as GOOS.
+	OS []string
+	// Checkout is the checkout that specc adds, if any.
+	Checkout *Action
+	// SetupGo installs a versioned Go, if any cell has one.
+	SetupGo *Action
+	// Steps parallels Plan.Steps.
+	Steps []Step
+}
+
+// Action is a `uses` step that some or all cells need.
+type Action struct {
+	If   string // empty for all cells
+	With *tree.Node
+}
+
+// Step is a step of the plan, as the workflow shows it.
+type Step struct {
+	// Keys is the step's GitHub keys, complete but for `shell` and `run`.
+	// For a `uses` step it is the whole step.
+	Keys *tree.Node
+	// Script is the `run`, and nil for a step that has none.
+	Script *tree.Node
+	// Settings is what the spec wrote that the step acts on.
+	Settings *tree.Node
+	// Baseline says that some cell needs a second checkout for this step.
+	Baseline bool
+}

@@ -1,0 +1,88 @@
+// Package pipeline is the one path from the files that a user writes to
+// compiled specs, diagnostics and generated files. Only reading touches the disk.
+package pipeline
+
+import (
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/specc/compiler"
+	"example.com/specc/emit"
+	"example.com/specc/internal/check/lint"
+	"example.com/specc/internal/model/lock"
+	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/runner/stamp"
+	"example.com/specc/spec"
+)
+
+// maxWorkflowBytes is GitHub's limit.
+const maxWorkflowBytes = 500 << 10
+
+// Compile loads and compiles the specs. The workflows are of use only when there is no error.
+func Compile(inputs stamp.Files) ([]*compiler.Workflow, diag.List) {
+	_, workflows, faults := compile(inputs)
+	return workflows, lint.Silence(faults, inputs)
+}
+
+func compile(inputs stamp.Files) (*spec.Set, []*compiler.Workflow, diag.List) {
+	set, faults := spec.Load(inputs)
+	workflows, more := compiler.Compile(set)
+	faults = append(faults, more...)
+	return set, workflows, append(faults, checkNames(workflows)...).Sorted()
+}
+
+// Rendering is a repository's inputs, compiled and written out in memory.
+type Rendering struct {
+	Inputs      stamp.Files
+	Specs       *spec.Set
+	Pins        lock.Lock
+	Workflows   []*emit.Workflow // the specs', then the check
+	Diagnostics diag.List        // sorted
+
+	lockText []byte
+}
+
+// Render compiles the specs, then writes and lints their workflows.
+func Render(inputs stamp.Files) *Rendering {
+	set, compiled, faults := compile(inputs)
+	pins, lockText, lockFaults := lock.Read(inputs)
+	r := &Rendering{Inputs: inputs, Specs: set, Pins: pins, lockText: lockText}
+	r.Workflows = make([]*emit.Workflow, len(compiled))
+	found := make([]diag.List, len(compiled))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, c := range compiled {
+		group.Go(func() error {
+			r.Workflows[i] = emit.SpecWorkflow(c, inputs, pins)
+			found[i] = checkWorkflow(c.Spec, r.Workflows[i])
+			return nil
+		})
+	}
+	_ = group.Wait() // faults are diagnostics
+	faults = slices.Concat(faults, lockFaults, slices.Concat(found...))
+	if check := emit.CheckWorkflow(set.Config, inputs, pins); check != nil {
+		r.Workflows = append(r.Workflows, check)
+	}
+	r.Diagnostics = lint.Silence(faults.Sorted(), inputs)
+	return r
+}
+
+func checkWorkflow(s *spec.Spec, w *emit.Workflow) (faults diag.List) {
+	if len(w.Text) <= maxWorkflowBytes {
+		return lint.Workflow(s, w.Tree, w.Text)
+	}
+	faults.Errorf(start(s), "limit", "the workflow would be %d KB, past GitHub's limit of 500 KB", len(w.Text)>>10).
+		Hint = "split the spec, or move long scripts into files of their own"
+	return faults
+}
+
+// Files maps every generated path to its content. It is for a rendering without errors.
+func (r *Rendering) Files() stamp.Files {
+	files := emit.Files(r.Workflows, r.Specs.Config)
+	files[stamp.LockPath] = r.lockText
+	return files
+}
+
+func start(s *spec.Spec) diag.Pos { return diag.Pos{File: s.Path, Line: 1, Column: 1} }

@@ -1,0 +1,205 @@
+// Package tree is YAML as specc handles it: aliases expanded, scalars kept as
+// typed, and every node with its place in the user's file.
+package tree
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"example.com/specc/internal/syntax/diag"
+)
+
+// Kind is a node's shape.
+type Kind int
+
+// The shapes.
+const (
+	Scalar Kind = iota
+	List
+	Map
+)
+
+// Node is a YAML value. A nil *Node is an absent key, and the methods that
+// read accept it. Nodes are shared, so copy one before changing it.
+type Node struct {
+	Kind Kind
+	Pos  diag.Pos
+	// Text is a scalar as typed.
+	Text string
+	// Plain marks a scalar without quotes, which GitHub may read as a number,
+	// a boolean or null. Any other scalar is a string.
+	Plain bool
+	Items []*Node
+	Pairs []Pair
+
+	// Flow asks for a list or map to be written on one line.
+	Flow bool
+	// Comment is written after a scalar; on a key, above it.
+	Comment string
+	// Refused names the keys whose values the schema left out, in whole or in
+	// part. A list that lost something holds its own key.
+	Refused []string
+
+	source *source // of a parsed scalar, for At
+}
+
+// Pair is one entry of a map.
+type Pair struct{ Key, Value *Node }
+
+// String makes a scalar that is a string whatever it spells.
+func String(text string) *Node { return &Node{Text: text} }
+
+// Literal makes a scalar that GitHub reads as a number or a boolean.
+func Literal(text string) *Node { return &Node{Text: text, Plain: true} }
+
+// NewList makes a list.
+func NewList(items ...*Node) *Node { return &Node{Kind: List, Items: items} }
+
+// NewMap makes an empty map.
+func NewMap() *Node { return &Node{Kind: Map} }
+
+// IsMap reports whether the node is a map.
+func (n *Node) IsMap() bool { return n != nil && n.Kind == Map }
+
+// IsList reports whether the node is a list.
+func (n *Node) IsList() bool { return n != nil && n.Kind == List }
+
+// IsScalar reports whether the node is a scalar other than null.
+func (n *Node) IsScalar() bool { return !n.IsNull() && n.Kind == Scalar }
+
+// IsNull reports whether the node is absent or null.
+func (n *Node) IsNull() bool {
+	return n == nil || n.Kind == Scalar && n.Plain && slices.Contains([]string{"", "~", "null", "Null", "NULL"}, n.Text)
+}
+
+// Bool reads a scalar that YAML 1.2 takes for a boolean.
+func (n *Node) Bool() (value, ok bool) {
+	if !n.IsScalar() || !n.Plain || !slices.Contains([]string{"true", "True", "TRUE", "false", "False", "FALSE"}, n.Text) {
+		return false, false
+	}
+	return strings.EqualFold(n.Text, "true"), true
+}
+
+// Str is a scalar's text, and empty for anything else.
+func (n *Node) Str() string {
+	if !n.IsScalar() {
+		return ""
+	}
+	return n.Text
+}
+
+// Each lists a list's items. Any other value stands for a list of one, and null for none.
+func (n *Node) Each() []*Node {
+	switch {
+	case n.IsNull():
+		return nil
+	case n.Kind == List:
+		return n.Items
+	}
+	return []*Node{n}
+}
+
+// Entries lists a map's pairs, and none for anything else.
+func (n *Node) Entries() []Pair {
+	if n == nil {
+		return nil
+	}
+	return n.Pairs
+}
+
+// Get follows keys through maps.
+func (n *Node) Get(keys ...string) *Node {
+	for _, key := range keys {
+		n = n.Entry(key).Value
+	}
+	return n
+}
+
+// Entry finds a map's pair by key; both of its nodes are nil when there is none.
+func (n *Node) Entry(key string) Pair {
+	for _, pair := range n.Entries() {
+		if pair.Key.Text == key {
+			return pair
+		}
+	}
+	return Pair{}
+}
+
+// Set replaces or appends a key of a map in place, and returns the map. A nil value changes nothing.
+func (n *Node) Set(key string, value *Node) *Node {
+	if value == nil {
+		return n
+	}
+	if i := slices.IndexFunc(n.Pairs, func(pair Pair) bool { return pair.Key.Text == key }); i >= 0 {
+		n.Pairs[i].Value = value
+	} else {
+		n.Pairs = append(n.Pairs, Pair{String(key), value})
+	}
+	return n
+}
+
+// Without returns a shallow copy of a map that lacks the keys. For anything else it returns an empty map.
+func (n *Node) Without(keys ...string) *Node {
+	if !n.IsMap() {
+		return NewMap()
+	}
+	rest := *n
+	rest.Pairs = slices.DeleteFunc(slices.Clone(n.Pairs), func(pair Pair) bool { return slices.Contains(keys, pair.Key.Text) })
+	return &rest
+}
+
+// Lost reports whether the schema left out something under one of the keys, or, given none, anything.
+func (n *Node) Lost(keys ...string) bool {
+	return n != nil && slices.ContainsFunc(n.Refused, func(key string) bool { return keys == nil || slices.Contains(keys, key) })
+}
+
+// Merge lays over on top of base: maps merge, and anything else replaces.
+func Merge(base, over *Node) *Node {
+	if over == nil {
+		return base
+	}
+	if !base.IsMap() || !over.IsMap() {
+		return over
+	}
+	merged := base.Without()
+	merged.Pos = over.Pos
+	index := make(map[string]int, len(base.Pairs))
+	for i, pair := range base.Pairs {
+		index[pair.Key.Text] = i
+	}
+	for _, pair := range over.Pairs {
+		if i, ok := index[pair.Key.Text]; ok {
+			merged.Pairs[i] = Pair{pair.Key, Merge(base.Pairs[i].Value, pair.Value)}
+		} else {
+			merged.Pairs = append(merged.Pairs, pair)
+		}
+	}
+	return merged
+}
+
+// Scalars yields every scalar in a node, keys included, in the order written.
+func (n *Node) Scalars() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) { n.scalars(yield) }
+}
+
+func (n *Node) scalars(yield func(*Node) bool) (more bool) {
+	if n == nil {
+		return true
+	}
+	if n.Kind == Scalar {
+		return yield(n)
+	}
+	return !slices.ContainsFunc(n.Items, func(item *Node) bool { return !item.scalars(yield) }) &&
+		!slices.ContainsFunc(n.Pairs, func(pair Pair) bool { return !pair.Key.scalars(yield) || !pair.Value.scalars(yield) })
+}
+
+// Search finds the first scalar whose text holds one of the parts.
+func (n *Node) Search(parts ...string) *Node {
+	for scalar := range n.Scalars() {
+		if slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(scalar.Text, part) }) {
+			return scalar
+		}
+	}
+	return nil
+}

@@ -1,0 +1,63 @@
+// Package ci is the runner as the generated workflow calls it.
+package ci
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"example.com/specc/runner/internal/format/actions"
+	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/plan"
+)
+
+// errShown is a failure that the log and the annotations already explain.
+var errShown = errors.New("failed")
+
+// job is one call of the runner within a job on GitHub.
+type job struct {
+	plan *plan.Plan
+	env  proc.Env
+	log  io.Writer
+}
+
+// Run carries out one command of the workflow, and reports whether args is one.
+// GitHub appends the file that holds the step's script.
+func Run(ctx context.Context, p *plan.Plan, args []string, env proc.Env, log io.Writer) (status int, handled bool) {
+	if len(args) == 0 || env["GITHUB_ACTIONS"] != "true" {
+		return 0, false
+	}
+	j := job{p, env, log}
+	var err error
+	switch _, notNumber := strconv.Atoi(args[0]); {
+	case args[0] == "distribute":
+		err = j.distribute(ctx)
+	case args[0] == "report":
+		err = j.report(ctx)
+	case args[0] == "baseline" && len(args) == 3:
+		err = j.baseline(ctx, args[1])
+	case notNumber == nil && len(args) == 2:
+		err = j.step(ctx, args[0], args[1])
+	default:
+		return 0, false
+	}
+	if err == nil {
+		return 0, true
+	}
+	if !errors.Is(err, errShown) {
+		actions.Annotate(log, "specc", result.Problem{Level: "error", Message: err.Error()})
+	}
+	return 1, true
+}
+
+func (j job) output(namesAndValues ...string) error {
+	for i := 0; i < len(namesAndValues); i += 2 {
+		if err := actions.Set(j.env["GITHUB_OUTPUT"], namesAndValues[i], namesAndValues[i+1]); err != nil {
+			return fmt.Errorf("cannot set a step's output: %w", err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,131 @@
+package coverage
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"example.com/specc/internal/base/owned"
+	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/format/lcov"
+	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/toolchain/wrapper"
+	"example.com/specc/runner/internal/workspace"
+)
+
+// collection is one reading of the counters. Its methods may be called in parallel.
+type collection struct {
+	*workspace.Workspace
+	// env has the real compilers.
+	env      proc.Env
+	compiles []wrapper.Compile
+	sources  *sources
+
+	mutex   sync.Mutex
+	profile lcov.Profile
+	// ran says that some program wrote counters.
+	ran bool
+}
+
+func collect(ctx context.Context, w *workspace.Workspace) (*collection, error) {
+	compiles, err := wrapper.Compiles(w)
+	if err != nil {
+		return nil, err
+	}
+	c := &collection{Workspace: w, env: wrapper.Unwrapped(w.Env), compiles: compiles, sources: newSources(w), profile: lcov.Profile{}}
+	if err := languageOf(w).read(ctx, c); err != nil {
+		return nil, err
+	}
+	for path, file := range c.profile {
+		file.Drop(markedLines(sourceLines(w.Root, path)))
+		if len(file.Lines) == 0 {
+			delete(c.profile, path)
+		}
+	}
+	return c, nil
+}
+
+// add keeps the files that are measured. A relative path starts at the first of dirs that has it.
+func (c *collection) add(counts lcov.Profile, dirs ...string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for path, file := range counts {
+		if path, ok := c.sources.measured(path, dirs); ok {
+			c.profile.File(path).Add(file)
+		}
+	}
+}
+
+func (c *collection) wants(path string, dirs ...string) bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	_, ok := c.sources.measured(path, dirs)
+	return ok
+}
+
+// tool prepares a reader of counters.
+func (c *collection) tool(args ...string) proc.Command {
+	return proc.Command{Args: args, Dir: c.Root, Env: c.env.With("LC_ALL", "C")}
+}
+
+// stream parses what a command prints as it comes, which can be gigabytes.
+func stream(ctx context.Context, command proc.Command, parse func(io.Reader) error) error {
+	reader, writer := io.Pipe()
+	parsed := make(chan error)
+	go func() {
+		err := parse(reader)
+		_, _ = io.Copy(io.Discard, reader) // so that the command can end
+		parsed <- err
+	}()
+	command.Stdout = writer
+	err := command.Run(ctx)
+	return cmp.Or(err, writer.Close(), <-parsed)
+}
+
+// counters is the folder for the counters that do not lie beside their objects.
+// Its path is compiled into programs, so it must stay the same from run to run.
+func counters(w *workspace.Workspace) owned.Folder { return w.Keep.Sub("counters") }
+
+// Counted reports whether a program has written counters since they were last set to zero.
+func Counted(w *workspace.Workspace) bool {
+	written, _ := os.ReadDir(counters(w).Path())
+	compiles, _ := wrapper.Compiles(w) // reading the counters would report the error
+	return len(written) > 0 || slices.ContainsFunc(findNotes(w, compiles), func(n notes) bool { return disk.Exists(n.data()) })
+}
+
+// reset sets all counters to zero.
+func reset(w *workspace.Workspace) error {
+	compiles, err := wrapper.Compiles(w)
+	if err != nil {
+		return err
+	}
+	for _, notes := range findNotes(w, compiles) {
+		// A script may have compiled anywhere, and the counters lie beside its object.
+		folder, name := owned.Beside(notes.data())
+		if err := folder.Remove(name); err != nil {
+			return err
+		}
+	}
+	return counters(w).Empty()
+}
+
+// filesIn lists the regular files under a folder that want selects.
+func filesIn(dir string, want func(fs.DirEntry) bool) (paths []string) {
+	// What cannot be read holds no counts.
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && want(entry) {
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths
+}
+
+func withExtension(extension string) func(fs.DirEntry) bool {
+	return func(entry fs.DirEntry) bool { return filepath.Ext(entry.Name()) == extension }
+}

@@ -1,0 +1,144 @@
+package coverage
+
+import (
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/files/glob"
+	"example.com/specc/runner/internal/workspace"
+)
+
+// A folder holds fetched or generated code when it has one of these names, or
+// one of these files: it is a clone, a package, or some other build's folder.
+var (
+	fetchedFolders = []string{"_deps", "vcpkg_installed", ".conan", ".conan2", ".cargo", "node_modules"}
+	fetchedMarks   = []string{".git", ".cargo-checksum.json", ".meson-subproject-wrap-hash.txt", "meson-private", "CACHEDIR.TAG"}
+)
+
+// sources decides which files are measured.
+type sources struct {
+	w                *workspace.Workspace
+	include, exclude []string
+	// known holds the repository's path of each absolute one, or "" if it is not measured.
+	known   map[string]string
+	leftOut map[string]bool
+}
+
+func newSources(w *workspace.Workspace) *sources {
+	return &sources{
+		w: w, include: w.Words(w.Cell.Coverage.Include), exclude: w.Words(w.Cell.Coverage.Exclude),
+		known: map[string]string{}, leftOut: map[string]bool{},
+	}
+}
+
+func (s *sources) measured(name string, dirs []string) (relative string, ok bool) {
+	if !filepath.IsAbs(name) {
+		// A build that maps its folders away names files from the root.
+		dirs = append(slices.Clone(dirs), s.w.Root)
+		at := slices.IndexFunc(dirs, func(dir string) bool { return disk.Exists(dir, name) })
+		if at < 0 {
+			return "", false
+		}
+		name = filepath.Join(dirs[at], name)
+	}
+	relative, found := s.known[name]
+	if !found {
+		relative = s.decide(name)
+		s.known[name] = relative
+	}
+	return relative, relative != ""
+}
+
+func (s *sources) decide(absolute string) string {
+	file, own := s.w.SourcePath(absolute)
+	if !own || strings.ContainsAny(file, "\r\n") {
+		return ""
+	}
+	// Fetched code counts only for a pattern that names its folder.
+	fetched := s.fetchedFolder(file)
+	included := len(s.include) == 0 && fetched == ""
+	for _, pattern := range s.include {
+		if unwanted, negated := strings.CutPrefix(pattern, "!"); negated {
+			included = included && !s.matches(unwanted, file)
+		} else if s.matches(pattern, file) && (fetched == "" || strings.HasPrefix(s.relative(pattern)+"/", fetched+"/")) {
+			included = true
+		}
+	}
+	if included && !slices.ContainsFunc(s.exclude, func(pattern string) bool { return s.matches(pattern, file) }) {
+		return file
+	}
+	if len(s.include)+len(s.exclude) > 0 {
+		s.leftOut[file] = true
+	}
+	return ""
+}
+
+func (s *sources) matches(pattern, file string) bool {
+	pattern = s.relative(pattern)
+	return pattern == "." || glob.Match(pattern, file)
+}
+
+func (s *sources) relative(pattern string) string {
+	return path.Clean(strings.TrimPrefix(pattern, filepath.ToSlash(s.w.Root)+"/"))
+}
+
+// fetchedFolder returns the innermost folder of a file that was fetched, or "".
+func (s *sources) fetchedFolder(file string) string {
+	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+		marked := func(mark string) bool { return disk.Exists(s.w.Root, dir, mark) }
+		if slices.Contains(fetchedFolders, path.Base(dir)) || slices.ContainsFunc(fetchedMarks, marked) {
+			return dir
+		}
+	}
+	return ""
+}
+
+func (s *sources) unselected() []string {
+	const examples = 3
+	files := slices.Sorted(maps.Keys(s.leftOut))
+	return files[:min(len(files), examples)]
+}
+
+// text is a source file's lines.
+type text []string
+
+func sourceLines(root, file string) text {
+	data, _ := os.ReadFile(filepath.Join(root, file)) // a file that a test removed still has its counts
+	return strings.Split(strings.TrimSuffix(string(data), "\n"), "\n")
+}
+
+func (t text) line(number int) string {
+	if number < 1 || number > len(t) {
+		return ""
+	}
+	return strings.TrimSuffix(t[number-1], "\r")
+}
+
+var comments = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`//.*|/\*.*?\*/`) })
+
+// code is a line without its comments and outer blanks.
+func (t text) code(number int) string {
+	return strings.TrimSpace(comments().ReplaceAllString(t.line(number), ""))
+}
+
+// markedLines selects what the source itself excludes, with lcov's or gcovr's marks.
+func markedLines(source text) func(line int) bool {
+	marked, inside := map[int]bool{}, false
+	for i, line := range source {
+		has := func(mark string) bool {
+			return strings.Contains(line, "LCOV_EXCL_"+mark) || strings.Contains(line, "GCOVR_EXCL_"+mark)
+		}
+		inside = (inside || has("START")) && !has("STOP")
+		if inside || has("LINE") {
+			marked[i+1] = true
+		}
+	}
+	return func(line int) bool { return marked[line] }
+}

@@ -1,0 +1,173 @@
+package sanitizer
+
+import (
+	"maps"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"example.com/specc/runner/internal/toolchain/wrapper"
+	"example.com/specc/runner/internal/workspace"
+	"example.com/specc/runner/plan"
+)
+
+// runtimes are the sanitizers that are linked into a program.
+var runtimes = []string{"asan", "lsan", "msan", "tsan", "ubsan"}
+
+// lenient keeps a build going when one of its generators has a fault.
+var lenient = map[string]string{
+	"asan": "detect_leaks=0", "lsan": "detect_leaks=0", "ubsan": "halt_on_error=0", "tsan": "halt_on_error=0:exitcode=0",
+}
+
+func optionsVariable(name string) string { return strings.ToUpper(name) + "_OPTIONS" }
+
+// activeRuntimes adds LSan to ASan, which contains it.
+func activeRuntimes(cell *plan.Cell) []string {
+	return slices.DeleteFunc(slices.Clone(runtimes), func(name string) bool {
+		return !cell.Sanitize.Has(name) && (name != "lsan" || !cell.Sanitize.Has("asan"))
+	})
+}
+
+func configureRuntimes(w *workspace.Workspace, now phase) error {
+	if err := mergeSuppressions(w); err != nil {
+		return err
+	}
+	maps.Copy(w.Env, runtimeVariables(w, now))
+	return setRuntimeHook(w)
+}
+
+func runtimeVariables(w *workspace.Workspace, now phase) map[string]string {
+	variables := map[string]string{}
+	for _, name := range activeRuntimes(w.Cell) {
+		variables[optionsVariable(name)] = runtimeOptions(w, name, now, usersOptions(w, name, optionsVariable(name)))
+	}
+	if w.Cell.Sanitize.Has("tsan") && slices.Contains(languages(w.Cell), wrapper.Go) {
+		variables["GORACE"] = runtimeOptions(w, "tsan", now, usersOptions(w, "tsan", "GORACE"))
+	}
+	return variables
+}
+
+// runtimeOptions composes a runtime's options. The last of a name wins: the
+// catalog's, the spec's, the user's variable, and what the logs need.
+func runtimeOptions(w *workspace.Workspace, name string, now phase, users string) string {
+	return joinOptions(joinOptions(settings(w, name)...), users, machinery(w, name, now))
+}
+
+// usersOptions takes out of a variable what an earlier Configure put around it.
+func usersOptions(w *workspace.Workspace, name, variable string) string {
+	for _, p := range []phase{building, checking} {
+		if rest, ok := strings.CutSuffix(w.Env[variable], machinery(w, name, p)); ok {
+			return strings.Trim(strings.TrimPrefix(rest, joinOptions(settings(w, name)...)), ":")
+		}
+	}
+	return w.Env[variable]
+}
+
+func machinery(w *workspace.Workspace, name string, now phase) string {
+	// The name of the log says which program wrote it, for `expect`.
+	options := []string{option("log_path", logPrefix(w, now)), "log_exe_name=1", "print_summary=1"}
+	if file := suppressionsFile(w, name); file != "" {
+		options = append(options, option("suppressions", file))
+	}
+	if name == "ubsan" {
+		options = append(options, "report_error_type=1")
+	}
+	if now == building {
+		options = append(options, lenient[name])
+	}
+	return joinOptions(options...)
+}
+
+func joinOptions(options ...string) string {
+	return strings.Join(slices.DeleteFunc(options, func(text string) bool { return text == "" }), ":")
+}
+
+const logName = "report"
+
+func logPrefix(w *workspace.Workspace, now phase) string {
+	return now.folder(w).Path(logName)
+}
+
+// variables lists a checker's options from the catalog, then from the spec.
+func variables(w *workspace.Workspace, name string) []plan.Variable {
+	var all []plan.Variable
+	for _, tool := range w.Cell.Sanitize.Tools {
+		if tool.Name == name {
+			all = append(all, tool.Options...)
+		}
+	}
+	return append(all, w.Cell.Sanitize.Tuning[name].Options...)
+}
+
+func settings(w *workspace.Workspace, name string) []string {
+	var options []string
+	if symbolizer := findSymbolizer(w); symbolizer != "" {
+		options = append(options, option("external_symbolizer_path", symbolizer))
+	}
+	for _, variable := range variables(w, name) {
+		options = append(options, option(variable.Name, w.Expand(variable.Value)))
+	}
+	return options
+}
+
+// option quotes a value for the runtimes' parser, which knows no escapes.
+func option(name, value string) string {
+	switch {
+	case !strings.ContainsAny(value, " ,:\t\r\n\"'"):
+		return name + "=" + value
+	case strings.Contains(value, `"`):
+		return name + "='" + value + "'"
+	}
+	return name + `="` + value + `"`
+}
+
+// lastOption reads the value that a runtime would use.
+func lastOption(options, name string) string {
+	var quote rune
+	fields := strings.FieldsFunc(options, func(r rune) bool {
+		switch {
+		case r == quote:
+			quote = 0
+		case quote == 0 && (r == '"' || r == '\''):
+			quote = r
+		}
+		return quote == 0 && strings.ContainsRune(" ,:\t\r\n", r)
+	})
+	for _, field := range slices.Backward(fields) {
+		if value, ok := strings.CutPrefix(field, name+"="); ok {
+			return strings.Trim(value, `"'`)
+		}
+	}
+	return ""
+}
+
+// findSymbolizer finds what LLVM's runtimes do not: a symbolizer beside the
+// compiler, with a version in its name, or when a test has cleared PATH.
+// gcc's runtimes read debug information themselves, and on a Mac there is atos.
+func findSymbolizer(w *workspace.Workspace) string {
+	if !needsSymbolizer(w) {
+		return ""
+	}
+	env := wrapper.Unwrapped(w.Env)
+	var beside []string
+	if path, err := env.LookPath(cCompiler(w)[0]); err == nil {
+		if path, err = filepath.EvalSymlinks(path); err == nil {
+			beside = []string{filepath.Join(filepath.Dir(path), "llvm-symbolizer")}
+		}
+	}
+	versioned, _ := filepath.Glob("/usr/lib/llvm-*/bin/llvm-symbolizer")
+	slices.Reverse(versioned)
+	for _, candidate := range slices.Concat(beside, []string{"llvm-symbolizer"}, versioned, []string{"addr2line"}) {
+		if path, err := env.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+func needsSymbolizer(w *workspace.Workspace) bool {
+	llvm := w.Cell.Toolchain.Family == "clang" || strings.Contains(filepath.Base(w.Env["CC"]), "clang") ||
+		slices.Contains(languages(w.Cell), wrapper.Rust)
+	return llvm && runtime.GOOS == "linux"
+}

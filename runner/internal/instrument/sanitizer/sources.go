@@ -1,0 +1,95 @@
+package sanitizer
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/toolchain/wrapper"
+	"example.com/specc/runner/internal/workspace"
+)
+
+// sources finds the user's file behind a path in a report. A relative path
+// starts wherever the compiler ran, which only the journal knows.
+type sources struct {
+	w        *workspace.Workspace
+	compiles func() []wrapper.Compile
+	known    map[string]string
+}
+
+func newSources(w *workspace.Workspace) *sources {
+	return &sources{w: w, known: map[string]string{}, compiles: sync.OnceValue(func() []wrapper.Compile {
+		compiles, _ := wrapper.Compiles(w) // a report without its place is better than none; Verify tells of the error
+		return compiles
+	})}
+}
+
+func (s *sources) find(path string) (string, bool) {
+	const mostKnown = 10_000
+	file, seen := s.known[path]
+	if !seen {
+		for _, candidate := range s.candidates(path) {
+			if relative, ok := s.w.SourcePath(candidate); ok {
+				file = relative
+				break
+			}
+		}
+		if len(s.known) < mostKnown && len(path) < 1000 {
+			s.known[path] = file
+		}
+	}
+	return file, file != ""
+}
+
+func (s *sources) candidates(path string) []string {
+	if filepath.IsAbs(path) {
+		return []string{path}
+	}
+	var compiled, folders, namesakes []string
+	for _, compile := range s.compiles() {
+		joined := filepath.Join(compile.Dir, path)
+		for _, source := range compile.Sources {
+			if source == joined {
+				compiled = append(compiled, source)
+			} else if strings.HasSuffix(source, string(filepath.Separator)+filepath.Clean(path)) {
+				namesakes = append(namesakes, source)
+			}
+		}
+		if !slices.Contains(folders, joined) {
+			folders = append(folders, joined)
+		}
+	}
+	project := s.w.Abs(s.w.Expand(s.w.Cell.Project.Dir))
+	candidates := slices.Concat(compiled, folders, []string{s.w.Build.Path(path), filepath.Join(project, path), path}, namesakes)
+	if filepath.Ext(path) == ".cu" { // compute-sanitizer prints the name alone, and nvcc is not in the journal
+		candidates = append(candidates, projectSources(s.w)[path])
+	}
+	// With -trimpath, Go prints the module's path in place of its folder.
+	if rest, ok := strings.CutPrefix(path, goModule(project)+"/"); ok {
+		candidates = append(candidates, filepath.Join(project, rest))
+	}
+	return candidates
+}
+
+// isProgram reports whether a path is that of one of the project's programs,
+// and not of a shell or an interpreter whose leaks are none of its business.
+func (s *sources) isProgram(path string) bool {
+	if !filepath.IsAbs(path) {
+		return filepath.Base(path) != path
+	}
+	return disk.Within(s.w.Root, path) || disk.Within(s.w.Build.Path(), path) ||
+		slices.ContainsFunc(s.compiles(), func(compile wrapper.Compile) bool { return compile.Output == path })
+}
+
+func goModule(folder string) string {
+	text, _ := os.ReadFile(filepath.Join(folder, "go.mod")) // most projects have none
+	for line := range strings.Lines(string(text)) {
+		if words := strings.Fields(line); len(words) > 1 && words[0] == "module" {
+			return strings.Trim(words[1], `"`)
+		}
+	}
+	return ""
+}

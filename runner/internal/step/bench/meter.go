@@ -1,0 +1,112 @@
+package bench
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/specc/internal/base/owned"
+	"example.com/specc/runner/internal/format/harness"
+	"example.com/specc/runner/internal/machine/host"
+	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/step/perf"
+	"example.com/specc/runner/internal/workspace"
+)
+
+// meter measures a whole process. The step's metric comes first in what it reads.
+type meter struct {
+	read       func(ctx context.Context, command proc.Command, folder owned.Folder) ([]harness.Value, error)
+	needsShell bool
+	// shellCost is what the shell adds to each metric, once that is known. The
+	// sides share it: the error of two estimates would look like a change.
+	shellCost map[string]float64
+}
+
+// The kernel's instructions vary with interrupts and caches; the program's own do not.
+const userInstructions = "instructions:u"
+
+func chooseMeter(ctx context.Context, w *workspace.Workspace, s *settings) (meter, error) {
+	switch {
+	case s.format != nil:
+		return meter{}, nil
+	case s.metric == harness.Memory && runtime.GOOS == "windows":
+		return meter{}, say.Error("the metric memory is not available on Windows")
+	case s.metric != harness.Instructions:
+		return stopwatch(s.metric), nil
+	case perf.HasHardwareCounters() && perf.Prepare(ctx, w) == nil && perf.Counts(ctx, w, userInstructions):
+		w.Note("instructions were counted by perf")
+		// perf hides a crash, which the shell turns into a status.
+		return meter{read: countWithPerf, needsShell: true}, nil
+	}
+	if err := host.Ensure(ctx, w, "valgrind"); err != nil {
+		return meter{}, say.Errorf("counting instructions needs perf with hardware counters, or else callgrind: %w", err)
+	}
+	w.Note("instructions were counted by callgrind, as perf cannot count them on this machine")
+	return meter{read: countWithCallgrind}, nil
+}
+
+func stopwatch(metric string) meter {
+	var how mode
+	if metric == harness.Memory {
+		how = exactMemory
+	}
+	return meter{read: func(ctx context.Context, command proc.Command, folder owned.Folder) ([]harness.Value, error) {
+		used, err := execute(ctx, command, folder, how)
+		values := []harness.Value{
+			{Metric: harness.Time, Amount: float64(used.wall), Unit: "ns"},
+			{Metric: harness.CPU, Amount: float64(used.cpu), Unit: "ns"},
+			{Metric: harness.Memory, Amount: used.peakMemory, Unit: "B"},
+		}
+		first := max(0, slices.IndexFunc(values, func(v harness.Value) bool { return v.Metric == metric }))
+		values[0], values[first] = values[first], values[0]
+		return values, err
+	}}
+}
+
+func instructions(count float64) []harness.Value {
+	return []harness.Value{harness.NewValue(count, harness.Instructions)}
+}
+
+func countWithPerf(ctx context.Context, command proc.Command, folder owned.Folder) ([]harness.Value, error) {
+	file := folder.Path("counters")
+	if _, err := execute(ctx, perf.Stat(command, file, userInstructions), folder, 0); err != nil {
+		return nil, err
+	}
+	counters, err := perf.ReadStat(file)
+	counter := perf.Find(counters, userInstructions)
+	if err == nil && !counter.Counted {
+		err = say.Error("perf counted no instructions")
+	}
+	return instructions(counter.Value), err
+}
+
+func countWithCallgrind(ctx context.Context, command proc.Command, folder owned.Folder) ([]harness.Value, error) {
+	dumps := folder.Sub("callgrind")
+	if err := dumps.Empty(); err != nil {
+		return nil, err
+	}
+	output := "--callgrind-out-file=" + filepath.Join(strings.ReplaceAll(dumps.Path(), "%", "%%"), "%p")
+	command.Args = slices.Concat([]string{"valgrind", "--tool=callgrind", "--quiet", "--vgdb=no", "--trace-children=yes", output}, command.Args)
+	if _, err := execute(ctx, command, folder, 0); err != nil {
+		return nil, err
+	}
+	files, err := os.ReadDir(dumps.Path())
+	total := 0.0
+	for _, file := range files {
+		dump, _ := os.ReadFile(dumps.Path(file.Name())) // a process that was killed leaves no count either
+		_, rest, _ := strings.Cut(string(dump), "\ntotals: ")
+		if words := strings.Fields(rest); len(words) > 0 {
+			count, _ := strconv.ParseFloat(words[0], 64)
+			total += count
+		}
+	}
+	if err == nil && total == 0 {
+		err = say.Error("callgrind counted no instructions")
+	}
+	return instructions(total), err
+}

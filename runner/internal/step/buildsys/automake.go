@@ -1,0 +1,191 @@
+package buildsys
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/format/testlog"
+	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
+)
+
+// testCommand has -k, or the first folder with a failure would hide the tests of the rest.
+func (a autotools) testCommand(step testStep) proc.Command {
+	command := a.command(words("make", "-k"), step.args)
+	if !namesGoal(step.args) {
+		command.Args = append(command.Args, "check")
+	}
+	return command
+}
+
+func (a autotools) test(ctx context.Context, r *testRun) error {
+	r.whyNone = say.Plain("no Makefile.am lists any in TESTS")
+	suite := automakeSuite{tests: map[string]automakeTest{}}
+	if err := suite.list(ctx, r, "."); err != nil {
+		return err
+	}
+	if len(suite.tests) == 0 && (suite.custom || namesGoal(r.testStep.args)) {
+		if r.filter != "" || r.exclude != "" {
+			return say.Error("test.filter and test.exclude need Automake's TESTS, and this project has a check target of its own")
+		}
+		if r.leftToFirstShard() {
+			return nil
+		}
+		return r.driveMake(ctx, a.testCommand(r.testStep), "make check")
+	}
+	for _, test := range suite.tests {
+		if err := errors.Join(a.w.Build.Remove(test.results+".trs"), a.w.Build.Remove(test.results+".log")); err != nil {
+			return err
+		}
+	}
+	names, err := r.choose(slices.Collect(maps.Keys(suite.tests)))
+	if len(r.again) > 0 {
+		names = slices.DeleteFunc(names, func(name string) bool {
+			return !slices.ContainsFunc(r.again, func(c *testlog.Case) bool { return c.Suite == name })
+		})
+	}
+	if err != nil || len(names) == 0 {
+		return err
+	}
+	if !suite.custom && len(r.again) == 0 {
+		// The tests run one at a time, but their programs need not be built so.
+		build := a.command(words("make", "-j", a.jobs(), "check"), overrides(r.testStep.args), words("TESTS="))
+		if err := r.start(ctx, build); ctx.Err() != nil { // any other failure comes again below
+			return err
+		}
+	}
+	var serial testlog.Log
+	if reader := (&testlog.Serial{Log: &serial}); len(names) == len(suite.tests) {
+		err = r.drive(ctx, a.testCommand(r.testStep), reader)
+	} else {
+		err = a.checkNamed(ctx, r, suite, names, reader)
+	}
+	// With -k, make goes on past a test that does not compile.
+	missing := a.readResults(r, suite, names, &serial)
+	r.broken = missing && r.log.Total() > 0
+	return err
+}
+
+func (a autotools) checkNamed(ctx context.Context, r *testRun, suite automakeSuite, names []string, reader testlog.Reader) (err error) {
+	// This runs the check-local rules, also in a retry: they may have failed too.
+	if suite.custom {
+		command := a.testCommand(r.testStep)
+		command.Args = append(command.Args, "TESTS=")
+		if err := r.drive(ctx, command, reader); err != nil {
+			return err
+		}
+	}
+	byFolder := map[string][]string{}
+	for _, name := range names {
+		test := suite.tests[name]
+		byFolder[test.folder] = append(byFolder[test.folder], test.word)
+	}
+	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
+		failure := inBatches(ctx, byFolder[folder], func(batch []string) error {
+			return r.drive(ctx, a.command(words("make", "-k", "-C", folder), overrides(r.testStep.args), words("check-TESTS", "TESTS="+strings.Join(batch, " "))), reader)
+		})
+		if err == nil {
+			err = failure
+		}
+	}
+	return err
+}
+
+// overrides are the NAME=VALUE and -j N among make's arguments.
+func overrides(args []string) (kept []string) {
+	for _, arg := range args {
+		if strings.HasPrefix(arg, "-j") || strings.Trim(arg, "0123456789") == "" || !strings.HasPrefix(arg, "-") && strings.Contains(arg, "=") {
+			kept = append(kept, arg)
+		}
+	}
+	return kept
+}
+
+// readResults takes a test's printed verdict when it has left no file. It also
+// finds the tests that hung: the harness opens a test's log when it starts.
+func (a autotools) readResults(r *testRun, suite automakeSuite, names []string, serial *testlog.Log) (missing bool) {
+	printed := map[string][]*testlog.Case{}
+	for _, c := range serial.All() {
+		printed[c.Name] = append(printed[c.Name], c)
+	}
+	for _, name := range names {
+		file := suite.tests[name].results
+		results := &testlog.TRS{Log: r.log, Name: name, Output: func() string {
+			var output testlog.Excerpt
+			_ = readLines(file+".log", output.Add) // the verdict stands without it
+			return output.String()
+		}}
+		before := r.log.Total()
+		if err := readLines(file+".trs", results.Line); !errors.Is(err, fs.ErrNotExist) {
+			results.End()
+		}
+		switch word := suite.tests[name].word; {
+		case r.log.Total() > before:
+		case disk.Exists(file + ".log"):
+			r.hung = append(r.hung, name)
+		case len(printed[word]) > 0 && suite.tests[name].serial:
+			c := *printed[word][0]
+			c.Suite, c.Name, printed[word] = name, name, printed[word][1:]
+			r.log.Add(c)
+		default:
+			missing = true
+		}
+	}
+	return missing
+}
+
+// automakeSuite is the tests of a project's Makefiles.
+type automakeSuite struct {
+	tests map[string]automakeTest // by their paths in the project
+	// custom says that "make check" does something of the project's own.
+	custom bool
+}
+
+type automakeTest struct {
+	folder, word string // a Makefile's folder, and a word of its TESTS
+	results      string // the path of the test's .log and .trs, without that ending
+	serial       bool   // its harness writes no files
+}
+
+// list asks make for a folder's tests, and those of the folders below it.
+func (s *automakeSuite) list(ctx context.Context, r *testRun, folder string) error {
+	const rule = "specc-list:\n\t@for word in $(TESTS); do echo test $$word; done; for word in $(TEST_EXTENSIONS); do echo extension $$word; done; for word in $(SUBDIRS); do echo folder $$word; done\n"
+	isAutomake, parallel := false, false
+	err := readLines(filepath.Join(r.dir, folder, "Makefile"), func(line []byte) {
+		isAutomake = isAutomake || bytes.HasPrefix(line, []byte("check-am:"))
+		parallel = parallel || bytes.HasPrefix(line, []byte("TEST_SUITE_LOG ="))
+		s.custom = s.custom || bytes.HasPrefix(line, []byte("check-local:"))
+	})
+	if err != nil || !isAutomake {
+		s.custom = true
+		return nil
+	}
+	listed := map[string][]string{}
+	command := r.command(words("make", "-s", "-C", folder, "-f", "Makefile", "-f", "-", "specc-list"), overrides(r.testStep.args))
+	command.Stdin = strings.NewReader(rule)
+	err = r.query(ctx, command, func(line string) {
+		kind, word, _ := strings.Cut(line, " ")
+		listed[kind] = append(listed[kind], word)
+	})
+	for _, test := range listed["test"] {
+		log := strings.TrimSuffix(test, ".exe")
+		if slices.Contains(listed["extension"], path.Ext(log)) {
+			log = strings.TrimSuffix(log, path.Ext(log))
+		}
+		s.tests[path.Join(folder, test)] = automakeTest{folder, test, filepath.Join(r.dir, folder, log), !parallel}
+	}
+	for _, below := range listed["folder"] {
+		if below != "." && err == nil {
+			err = s.list(ctx, r, path.Join(folder, below))
+		}
+	}
+	return err
+}

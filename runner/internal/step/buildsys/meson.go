@@ -1,0 +1,193 @@
+package buildsys
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/format/testlog"
+	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/toolchain/wrapper"
+)
+
+type meson struct{ *project }
+
+func newMeson(p *project) system { return meson{p} }
+
+func (m meson) needs() []string { return words("meson", "ninja") }
+
+// outdatedBy: Meson reads default options only in a new build folder.
+func (m meson) outdatedBy(file string) bool {
+	return slices.Contains(words("meson.build", "meson.options", "meson_options.txt"), path.Base(file))
+}
+
+func (m meson) crossFile() string { return m.w.Keep.Path("meson-cross.ini") }
+
+func (m meson) configureCommand() proc.Command {
+	args := words("meson", "setup", m.w.Build.Path(), m.source)
+	// Meson refuses an option that is given both ways.
+	if !mentions(m.defines, "buildtype=") && !mentions(m.args, "--buildtype", "-Dbuildtype=") {
+		args = append(args, "--buildtype="+m.typeIn(map[string]string{debug: "debug", release: "release", releaseSymbols: "debugoptimized", smallest: "minsize"}))
+	}
+	if m.w.Cell.Target.Cross != nil {
+		args = append(args, "--cross-file", m.crossFile())
+	}
+	if disk.Exists(m.w.Build.Path(), "meson-private", "coredata.dat") {
+		args = append(args, "--reconfigure")
+	}
+	return m.command(args, each("-D", m.defines), m.args)
+}
+
+func (m meson) configure(ctx context.Context) error {
+	if m.w.Cell.Target.Cross != nil {
+		if err := m.w.Keep.WriteFile(m.crossFile(), []byte(m.crossDescription())); err != nil {
+			return err
+		}
+	}
+	return m.hidingDownloads(ctx, func() error { return m.run(ctx, m.configureCommand()) })
+}
+
+func (m meson) crossDescription() string {
+	cross := m.w.Cell.Target.Cross
+	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `\'`) + "'" }
+	var file strings.Builder
+	file.WriteString("[binaries]\n")
+	for _, tool := range [][2]string{{"c", "CC"}, {"cpp", "CXX"}, {"ar", "AR"}, {"strip", "STRIP"}} {
+		var quoted []string
+		for _, word := range wrapper.Compiler(m.w.Env, tool[1]) {
+			quoted = append(quoted, quote(word))
+		}
+		if len(quoted) > 0 {
+			fmt.Fprintf(&file, "%s = [%s]\n", tool[0], strings.Join(quoted, ", "))
+		}
+	}
+	if m.w.Env.Has("pkg-config") {
+		file.WriteString("pkgconfig = 'pkg-config'\npkg-config = 'pkg-config'\n") // its name before and since Meson 1.3
+	}
+	if len(m.launcherWords()) > 0 {
+		fmt.Fprintf(&file, "exe_wrapper = %s\n", quote(m.launcher().Path()))
+	}
+	families := map[string]string{"ppc64le": "ppc64", "powerpc64le": "ppc64", "powerpc64": "ppc64", "powerpc": "ppc", "i686": "x86", "i386": "x86", "armv7": "arm", "armv7l": "arm", "mipsel": "mips", "mips64el": "mips64"}
+	endian := map[bool]string{false: "little", true: "big"}[cross.BigEndian]
+	fmt.Fprintf(&file, "[properties]\npkg_config_libdir = %s\n", quote(m.w.Env["PKG_CONFIG_LIBDIR"]))
+	fmt.Fprintf(&file, "[host_machine]\nsystem = %s\ncpu_family = %s\ncpu = %s\nendian = '%s'\n",
+		quote(strings.ToLower(systemOf(cross.Triple))), quote(cmp.Or(families[cross.Processor], cross.Processor)), quote(cross.Processor), endian)
+	return file.String()
+}
+
+func (m meson) buildCommand(step buildStep) proc.Command {
+	return m.command(words("meson", "compile", "-C", m.w.Build.Path(), "-j", m.jobs()), step.args, step.targets)
+}
+
+func (m meson) buildCommands(step buildStep) []proc.Command {
+	return []proc.Command{m.configureCommand(), m.buildCommand(step)}
+}
+
+func (m meson) build(ctx context.Context, step buildStep) error {
+	return m.run(ctx, m.buildCommand(step))
+}
+
+func (m meson) testCommand(step testStep) proc.Command {
+	args := words("meson", "test", "-C", m.w.Build.Path(), "--print-errorlogs")
+	if !mentions(step.args, "--num-processes", "-j") {
+		args = append(args, "--num-processes", m.jobs())
+	}
+	// A test has 30 seconds by default, which is meant for an ordinary build.
+	switch {
+	case mentions(step.args, "-t", "--timeout-multiplier", "--setup"):
+	case len(m.launcherWords()) > 0:
+		args = append(args, "--timeout-multiplier", "20")
+	case len(m.w.Cell.Sanitize.Tools) > 0:
+		args = append(args, "--timeout-multiplier", "5")
+	}
+	suites := func(labels []string) []string {
+		return strings.FieldsFunc(strings.Join(labels, "|"), func(r rune) bool { return r == '|' })
+	}
+	return m.command(args, each("--suite=", suites(step.labels)), each("--no-suite=", suites(step.excludeLabels)), step.args)
+}
+
+func (m meson) test(ctx context.Context, r *testRun) error {
+	r.whyNone = say.Plain("meson found none; the project needs test(), which an option may switch on")
+	command := m.testCommand(r.testStep)
+	if len(r.again) == 0 && r.filter == "" && r.exclude == "" && !r.sharded() {
+		return m.drive(ctx, r, command)
+	}
+	listed, err := m.list(ctx, command)
+	if err != nil {
+		return err
+	}
+	var names, all []string
+	for _, test := range listed {
+		all = append(all, test.name)
+		if slices.ContainsFunc(r.again, func(c *testlog.Case) bool { return c.Name == test.title }) {
+			names = append(names, test.name)
+		}
+	}
+	if len(names) == 0 {
+		if names, err = r.choose(all); err != nil {
+			return err
+		}
+	}
+	// Names add up, so those among the step's own arguments have to go.
+	own := len(command.Args) - len(r.testStep.args)
+	base := slices.Concat(command.Args[:own], slices.DeleteFunc(slices.Clone(r.testStep.args), func(arg string) bool {
+		return slices.Contains(all, arg) && !slices.Contains(words(option(r.testStep.args, "--suite"), option(r.testStep.args, "--no-suite")), arg)
+	}))
+	return inBatches(ctx, names, func(batch []string) error {
+		command.Args = slices.Concat(base, batch)
+		return m.drive(ctx, r, command)
+	})
+}
+
+// drive works out which tests hung, since Meson names a test only when it ends:
+// it starts them in the order of its list.
+func (m meson) drive(ctx context.Context, r *testRun, command proc.Command) error {
+	err := r.drive(ctx, command, testlog.Meson(r.log))
+	if ctx.Err() == nil {
+		return err
+	}
+	after, cancel := afterTheEnd(ctx)
+	defer cancel()
+	listed, _ := m.list(after, command) // the step has failed as it is
+	for _, test := range listed {
+		ended := slices.ContainsFunc(r.log.All(), func(c *testlog.Case) bool { return c.Name == test.title })
+		if !ended && len(r.hung) < m.w.Parallel {
+			r.hung = append(r.hung, test.title)
+		}
+	}
+	return err
+}
+
+// mesonTest has the name that selects it, and the title that Meson prints, which adds its suites.
+type mesonTest struct{ name, title string }
+
+func (m meson) list(ctx context.Context, command proc.Command) ([]mesonTest, error) {
+	var defined []struct{ Name string }
+	data, err := os.ReadFile(m.w.Build.Path("meson-info", "intro-tests.json"))
+	if err = errors.Join(err, json.Unmarshal(data, &defined)); err != nil {
+		return nil, say.Errorf("reading Meson's list of tests: %w", err)
+	}
+	names := map[string]bool{}
+	for _, test := range defined {
+		names[test.Name] = true
+	}
+	var tests []mesonTest
+	command.Args = append(slices.Clone(command.Args), "--list", "--no-rebuild")
+	err = m.query(ctx, command, func(title string) {
+		for i := range title {
+			if (i == 0 || title[i-1] == ':' || strings.HasSuffix(title[:i], " / ")) && names[title[i:]] {
+				tests = append(tests, mesonTest{title[i:], title})
+				return
+			}
+		}
+	})
+	return tests, err
+}

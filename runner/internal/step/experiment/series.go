@@ -1,0 +1,68 @@
+package experiment
+
+import (
+	"math"
+
+	"example.com/specc/runner/internal/format/harness"
+)
+
+// Series is the samples of one benchmark at one point.
+type Series struct {
+	Package, Name, Unit string
+	// Samples is indexed by Side, and ordered by round.
+	Samples        [2][]Sample
+	higherIsBetter bool
+}
+
+// Sample is one run's values for a benchmark. The first is the one compared.
+type Sample struct {
+	Trial, Round int
+	Values       []harness.Value
+}
+
+// ratio says how much worse one run was than another of the same round, as a logarithm.
+type ratio struct {
+	round int
+	log   float64
+}
+
+func (s *Series) changes() []ratio { return s.worseThan(s.Samples[Head], s.Samples[Base]) }
+
+func (s *Series) worseThan(these, those []Sample) []ratio {
+	ratios := make([]ratio, 0, min(len(these), len(those)))
+	for _, this := range these {
+		for len(those) > 0 && those[0].Round < this.Round {
+			those = those[1:]
+		}
+		if len(those) > 0 && those[0].Round == this.Round {
+			log := logRatio(this.Values[0].Amount, those[0].Values[0].Amount)
+			if s.higherIsBetter {
+				log = -log
+			}
+			ratios = append(ratios, ratio{this.Round, log})
+		}
+	}
+	return ratios
+}
+
+// logRatio takes anything to be a thousand times nothing, so that going from
+// no allocations to some is a change that JSON can hold.
+func logRatio(a, b float64) float64 {
+	switch {
+	case a == b:
+		return 0
+	case b == 0:
+		return math.Log(1000)
+	case a == 0:
+		return -math.Log(1000)
+	}
+	return math.Log(a) - math.Log(b)
+}
+
+func logs(ratios []ratio) []float64 {
+	values := make([]float64, len(ratios))
+	for i, ratio := range ratios {
+		values[i] = ratio.log
+	}
+	return values
+}

@@ -1,0 +1,123 @@
+package profile
+
+import (
+	"encoding/json"
+	"encoding/xml"
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/step/perf"
+	"example.com/specc/runner/internal/step/sweep"
+	"example.com/specc/runner/internal/workspace/worktest"
+	"example.com/specc/runner/plan"
+)
+
+// workload computes, asks for its parent 77 times, and sleeps in the run whose number is its argument.
+const workload = `#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+__attribute__((noinline)) void hot(void) { for (volatile long i = 0; i < 20000000; i++) {} }
+int main(int argc, char **argv) {
+	int runs = open("runs", O_CREAT | O_WRONLY | O_APPEND, 0644);
+	if (write(runs, "x", 1) == 1 && argc > 1 && lseek(runs, 0, SEEK_END) == atoi(argv[1])) usleep(1500000);
+	for (int i = 0; i < 77; i++) getppid();
+	hot();
+	return 0;
+}`
+
+func newSide(t *testing.T, script string) sweep.Side {
+	w := worktest.New(t, plan.Cell{}, map[string]string{"work.c": workload})
+	require.NoError(t, w.Command("cc", "-O2", "work.c", "-o", "work").Run(t.Context()))
+	return sweep.Side{Workspace: w, Script: proc.Script{Text: script, Dir: w.Root}}
+}
+
+func output(t *testing.T, side sweep.Side, file string) []byte {
+	data, err := os.ReadFile(side.Workspace.Out.Path(file))
+	require.NoError(t, err)
+	return data
+}
+
+func TestStacksAndSyscallsOnBothSides(t *testing.T) {
+	t.Parallel()
+	head, base := newSide(t, "./work"), newSide(t, "./work")
+	step := plan.Profile{Tools: []plan.Text{"stacks", "syscalls"}, Sweep: []plan.Axis{{Name: "in", Values: []plan.Text{`<a/"b">`}}}}
+	require.NoError(t, Run(t.Context(), step, "", head, &base))
+
+	rows := head.Workspace.Result.Profiles
+	require.Len(t, rows, 4, say.Strings(head.Workspace.Result.Notes))
+	assert.Regexp(t, `^\d+% hot, `, rows[0].Summary)
+	assert.Regexp(t, `(?m)^work;.*main;hot \d+$`, string(output(t, head, "profile/work-in-a-b/stacks.folded")), "no frame pointers are needed")
+	var graph struct {
+		Title string `xml:"title"`
+	}
+	require.NoError(t, xml.Unmarshal(output(t, head, rows[2].Files[0]), &graph))
+	assert.Equal(t, `work in=<a/"b"> (baseline)`, graph.Title)
+	assert.Regexp(t, `^\d+ calls; of their time, [\d.]+% \w+`, rows[3].Summary)
+	assert.Regexp(t, ` 77 +getppid`, string(output(t, head, "profile/work-in-a-b-baseline/syscalls.txt")))
+	assert.Empty(t, head.Workspace.Result.Bench)
+}
+
+func TestTimelineExplainsTheTail(t *testing.T) {
+	t.Parallel()
+	head := newSide(t, "./work 4")
+	require.NoError(t, Run(t.Context(), plan.Profile{Tools: []plan.Text{"timeline"}, Samples: "5"}, "", head, nil))
+	assert.Regexp(t, `the slowest of 5 samples \(number 3\) .* s more in \w*nanosleep$`, head.Workspace.Result.Profiles[0].Summary)
+
+	var events []struct {
+		Name     string
+		Pid, Dur int
+	}
+	require.NoError(t, json.Unmarshal(output(t, head, "profile/work/timeline.json"), &events))
+	var long []string
+	for _, event := range events {
+		if event.Dur > 1_400_000 {
+			long = append(long, fmt.Sprint(event.Pid, " ", event.Name))
+		}
+	}
+	assert.Equal(t, []string{"3 clock_nanosleep", "3 blocked"}, long)
+}
+
+func TestUnavailableCounterIsNotZero(t *testing.T) {
+	t.Parallel()
+	head := newSide(t, "./work")
+	require.NoError(t, Run(t.Context(), plan.Profile{Events: []plan.Text{"task-clock,no-such-event", "page-faults"}}, "", head, nil))
+	assert.Regexp(t, `^[\d.]+ ms task-clock, \d+ page-faults; unavailable: no-such-event$`, head.Workspace.Result.Profiles[0].Summary)
+	assert.Contains(t, string(output(t, head, "profile/work/counters.json")), `"no-such-event": null`)
+	assert.Contains(t, head.Workspace.Result.Notes[0].String(), "unavailable on this machine: no-such-event")
+}
+
+func TestRates(t *testing.T) {
+	_, summary := describeCounters(defaultEvents, []perf.Counter{
+		{Event: "cycles:u", Value: 2e9, Counted: true}, {Event: "instructions:u", Value: 3e9, Counted: true},
+		{Event: "branches:u", Value: 400, Counted: true}, {Event: "branch-misses:u", Value: 5, Counted: true},
+		{Event: "cache-references:u", Value: 400, Counted: true}, {Event: "cache-misses:u"},
+		{Event: "task-clock:u", Value: 1e9, Unit: "ns", Counted: true}, {Event: "page-faults:u", Counted: true},
+	})
+	assert.Equal(t, "2G cycles, 3G instructions, 1.00 s task-clock, 0 page-faults, IPC 1.50, branch-miss rate 1.25%; "+
+		"unavailable: context-switches, cache-miss rate", summary)
+}
+
+func TestMissingToolIsANoteWithTheRemedy(t *testing.T) {
+	t.Parallel()
+	head := newSide(t, "./work")
+	w := head.Workspace
+	worktest.Write(t, w.Keep.Path(), map[string]string{"apt-get": "#!/bin/sh\nexit 1"})
+	w.Env["PATH"], head.Script.Shell = w.Keep.Path(), "/bin/sh {0}"
+	require.NoError(t, Run(t.Context(), plan.Profile{Tools: []plan.Text{"counters", "syscalls"}}, "", head, nil))
+	assert.Empty(t, w.Result.Profiles)
+	assert.Regexp(t, `no profile of counters: perf .* no profile of syscalls: strace .*apt-get install.* strace`, fmt.Sprint(w.Result.Notes))
+}
+
+func TestFailures(t *testing.T) {
+	t.Parallel()
+	head := newSide(t, "kill -SEGV $$")
+	assert.ErrorContains(t, Run(t.Context(), plan.Profile{}, "crash", head, nil), "crash was ended by a signal: segmentation fault")
+	assert.ErrorContains(t, Run(t.Context(), plan.Profile{Tools: []plan.Text{"gprof"}}, "", head, nil), `not "gprof"`)
+	assert.Empty(t, head.Workspace.Result.Profiles)
+}

@@ -1,0 +1,88 @@
+package wrapper
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/specc/internal/base/owned"
+	"example.com/specc/runner/internal/workspace/worktest"
+	"example.com/specc/runner/plan"
+)
+
+func TestMain(m *testing.M) {
+	if status, handled := Run(os.Args); handled {
+		os.Exit(status)
+	}
+	os.Exit(m.Run())
+}
+
+func TestShimBehavesAsTheCompiler(t *testing.T) {
+	t.Parallel()
+	w := worktest.New(t, plan.Cell{}, map[string]string{
+		"a.c": "#if !defined(OURS) || !defined(THEIRS)\n#error\n#endif\nint main(void) { return 0; }",
+	})
+	w.Env["CC"], w.Extras.CompilerFlags = "ccache gcc -DTHEIRS", []string{"-DOURS"}
+	before := w.Env.With()
+	require.NoError(t, Install(t.Context(), w))
+	require.NoError(t, Install(t.Context(), w))
+	assert.Equal(t, before, Unwrapped(w.Env))
+
+	output, err := w.Command("sh", "-c", `$CC -c a.c && $CC a.o -o t && { $CC -c missing.c 2>/dev/null; echo $?; }`).Output(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, "1", output)
+
+	compiles, err := Compiles(w)
+	require.NoError(t, err)
+	require.Len(t, compiles, 2)
+	assert.Equal(t, []string{w.Abs("a.c")}, compiles[0].Sources)
+	assert.Equal(t, []string{w.Abs("a.o")}, compiles[1].Inputs)
+	assert.True(t, compiles[1].Intact())
+}
+
+func TestShimNeverCallsItself(t *testing.T) {
+	t.Parallel()
+	w := worktest.New(t, plan.Cell{}, map[string]string{"a.c": "", "bin/.keep": ""})
+	w.Env["CC"] = "gcc"
+	next := w.Env.With()
+	require.NoError(t, Install(t.Context(), w))
+
+	// One step hands on $CC, and a link to it on PATH.
+	require.NoError(t, os.Symlink(w.Env["CC"], w.Abs("bin/cc")))
+	w.Env = next.With("CC", w.Env["CC"])
+	w.Env.Prepend("PATH", w.Abs("bin"))
+	require.NoError(t, Install(t.Context(), w))
+	require.NoError(t, w.Command("sh", "-ec", `$CC -c a.c; cc -c a.c; bin/cc -c a.c`).Run(t.Context()))
+	compiles, err := Compiles(w)
+	require.NoError(t, err)
+	assert.Len(t, compiles, 3)
+}
+
+func TestCheckoutWithABlankInItsPath(t *testing.T) {
+	t.Parallel()
+	w := worktest.New(t, plan.Cell{}, map[string]string{"a.c": "", "my keep/.keep": ""})
+	w.Keep, w.Env["CC"] = owned.At(w.Root).Sub("my keep"), "gcc"
+	require.NoError(t, Install(t.Context(), w))
+	require.NoError(t, w.Command("make", "a.o").Run(t.Context()))
+	compiles, err := Compiles(w)
+	require.NoError(t, err)
+	assert.Len(t, compiles, 1)
+}
+
+func TestCompilersThatReadTheirFlagsFromVariables(t *testing.T) {
+	t.Parallel()
+	w := worktest.New(t, plan.Cell{Toolchain: plan.Toolchain{Family: "msvc"}}, nil)
+	w.Env["_CL_"], w.Extras.CompilerFlags = "/W4", []string{"/fsanitize=address"}
+	require.NoError(t, Install(t.Context(), w))
+	require.NoError(t, Install(t.Context(), w))
+	assert.Equal(t, "/W4 /fsanitize=address", w.Env["_CL_"])
+	assert.Contains(t, w.Env["_LINK_"], "/INCREMENTAL:NO")
+
+	w = worktest.New(t, plan.Cell{Toolchain: plan.Toolchain{Family: "clang", HIP: "hipcc"}}, nil)
+	w.Extras.CompilerFlags = []string{"-fsanitize=undefined"}
+	require.NoError(t, Install(t.Context(), w))
+	assert.Equal(t, "-Xarch_host -fsanitize=undefined", w.Env["HIPCC_COMPILE_FLAGS_APPEND"])
+	assert.Equal(t, "-fsanitize=undefined", w.Env["HIPCC_LINK_FLAGS_APPEND"])
+}
