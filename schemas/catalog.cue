@@ -1,6 +1,6 @@
 package schemas
 
-// The catalog holds what specc knows about toolchains, sanitizers and targets.
+// The catalog holds what specc knows about toolchains, sanitizers, targets and build systems.
 // After a change, run `go generate ./schemas`.
 
 _packages: {apt?: [...string], brew?: [...string], choco?: [...string]}
@@ -45,6 +45,25 @@ _sanitizer: {
 	// The vendor whose GPUs it checks.
 	gpu?: string
 }
+
+_system: {
+	// As in #System.
+	name:     string
+	language: "c" | "rust" | "go"
+	// The files that it starts from.
+	markers: [string, ...string]
+	// Matches a marker that can be built by itself, and not only as a subfolder.
+	top?: string
+	// Projects in every language keep chores in its marker, so that alone proves nothing.
+	chores?: true
+	// It writes among its sources, so a cell gets a copy of the checkout.
+	inTree?: true
+	// The keys that it has a meaning for, of those that some system has none for.
+	keys: [...string]
+}
+
+_byName: ["test.filter", "test.exclude"]
+_byLabel: [for key in _byName {key}, "test.labels", "test.exclude-labels"]
 
 _stack: ["-fno-omit-frame-pointer", "-g"]
 _unix64: ["linux/amd64", "linux/arm64", "darwin"]
@@ -171,6 +190,30 @@ catalog: {
 		"cuda-initcheck": _computeSanitizer
 		"cuda-synccheck": _computeSanitizer
 	}
+
+	// Where a folder has the markers of several, the first wins: a Makefile beside any other only calls it.
+	systems: [..._system]
+	systems: [{
+		name: "cargo", language: "rust", markers: ["Cargo.toml"]
+		keys: _byName
+	}, {
+		name: "go", language: "go", markers: ["go.mod"]
+		keys: _byName
+	}, {
+		name: "cmake", language: "c", markers: ["CMakeLists.txt"]
+		top:  #"(?im)^\s*(project|cmake_minimum_required)\s*\("#
+		keys: ["project.preset", "project.defines", for key in _byLabel {key}]
+	}, {
+		name: "meson", language: "c", markers: ["meson.build"]
+		top:  #"(?m)^\s*project\s*\("#
+		keys: ["project.defines", for key in _byLabel {key}]
+	}, {
+		name: "autotools", language: "c", markers: ["configure.ac", "configure.in", "configure"], inTree: true
+		keys: ["project.defines", for key in _byName {key}]
+	}, {
+		name: "make", language: "c", markers: ["GNUmakefile", "Makefile", "makefile"], inTree: true, chores: true
+		keys: ["project.defines"]
+	}]
 
 	// GitHub's hosted labels, by their form, so that later ones are known too. The first match counts.
 	hosted: [

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"example.com/specc/internal/base/facts"
 )
 
 // Project is a build system and its folder, relative to the repository root.
@@ -16,22 +18,6 @@ type Project struct {
 
 // deepest is how many folders down a project is looked for.
 const deepest = 3
-
-// markers holds the files that each build system starts from. Where a folder
-// has several, the first wins: a Makefile beside any other only calls it.
-var markers = []struct {
-	system string
-	files  []string
-	// top matches a file that can be built by itself, and not only as a subfolder.
-	top *regexp.Regexp
-}{
-	{"cargo", []string{"Cargo.toml"}, nil},
-	{"go", []string{"go.mod"}, nil},
-	{"cmake", []string{"CMakeLists.txt"}, regexp.MustCompile(`(?im)^\s*(project|cmake_minimum_required)\s*\(`)},
-	{"meson", []string{"meson.build"}, regexp.MustCompile(`(?m)^\s*project\s*\(`)},
-	{"autotools", []string{"configure.ac", "configure.in", "configure"}, nil},
-	{"make", []string{"GNUmakefile", "Makefile", "makefile"}, nil},
-}
 
 // sidelines are folders whose projects are not the repository's own.
 var sidelines = []string{
@@ -44,8 +30,8 @@ var nativeSources = []string{".c", ".cc", ".cpp", ".cxx", ".cu", ".hip"}
 // Systems lists the build systems that Detect knows.
 func Systems() []string {
 	var systems []string
-	for _, marker := range markers {
-		systems = append(systems, marker.system)
+	for _, system := range facts.Systems() {
+		systems = append(systems, system.Name)
 	}
 	return systems
 }
@@ -103,18 +89,17 @@ func systemOf(repo fs.FS, dir string, entries []fs.DirEntry, wanted string) stri
 	if has("CMakeCache.txt") {
 		return "" // a build folder, whose Makefile is generated
 	}
-	for _, marker := range markers {
-		index := slices.IndexFunc(marker.files, has)
-		if index < 0 || wanted != "" && wanted != marker.system {
+	for _, system := range facts.Systems() {
+		index := slices.IndexFunc(system.Markers, has)
+		if index < 0 || wanted != "" && wanted != system.Name {
 			continue
 		}
-		text, _ := fs.ReadFile(repo, path.Join(dir, marker.files[index])) // the build will say what is wrong
-		if marker.top != nil && !marker.top.Match(text) {
+		text, _ := fs.ReadFile(repo, path.Join(dir, system.Markers[index])) // the build will say what is wrong
+		if !regexp.MustCompile(system.Top).Match(text) {
 			continue
 		}
-		// Projects in every language keep their chores in a Makefile.
-		if marker.system != "make" || wanted != "" || hasNativeSources(repo, dir) || strings.Contains(string(text), "$(CC)") {
-			return marker.system
+		if !system.Chores || wanted != "" || hasNativeSources(repo, dir) || strings.Contains(string(text), "$(CC)") {
+			return system.Name
 		}
 	}
 	return ""

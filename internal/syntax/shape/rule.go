@@ -55,6 +55,7 @@ type Rule struct {
 	In      string `json:"in,omitempty"`      // names the mapping in a message
 	Growing bool   `json:"growing,omitempty"` // GitHub adds to Values
 	Doc     string `json:"-"`
+	Go      string `json:"-"` // the body of @go, which says how it is typed
 
 	target *Rule
 	leaves []*Rule
@@ -68,6 +69,7 @@ type Field struct {
 	Required bool   `json:"required,omitempty"`
 	Own      bool   `json:"own,omitempty"` // specc's key, not GitHub's
 	Doc      string `json:"-"`
+	Go       string `json:"-"` // the body of @go
 }
 
 // Language is the definitions, by their names without the #.

@@ -42,6 +42,7 @@ func derive(dir string) (map[string][]byte, error) {
 		return nil, err
 	}
 	return map[string][]byte{
+		"../internal/base/facts/facts.json":   sharedFacts(catalog),
 		"../internal/syntax/shape/rules.json": ruleTable(language),
 		"../docs/reference.md":                reference(language),
 		"spec.schema.json":                    encode(jsonSchema(language, "Spec"), "  "),
@@ -69,6 +70,17 @@ func exportCatalog(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return encode(json.RawMessage(data), "  "), nil
+}
+
+// sharedFacts is the sections of the catalog that the runner reads too.
+func sharedFacts(catalog []byte) []byte {
+	var shared struct {
+		Systems json.RawMessage `json:"systems"`
+	}
+	if err := json.Unmarshal(catalog, &shared); err != nil {
+		panic(err) // it has just been encoded
+	}
+	return encode(shared, "  ")
 }
 
 func encode(value any, indent string) []byte {

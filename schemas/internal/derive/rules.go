@@ -73,6 +73,8 @@ func (t *translator) definition(field *ast.Field) *shape.Rule {
 			rule.In = text
 		case "growing":
 			rule.Growing = true
+		case "go":
+			rule.Go = body
 		default:
 			t.unsupported(attribute)
 		}
@@ -190,5 +192,12 @@ func (t *translator) field(rule *shape.Rule, field *ast.Field) {
 	if err != nil || field.Constraint == token.ILLEGAL {
 		t.unsupported(field)
 	}
-	rule.Fields = append(rule.Fields, shape.Field{Name: name, Rule: t.rule(field.Value), Required: field.Constraint == token.NOT, Own: t.own, Doc: doc(field)})
+	known := shape.Field{Name: name, Rule: t.rule(field.Value), Required: field.Constraint == token.NOT, Own: t.own, Doc: doc(field)}
+	for _, attribute := range field.Attrs {
+		key, body := attribute.Split()
+		if known.Go = body; key != "go" {
+			t.unsupported(attribute)
+		}
+	}
+	rule.Fields = append(rule.Fields, known)
 }

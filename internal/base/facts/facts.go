@@ -1,0 +1,19 @@
+// Package facts is the part of schemas/catalog.cue that the runner needs too.
+// That file documents each field, and `go generate ./schemas` writes facts.json.
+package facts
+
+import (
+	_ "embed"
+	"encoding/json"
+	"sync"
+)
+
+//go:embed facts.json
+var factsJSON []byte
+
+var catalog = sync.OnceValue(func() (c struct{ Systems []System }) {
+	if err := json.Unmarshal(factsJSON, &c); err != nil {
+		panic(err) // it is part of specc itself
+	}
+	return c
+})
