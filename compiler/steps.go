@@ -120,6 +120,9 @@ func (j *jobCompiler) addStep(compiled *ir.Job, s step) {
 	} else {
 		j.runnerStep(s, &shown, len(j.plan.Steps))
 		planned.Name, planned.Script = j.githubText(shown.Keys.Get("name")), j.githubText(shown.Script)
+		if name := s.node.Get("name"); !hasExpression(name) {
+			planned.Label = name.Seen()
+		}
 		planned.Env = j.githubVariables(shown.Keys.Get("env"))
 		planned.TimeoutMinutes = j.githubText(shown.Keys.Get("timeout-minutes"))
 		planned.ContinueOnError = j.githubText(shown.Keys.Get("continue-on-error"))
