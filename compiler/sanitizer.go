@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/internal/model/catalog"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/plan"
@@ -186,7 +187,7 @@ func (c *compiler) sanitizerOptions(node *tree.Node) []plan.Variable {
 		return c.variables(node)
 	}
 	var options []plan.Variable
-	for _, word := range c.splitWords(node, ":,") {
+	for _, word := range c.splitWords(node, argv.SanitizerOptions) {
 		name, value, _ := strings.Cut(string(word), "=")
 		if strings.Contains(name, "${{") {
 			c.entries(node)

@@ -2,8 +2,8 @@ package compiler
 
 import (
 	"strings"
-	"unicode"
 
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 	"example.com/specc/runner/plan"
@@ -66,64 +66,28 @@ func (c *compiler) words(node *tree.Node) []plan.Text {
 	if !node.IsScalar() {
 		return texts(node)
 	}
-	return c.splitWords(node, "")
+	return c.splitWords(node, argv.Shell)
 }
 
-// splitWords splits at blanks, and at the separators.
-func (c *compiler) splitWords(node *tree.Node, separators string) []plan.Text {
-	split := wordSplitter{separators: separators}
+func (c *compiler) splitWords(node *tree.Node, syntax argv.Syntax) []plan.Text {
+	splitter := argv.Splitter{Syntax: syntax}
 	for _, part := range expr.Split(node.Text) {
 		if part.Expression {
-			split.add(braces(part.Text))
-			continue
-		}
-		for _, r := range part.Text {
-			split.read(r)
+			splitter.Add(braces(part.Text))
+		} else {
+			splitter.Read(part.Text)
 		}
 	}
-	if split.quote != 0 {
-		c.problems.Errorf(node.Pos, "unclosed-quote", "the quote %c is never closed", split.quote).
+	words, unclosed := splitter.End()
+	if unclosed != 0 {
+		c.problems.Errorf(node.Pos, "unclosed-quote", "the quote %c is never closed", unclosed).
 			Hint = "close it, or write the words as a list"
 	}
-	return split.words
-}
-
-type wordSplitter struct {
-	separators      string
-	words           []plan.Text
-	inWord, escaped bool
-	quote           rune
-}
-
-func (s *wordSplitter) add(text string) {
-	if !s.inWord {
-		s.words, s.inWord = append(s.words, ""), true
+	var all []plan.Text
+	for _, word := range words {
+		all = append(all, plan.Text(word))
 	}
-	s.words[len(s.words)-1] += plan.Text(text)
-}
-
-func (s *wordSplitter) read(r rune) {
-	switch {
-	case s.escaped:
-		s.escaped = false
-		if s.quote != 0 && !strings.ContainsRune("\"\\$`\n", r) {
-			s.add(`\`)
-		}
-		if r != '\n' {
-			s.add(string(r))
-		}
-	case r == '\\' && s.quote != '\'':
-		s.escaped = true
-	case r == s.quote:
-		s.quote = 0
-	case s.quote == 0 && (r == '\'' || r == '"'):
-		s.quote = r
-		s.add("")
-	case s.quote == 0 && (unicode.IsSpace(r) || strings.ContainsRune(s.separators, r)):
-		s.inWord = false
-	default:
-		s.add(string(r))
-	}
+	return all
 }
 
 // githubText reads a scalar of GitHub's keys as GitHub does, and keeps its

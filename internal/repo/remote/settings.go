@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-github/v62/github"
 
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/internal/check/required"
 	"example.com/specc/internal/github/githubapi"
 	"example.com/specc/internal/repo/drift"
@@ -28,7 +29,7 @@ func (r *repository) checkSettings(ctx context.Context, have stamp.Files) {
 		if _, generated := states[file]; generated && disabled[file] != "" {
 			r.add(drift.Drift{
 				File: file, Kind: drift.Disabled, Details: []string{"GitHub does not run it: its state is " + disabled[file]},
-				Fix: fmt.Sprintf("gh workflow enable %s --repo %s", shellWord(path.Base(file)), r.fullName()),
+				Fix: fmt.Sprintf("gh workflow enable %s --repo %s", argv.Quote(path.Base(file)), r.fullName()),
 			})
 		}
 	}
@@ -41,13 +42,6 @@ func (r *repository) checkSettings(ctx context.Context, have stamp.Files) {
 			r.add(drift.Drift{File: fault.File, Kind: drift.RequiredCheck, Details: fault.Details, Advice: fault.Advice})
 		}
 	}
-}
-
-func shellWord(text string) string {
-	if isName(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 // disabledWorkflows gives their states by path.

@@ -69,13 +69,6 @@ func TestStreamsAreBounded(t *testing.T) {
 	assert.Equal(t, "b\ncc", tail.String())
 }
 
-func TestQuoteSurvivesAShell(t *testing.T) {
-	words := []string{"", "a b", "it's", "$(exit 1)", "*", "plain", "a\nb"}
-	out, err := sh(`printf '<%s>' ` + Quote(words...)).Output(t.Context())
-	require.NoError(t, err)
-	assert.Equal(t, "<"+strings.Join(words, "><")+">", out)
-}
-
 func TestShellsFollowGitHub(t *testing.T) {
 	for _, c := range []struct {
 		script          Script

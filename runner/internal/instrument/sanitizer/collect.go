@@ -12,13 +12,13 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/files/glob"
 	"example.com/specc/runner/internal/format/finding"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/toolchain/launch"
-	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -124,7 +124,7 @@ func (c *collector) readLog(p phase, entry fs.DirEntry) error {
 	var parser *finding.Parser
 	// Valgrind names its program in the log, before any report.
 	identify := func() {
-		if command := wrapper.Words(parser.Command()); len(command) > 0 {
+		if command := argv.ResponseFile.Split(parser.Command()); len(command) > 0 {
 			program, ours = filepath.Base(command[0]), c.sources.isProgram(command[0])
 		}
 	}

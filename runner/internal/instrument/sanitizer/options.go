@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
@@ -124,19 +125,9 @@ func option(name, value string) string {
 
 // lastOption reads the value that a runtime would use.
 func lastOption(options, name string) string {
-	var quote rune
-	fields := strings.FieldsFunc(options, func(r rune) bool {
-		switch {
-		case r == quote:
-			quote = 0
-		case quote == 0 && (r == '"' || r == '\''):
-			quote = r
-		}
-		return quote == 0 && strings.ContainsRune(" ,:\t\r\n", r)
-	})
-	for _, field := range slices.Backward(fields) {
+	for _, field := range slices.Backward(argv.SanitizerOptions.Split(options)) {
 		if value, ok := strings.CutPrefix(field, name+"="); ok {
-			return strings.Trim(value, `"'`)
+			return value
 		}
 	}
 	return ""

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
@@ -179,7 +180,7 @@ func (p *probe) buildCommand(source string) []string {
 // machineFlags picks from the user's flags those that choose a runtime. The
 // others may name files and libraries that only the project's build can find.
 func machineFlags(env proc.Env) []string {
-	return slices.DeleteFunc(wrapper.Words(env["CFLAGS"]+" "+env["LDFLAGS"]), func(flag string) bool {
+	return slices.DeleteFunc(argv.Shell.Split(env["CFLAGS"]+" "+env["LDFLAGS"]), func(flag string) bool {
 		return !slices.ContainsFunc([]string{"-m32", "-m64", "-static-lib", "-shared-lib", "-fuse-ld=", "--sysroot=", "--gcc-toolchain=", "-rtlib=", "-L/", "-Wl,-rpath,", "-no-pie"},
 			func(prefix string) bool { return strings.HasPrefix(flag, prefix) })
 	})
