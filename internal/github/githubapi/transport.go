@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"example.com/specc/internal/base/wait"
 )
 
 const (
@@ -54,7 +56,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 			if failures++; failures == maxFailures {
 				return reply, err
 			}
-			if err := sleep(request.Context(), t.Backoff<<(failures-1)); err != nil {
+			if err := wait.For(request.Context(), t.Backoff<<(failures-1)); err != nil {
 				return nil, err
 			}
 		}
@@ -130,20 +132,11 @@ func (t *transport) awaitLimit(ctx context.Context) error {
 	resume := t.resume
 	t.mutex.Unlock()
 	if time.Until(resume) <= maxWait {
-		return sleep(ctx, time.Until(resume))
+		return wait.For(ctx, time.Until(resume))
 	}
 	remedy := "try again then"
 	if t.Token == "" {
 		remedy = "set GITHUB_TOKEN for a higher one"
 	}
 	return fmt.Errorf("GitHub's rate limit is used up until %s; %s", resume.UTC().Format("15:04 UTC"), remedy)
-}
-
-func sleep(ctx context.Context, delay time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(delay):
-		return nil
-	}
 }

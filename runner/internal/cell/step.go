@@ -8,8 +8,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"time"
 
+	"example.com/specc/internal/base/wait"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/instrument/sanitizer"
 	"example.com/specc/runner/internal/machine/host"
@@ -226,8 +226,8 @@ func (s *session) test(ctx context.Context, call Invocation) error {
 
 func retryOf(w *workspace.Workspace, written plan.Retry) (buildsys.Retry, error) {
 	attempts, attemptsErr := w.Count("retry", written.Attempts, 1)
-	wait, waitErr := w.Duration("retry.wait", written.Wait, 0)
-	return buildsys.Retry{Attempts: max(attempts, 1), Wait: wait}, errors.Join(attemptsErr, waitErr)
+	pause, waitErr := w.Duration("retry.wait", written.Wait, 0)
+	return buildsys.Retry{Attempts: max(attempts, 1), Wait: pause}, errors.Join(attemptsErr, waitErr)
 }
 
 func retry(ctx context.Context, w *workspace.Workspace, written plan.Retry, try func() error) error {
@@ -242,10 +242,8 @@ func retry(ctx context.Context, w *workspace.Workspace, written plan.Retry, try 
 		}
 		w.Result.Problems = w.Result.Problems[:problems]
 		w.Note("attempt %d of %d failed: %v", attempt, again.Attempts, err)
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(again.Wait):
+		if err := wait.For(ctx, again.Wait); err != nil {
+			return err
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/specc/internal/base/wait"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
@@ -154,10 +155,8 @@ func (m *machine) retry(ctx context.Context, attempt func() error) error {
 			return err
 		}
 		fmt.Fprintf(m.Log, "%v\ntrying again in %v\n", err, pause)
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(pause):
+		if err := wait.For(ctx, pause); err != nil {
+			return err
 		}
 	}
 	return attempt()

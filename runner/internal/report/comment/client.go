@@ -120,12 +120,3 @@ func refusedWith(err error, status int) bool {
 	refused, ok := errors.AsType[*refusal](err)
 	return ok && refused.status == status && refused.wait == 0
 }
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(duration):
-		return nil
-	}
-}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/specc/internal/base/wait"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
@@ -89,9 +90,8 @@ func (p *project) runTests(ctx context.Context, step testStep, retry Retry, inte
 	err = first.conclude(ctx, attempt(ctx, first))
 	for try := 2; try <= retry.Attempts && err == nil && first.log.Count(testlog.Failed) > 0; try++ {
 		fmt.Fprintf(w.Log, "Trying the failed tests again: attempt %d of %d.\n", try, retry.Attempts)
-		select {
-		case <-time.After(retry.Wait):
-		case <-ctx.Done():
+		if err = wait.For(ctx, retry.Wait); err != nil {
+			break
 		}
 		next := &testRun{project: p, testStep: step, env: env, log: &testlog.Log{}, again: rerunnable(first.log)}
 		err = next.conclude(ctx, attempt(ctx, next))
