@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/specc/internal/base/configfile"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/shape"
 	"example.com/specc/internal/syntax/tree"
@@ -16,18 +17,20 @@ import (
 )
 
 // Load reads a repository's specs. Files maps paths from its root to content:
-// ConfigPath is the configuration, a .cue file is policy, and any other file
-// outside .specc/ is a spec. The set holds what could be read, whatever the errors.
+// ConfigPath, or the same with .yml, is the configuration, a .cue file is policy,
+// and any other file outside .specc/ is a spec. The set holds what could be read, whatever the errors.
 func Load(files map[string][]byte) (*Set, diag.List) {
 	l := &loader{}
 	set := &Set{}
-	if data, ok := files[ConfigPath]; ok {
-		l.loadConfig(data)
+	config := configfile.Among(files)
+	if data, ok := files[config]; ok {
+		l.loadConfig(config, data)
 		set.Config = l.config
 	}
 	set.Specs = l.loadSpecs(files)
 	slices.SortStableFunc(set.Specs, func(a, b *Spec) int { return strings.Compare(a.Name, b.Name) })
 	l.enforce(files, set.Specs)
+	l.checkConfigName(files)
 	return set, l.faults.Sorted()
 }
 
@@ -44,7 +47,7 @@ type loader struct {
 // loadSpecs reads the specs side by side. They share only the configuration, which is finished.
 func (l *loader) loadSpecs(files map[string][]byte) []*Spec {
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(file string) bool {
-		return file == ConfigPath || path.Ext(file) == ".cue" || strings.HasPrefix(file, ".specc/")
+		return configfile.Is(file) || path.Ext(file) == ".cue" || strings.HasPrefix(file, ".specc/")
 	})
 	specs, loaders := make([]*Spec, len(names)), make([]loader, len(names))
 	var group errgroup.Group
@@ -95,8 +98,8 @@ func document(file string, root *tree.Node) tree.Pair {
 	return tree.Pair{Key: &tree.Node{Pos: start(file), Text: path.Base(file)}, Value: root}
 }
 
-func (l *loader) loadConfig(data []byte) {
-	root, faults := tree.Parse(ConfigPath, data)
+func (l *loader) loadConfig(file string, data []byte) {
+	root, faults := tree.Parse(file, data)
 	if root == nil && faults[0].Code == "empty-file" {
 		return // every setting is optional
 	}
@@ -104,7 +107,7 @@ func (l *loader) loadConfig(data []byte) {
 	if l.configBroken = root == nil; l.configBroken {
 		return
 	}
-	l.config, _ = l.check("Config", document(ConfigPath, withoutTemplates(root)), shape.Whole)
+	l.config, _ = l.check("Config", document(file, withoutTemplates(root)), shape.Whole)
 	keepNames(l.config, root)
 	l.templates = l.newScope(root, nil)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/specc/internal/base/configfile"
 	"example.com/specc/internal/model/version"
 	"example.com/specc/internal/repo/generate"
 	"example.com/specc/internal/repo/pipeline"
@@ -67,7 +68,7 @@ func (a *app) initialize(ctx context.Context, root string, args []string, system
 	repo := os.DirFS(root)
 	name := scaffold.Name(repo)
 	options.Edits = stamp.Files{scaffold.Path(name): scaffold.Spec(repo, projects, scaffold.ThisMachine(ctx))}
-	if build, ok := debug.ReadBuildInfo(); ok && version.Module() != "" && inputs[stamp.ConfigPath] == nil {
+	if build, ok := debug.ReadBuildInfo(); ok && version.Module() != "" && inputs[configfile.Among(inputs)] == nil {
 		options.Edits[stamp.ConfigPath] = scaffold.Config(build.Path + "@" + version.Module())
 	}
 	for _, project := range projects {

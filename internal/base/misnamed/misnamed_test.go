@@ -26,3 +26,14 @@ func TestWhatMayHaveBecomeOfASpec(t *testing.T) {
 		assert.False(t, Resembles("specs/"+name, "specs/ci.yaml"), name)
 	}
 }
+
+func TestNamesThatAreNearlyTheConfigurations(t *testing.T) {
+	for name, meant := range map[string]string{
+		"specc.YAML": "specc.yaml", "Specc.yml": "specc.yml", "specc.yaml.txt": "specc.yaml", "specc.ymal": "specc.yaml", "specc.yml ": "specc.yml",
+	} {
+		assert.ErrorContains(t, CheckConfig(".github/"+name), "rename it to "+meant+",", name)
+	}
+	for _, name := range []string{"specc.yaml", "specc.yml", "specc.yaml~", "specc.yaml.orig", "specc.md", "specc-known.yaml", "FUNDING.YML", "workflows/specc.YAML"} {
+		assert.NoError(t, CheckConfig(".github/"+name))
+	}
+}

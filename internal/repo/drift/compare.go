@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/configfile"
 	"example.com/specc/internal/model/version"
 	"example.com/specc/runner/stamp"
 )
@@ -172,8 +173,8 @@ func (c *comparison) whyStale(wanted stamp.Stamp) (reason string, shown bool) {
 		return "the inputs have changed, or another build of specc wrote it", false
 	case !stamp.IsWorkflow(c.File):
 		return "its spec has changed", false
-	case c.state.Source == stamp.ConfigPath && c.state.Inputs.Text != wanted.Inputs.Text:
-		return stamp.ConfigPath + " has changed", true
+	case configfile.Is(c.state.Source) && c.state.Inputs.Text != wanted.Inputs.Text:
+		return wanted.Source + " has changed", true
 	case c.state.Inputs.Text != wanted.Inputs.Text:
 		return wanted.Source + ", the configuration or a policy has changed", true
 	case c.state.Plan != wanted.Plan:

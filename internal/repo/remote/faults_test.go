@@ -72,3 +72,10 @@ func TestASpecThatIsNearlyNamedRightIsUnchecked(t *testing.T) {
 	repo.Files[strings.Replace(specPath, ".yaml", ".YAML", 1)] = []byte(ciSpec)
 	assert.Contains(t, fmt.Sprint(summary(scanOne(t, repo))), `its files: specc does not read ".github/specs/ci.YAML"`)
 }
+
+func TestAConfigurationThatIsNearlyNamedRightIsUnchecked(t *testing.T) {
+	t.Parallel()
+	repo := generated(t, "near", ciSpec)
+	repo.Files[".github/specc.YML"] = []byte("check: false\n")
+	assert.Contains(t, fmt.Sprint(summary(scanOne(t, repo))), `its files: specc does not read ".github/specc.YML"`)
+}

@@ -73,13 +73,16 @@ func (r *repository) list(ctx context.Context) (entries, error) {
 	return found, nil
 }
 
-// checkSpecs refuses what would make a spec seem deleted.
+// checkSpecs refuses what would make a spec or the configuration seem deleted.
 func (e entries) checkSpecs() error {
 	if e[stamp.SpecDir] != nil {
 		return errors.New(stamp.SpecDir + " is a symbolic link or a submodule, which only a checkout can follow")
 	}
 	for _, name := range slices.Sorted(maps.Keys(e)) {
 		if err := misnamed.Check(name); path.Dir(name) == stamp.SpecDir && err != nil {
+			return err
+		}
+		if err := misnamed.CheckConfig(name); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/configfile"
 	"example.com/specc/runner/stamp"
 )
 
@@ -80,7 +81,7 @@ func (c *checker) checkSource(file string, state stamp.State) {
 	case state.Copied(file):
 		c.add(file, "orphaned", "its header belongs to another workflow; delete the file, or its header")
 		return
-	case !hasSource && state.Source != stamp.ConfigPath:
+	case !hasSource && !configfile.Is(state.Source):
 		c.add(file, "orphaned", state.Source+" is gone"+regenerate)
 	case inputs.Text != state.Inputs.Text:
 		c.add(file, "stale", state.Source+", the configuration or a policy has changed since it was generated"+regenerate)
