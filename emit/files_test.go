@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"path"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -34,7 +35,7 @@ func filesOf(t *testing.T, spec, config string) stamp.Files {
 func TestPlainSpecsGetOnlyWhatTheirCheckNeeds(t *testing.T) {
 	t.Parallel()
 	for config, want := range map[string][]string{
-		"":                         {".specc/runner", ".specc/runner/base/misnamed", ".specc/runner/cmd/specc-check", ".specc/runner/stamp"},
+		"":                         {".specc/runner", ".specc/runner/base/configfile", ".specc/runner/base/misnamed", ".specc/runner/cmd/specc-check", ".specc/runner/stamp"},
 		"check: false":             nil,
 		"check: {install: make x}": nil,
 	} {
@@ -46,6 +47,12 @@ func TestPlainSpecsGetOnlyWhatTheirCheckNeeds(t *testing.T) {
 		}
 		assert.Equal(t, want, folders.Paths(), config)
 	}
+}
+
+func TestTheCheckOfPlainSpecsBuilds(t *testing.T) {
+	t.Parallel()
+	_, err := emit.Binary(t.Context(), filesOf(t, plainSpec, ""), "specc-check", runtime.GOOS, runtime.GOARCH)
+	assert.NoError(t, err)
 }
 
 func TestTheModuleIsWholeAndNeedsNothingElse(t *testing.T) {

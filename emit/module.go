@@ -89,7 +89,7 @@ func copied(name string, runtime, checker bool) bool {
 		return false
 	case strings.HasPrefix(name, "cmd/"):
 		return checker
-	case strings.HasPrefix(name, "stamp/"), strings.HasPrefix(name, baseFolder+"misnamed/"):
+	case strings.HasPrefix(name, "stamp/"), strings.HasPrefix(name, baseFolder+"misnamed/"), strings.HasPrefix(name, baseFolder+"configfile/"):
 		return checker || runtime
 	}
 	return runtime
