@@ -117,6 +117,10 @@ func TestExamplesCompile(t *testing.T) {
 	for _, example := range examples {
 		files, err := pipeline.Read(filepath.Dir(example))
 		require.NoError(t, err)
-		t.Run(filepath.Base(filepath.Dir(example)), func(t *testing.T) { requireCompiles(t, files) })
+		t.Run(filepath.Base(filepath.Dir(example)), func(t *testing.T) {
+			requireCompiles(t, files)
+			var output bytes.Buffer
+			assert.Zero(t, cli.Main(t.Context(), []string{"lint", "--strict", "-C", example}, &output, &output), output.String())
+		})
 	}
 }

@@ -73,7 +73,7 @@ func (a *app) localDrift(options driftOptions) error {
 	if list == nil {
 		list = drift.List(drift.Compare(have, rendering.Files()), options.diff)
 	}
-	return a.reportDrift(drift.Report{Drift: list}, options.format)
+	return a.reportDrift(drift.Report{Drift: list, Warnings: rendering.Misplaced(root)}, options.format)
 }
 
 func (a *app) remoteDrift(ctx context.Context, options driftOptions) error {

@@ -47,11 +47,15 @@ The exit status is 1 with an error, or with a warning under --strict.`,
 
 func (a *app) lint(names []string, options lintOptions) error {
 	favourSpeed()
-	inputs, err := a.lintInputs(names)
+	root, err := a.root()
 	if err != nil {
 		return err
 	}
-	faults := pipeline.Render(inputs).Diagnostics
+	inputs, err := a.lintInputs(root, names)
+	if err != nil {
+		return err
+	}
+	faults := pipeline.RenderAt(root, inputs).Diagnostics
 	if err := diag.Write(a.stdout, options.format, faults, inputs, colorful(a.stdout)); err != nil {
 		return err
 	}
@@ -66,11 +70,7 @@ func (a *app) lint(names []string, options lintOptions) error {
 }
 
 // lintInputs is the files to check, with the configuration and the policies that bear on them.
-func (a *app) lintInputs(names []string) (stamp.Files, error) {
-	root, err := a.root()
-	if err != nil {
-		return nil, err
-	}
+func (a *app) lintInputs(root string, names []string) (stamp.Files, error) {
 	inputs, err := pipeline.Read(root)
 	if err != nil {
 		return nil, err

@@ -20,6 +20,8 @@ type Report struct {
 	Drift []Drift `json:"drift"`
 	// Unchecked is what could not be looked at, and so is not known to be clean.
 	Unchecked []Unchecked `json:"unchecked"`
+	// Warnings say why files that match their specs are of no use.
+	Warnings diag.List `json:"-"`
 }
 
 // Unchecked is a repository, or one of its settings, that could not be read.
@@ -84,15 +86,21 @@ func foldRunner(list []Drift) []Drift {
 func (r Report) Write(w io.Writer, format string) error {
 	switch format {
 	case "text":
+		if err := diag.Write(w, format, r.Warnings, nil, false); err != nil {
+			return err
+		}
 		_, err := io.WriteString(w, r.text())
 		return err
 	case "json":
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
 		encoder.SetEscapeHTML(false)
-		return encoder.Encode(Report{append([]Drift{}, r.Drift...), append([]Unchecked{}, r.Unchecked...)})
+		return encoder.Encode(struct {
+			Report
+			Diagnostics []diag.Entry `json:"diagnostics,omitempty"`
+		}{Report{Drift: append([]Drift{}, r.Drift...), Unchecked: append([]Unchecked{}, r.Unchecked...)}, diag.Entries(r.Warnings)})
 	}
-	return diag.Write(w, format, r.diagnostics(), nil, false)
+	return diag.Write(w, format, append(r.diagnostics(), r.Warnings...), nil, false)
 }
 
 func (r Report) text() string {

@@ -93,7 +93,7 @@ func survey(root owned.Folder, options Options, earlier *Result) (*Result, error
 	}
 	if earlier != nil && maps.EqualFunc(inputs, earlier.Rendering.Inputs, bytes.Equal) {
 		r.Rendering, r.files = earlier.Rendering, earlier.files
-	} else if r.Rendering = pipeline.Render(inputs); r.stopped() {
+	} else if r.Rendering = pipeline.RenderAt(root.Path(), inputs); r.stopped() {
 		return r, nil
 	} else {
 		r.files = r.Rendering.Files()

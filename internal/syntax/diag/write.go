@@ -32,7 +32,7 @@ func Write(w io.Writer, format string, list List, sources map[string][]byte, col
 	case "text":
 		return writeText(w, list, sources, color)
 	case "json":
-		return encode(w, jsonReport(list))
+		return encode(w, map[string]any{"diagnostics": Entries(list)})
 	case "github":
 		return writeCommands(w, list)
 	case "sarif":
@@ -71,20 +71,23 @@ func encode(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
-func jsonReport(list List) any {
-	type entry struct {
-		File     string   `json:"file"`
-		Line     int      `json:"line"`
-		Column   int      `json:"column"`
-		Severity Severity `json:"severity"`
-		Code     string   `json:"code"`
-		Message  string   `json:"message"`
-	}
-	entries := make([]entry, len(list))
+// Entry is a diagnostic as JSON has it.
+type Entry struct {
+	File     string   `json:"file"`
+	Line     int      `json:"line"`
+	Column   int      `json:"column"`
+	Severity Severity `json:"severity"`
+	Code     string   `json:"code"`
+	Message  string   `json:"message"`
+}
+
+// Entries flattens diagnostics. A message takes in its hint and its notes.
+func Entries(list List) []Entry {
+	entries := make([]Entry, len(list))
 	for i, d := range list {
-		entries[i] = entry{d.Pos.File, d.Pos.Line, d.Pos.Column, d.Severity, d.Code, d.sentence()}
+		entries[i] = Entry{d.Pos.File, d.Pos.Line, d.Pos.Column, d.Severity, d.Code, d.sentence()}
 	}
-	return map[string]any{"diagnostics": entries}
+	return entries
 }
 
 // writeCommands prints workflow commands, which GitHub shows as annotations.

@@ -1,5 +1,5 @@
 # Builds with make and runs the tests, once under each sanitizer.
-on: [push, pull_request]
+on: [push, pull_request] # specc: ignore specs-in-subfolder
 jobs:
   test:
     project: make

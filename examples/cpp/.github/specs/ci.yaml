@@ -1,4 +1,4 @@
-on: [push, pull_request]
+on: [push, pull_request] # specc: ignore specs-in-subfolder
 jobs:
   sanitizers:
     project: cmake

@@ -1,6 +1,6 @@
 # scale.cu writes out of bounds on purpose. Its test passes all the same, so the
 # cell without a sanitizer is green, and the one with cuda-memcheck fails.
-on: [push, pull_request]
+on: [push, pull_request] # specc: ignore specs-in-subfolder
 targets:
   h100:
     runs-on: [self-hosted, h100]

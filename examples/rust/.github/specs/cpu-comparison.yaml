@@ -1,7 +1,7 @@
 # Gates pull requests on file transfers. Started by hand, it can profile them instead.
 # A local run needs --setup, to mount the filesystems.
 name: CPU comparison
-on:
+on: # specc: ignore specs-in-subfolder
   pull_request:
   workflow_dispatch:
     inputs:

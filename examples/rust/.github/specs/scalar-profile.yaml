@@ -1,6 +1,6 @@
 # How much faster than plain code is AVX2, and why?
 name: Scalar baseline
-on: [workflow_dispatch, pull_request]
+on: [workflow_dispatch, pull_request] # specc: ignore specs-in-subfolder
 targets:
   avx2: {like: ubuntu-24.04, cpu: avx2}
 jobs:

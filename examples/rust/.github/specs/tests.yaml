@@ -1,5 +1,5 @@
 name: Tests
-on: [push, pull_request]
+on: [push, pull_request] # specc: ignore specs-in-subfolder
 jobs:
   test:
     project: cargo
