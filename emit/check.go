@@ -79,6 +79,7 @@ var checkSteps = map[checkForm]string{
 }
 
 // CheckWorkflow writes specc-check.yml, and returns nil when the configuration turns it off.
+// Nil pins mean the built-in ones.
 func CheckWorkflow(config *tree.Node, inputs stamp.Files, pins lock.Lock) *Workflow {
 	form := checkFormOf(config)
 	if form == noCheck {

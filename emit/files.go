@@ -28,6 +28,7 @@ type Workflow struct {
 }
 
 // SpecWorkflow writes a spec's workflow. Inputs are the repository's user-written files.
+// Nil pins mean the built-in ones.
 func SpecWorkflow(compiled *compiler.Workflow, inputs stamp.Files, pins lock.Lock) *Workflow {
 	source := compiled.Spec.Path
 	w := &Workflow{Path: stamp.WorkflowOf(source), Tree: workflowTree(compiled)}
@@ -44,6 +45,9 @@ func SpecWorkflow(compiled *compiler.Workflow, inputs stamp.Files, pins lock.Loc
 }
 
 func (w *Workflow) write(header stamp.Stamp, pins lock.Lock, notice string) {
+	if pins == nil {
+		pins, _, _ = lock.Read(nil) // a repository with no lock has no faults in it
+	}
 	w.Tree = mapUses(w.Tree, func(value *tree.Node) *tree.Node {
 		use := Use{value, pin(value, pins)}
 		w.Uses = append(w.Uses, use)

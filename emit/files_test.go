@@ -49,6 +49,18 @@ func TestPlainSpecsGetOnlyWhatTheirCheckNeeds(t *testing.T) {
 	}
 }
 
+func TestNilPinsAreTheBuiltInOnes(t *testing.T) {
+	t.Parallel()
+	inputs := stamp.Files{".github/specs/ci.yaml": []byte(managedSpec)}
+	compiled, faults := pipeline.Compile(inputs)
+	require.Empty(t, faults)
+	want := pipeline.Render(inputs).Files()
+	for _, workflow := range []*emit.Workflow{emit.SpecWorkflow(compiled[0], inputs, nil), emit.CheckWorkflow(nil, inputs, nil)} {
+		assert.Regexp(t, `uses: actions/checkout@[0-9a-f]{40} # v`, string(workflow.Text))
+		assert.Equal(t, string(want[workflow.Path]), string(workflow.Text))
+	}
+}
+
 func TestTheCheckOfPlainSpecsBuilds(t *testing.T) {
 	t.Parallel()
 	_, err := emit.Binary(t.Context(), filesOf(t, plainSpec, ""), "specc-check", runtime.GOOS, runtime.GOARCH)

@@ -35,10 +35,15 @@ func ReadAll(root string, edits stamp.Files) (inputs, generated stamp.Files, err
 	if err := checkGoneSpecs(os.DirFS(root), inputs, generated); err != nil {
 		return nil, nil, err
 	}
-	if !slices.ContainsFunc(inputs.Paths(), stamp.IsSpec) && len(generated.Inspect()) == 0 {
+	if isUnused(inputs, generated) {
 		return nil, nil, errors.New("there is no spec in " + stamp.SpecDir + "; `specc init` writes one, and `specc import` makes one of a workflow")
 	}
 	return inputs, generated, nil
+}
+
+// isUnused reports whether a repository has neither specs nor what deleted ones left.
+func isUnused(inputs, generated stamp.Files) bool {
+	return !slices.ContainsFunc(inputs.Paths(), stamp.IsSpec) && len(generated.Inspect()) == 0
 }
 
 // checkGoneSpecs looks for a workflow's spec before that counts as deleted.
