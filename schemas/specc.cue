@@ -1,5 +1,24 @@
 // What specc adds to GitHub's workflow syntax. A key that is declared in this
 // file is specc's: its scalars are text as typed, and it never reaches GitHub.
+//
+// @go says how a value is typed in internal/model/typed, and how it reaches the plan.
+// A mapping of specc's keys is a struct, and a key of GitHub's stays as it is.
+//
+// On a definition:
+//
+//	kind=K        it is read by the reader of that name, such as Count or Words
+//	as=D          it is typed as #D is
+//	root          it is a struct, also if nothing else names it
+//	short=KEY     a scalar or list in its place is that key's value; KEY:D adds the key, typed as #D
+//	plan=T        each key fills the field of its name in plan.T
+//	named         the key that it stands under fills Name
+//
+// On a key:
+//
+//	as=D          it is typed as #D is
+//	manual        the compiler puts it into the plan itself
+//	step="Title"  it makes a built-in step; does="…" is the remark for one with no `run`
+//	measures      that step times its `run`, which may read `sweep`
 package schemas
 
 // A spec is a workflow file with a few more keys.
@@ -9,7 +28,7 @@ package schemas
 
 	// What the workflow's result job does.
 	report?: #Report
-} @in("a spec")
+} @in("a spec") @go(root)
 
 // Settings for all of a repository's specs.
 #Config: {
@@ -20,7 +39,7 @@ package schemas
 
 	// Where specc's own jobs run.
 	"runs-on"?: #RunsOn
-} @in("specc.yaml")
+} @in("specc.yaml") @go(root)
 
 #Definitions: {
 	// Named toolchains for the `toolchain` axis. One may shadow a built-in name.
@@ -30,13 +49,13 @@ package schemas
 	targets?: {[string]: #Target}
 
 	// Named job fragments, for `extends`.
-	templates?: {[string]: #Template}
+	templates?: {[string]: #Template} @go(as=Anything)
 }
 
 #Check: bool | {
 	// A command that installs specc. With it the check runs the full `lint` and `drift`; without it, it compares digests.
 	install?: #Script
-}
+} @go(short=enabled:Switch)
 
 #Report: {
 	// Keeps one comment on the pull request up to date.
@@ -48,23 +67,35 @@ package schemas
 
 // Any of these keys but `extends` makes a job managed.
 #ManagedKeys: {
+	#Extends
+	#WholeJobKeys
+	#CellKeys
+}
+
+#WholeJobKeys: {
 	// The job's cells. It replaces `strategy.matrix`.
 	matrix?: #Matrix
 
 	// Which combinations of the matrix run: `all` (default) or `pairwise`, or one of those for each event. Rows that `include` adds always stay.
 	combine?: #Combine | {[#EventName]: #Combine}
 
+	// Splits each cell's tests over this many machines.
+	shards?: #Positive
+
+	// `run` and `uses` steps that prepare the machine. A local run takes them only with `--setup`.
+	setup?: #Setup
+}
+
+// The keys that are resolved for each cell, and so may read the matrix.
+#CellKeys: {
 	// The build system, and how it is configured.
 	project?: #System | #Project | #MatrixExpr
 
 	// Inputs of actions/checkout, or `false` for no checkout. A job whose steps check out its own repository gets no second one.
-	checkout?: bool | {[string]: #Value} | #MatrixExpr
-
-	// `run` and `uses` steps that prepare the machine. A local run takes them only with `--setup`.
-	setup?: #Setup
+	checkout?: bool | {[string]: #Value} | #MatrixExpr @go(manual)
 
 	// Packages to install: a list for apt, or a list for each manager. One scalar is split as shell words.
-	packages?: #Texts | #Packages
+	packages?: #Words | #Packages
 
 	// Folders to put on `PATH`.
 	path?: #Texts
@@ -73,13 +104,10 @@ package schemas
 	cache?: #Switch | #Cache
 
 	// Tunes the cell's sanitizers.
-	sanitize?: #Sanitize | #MatrixExpr
+	sanitize?: #Sanitize | #MatrixExpr @go(manual)
 
 	// Measures which lines the tests run.
-	coverage?: #Switch | #Coverage
-
-	// Splits each cell's tests over this many machines.
-	shards?: #Positive
+	coverage?: #Switch | #Coverage @go(manual)
 
 	// Kernel settings. One that the kernel lacks is a notice.
 	sysctl?: {[string]: #Text} | #MatrixExpr
@@ -88,13 +116,11 @@ package schemas
 	filesystems?: {[#Identifier]: #Filesystem | #MatrixExpr} | #MatrixExpr
 
 	// Globs to upload under each name, whatever the outcome.
-	artifacts?: {[string]: #Texts} | #MatrixExpr
+	artifacts?: {[string]: #Texts} | #MatrixExpr @go(manual)
 
 	// Globs of files to print when the cell fails.
 	logs?: #Texts
-
-	#Extends
-}
+} @go(root, plan=Cell)
 
 #Extends: {
 	// Templates to start from, in order. Mappings merge, lists replace, and the job wins. A plain job stays plain.
@@ -119,17 +145,17 @@ package schemas
 	exclude?: #Row | [...#Row]
 
 	[!~"^(toolchain|sanitizer|target|include|exclude)$"]: #Literal | {[string]: #Data} | [#Data, ...#Data]
-}
+} @go(kind=Raw)
 
 #Axis: #Literal | [#Literal, ...#Literal] @expect("a name or a list of names")
 #Row: {[string]: #Data}
-#Data: #Literal | null | [...#Data] | {[string]: #Data}
+#Data: #Literal | null | [...#Data] | {[string]: #Data} @go(kind=Raw)
 #Combine: "all" | "pairwise"
 #System:  "cmake" | "meson" | "make" | "autotools" | "cargo" | "go"
 
 #Project: {
 	// The build system. Required, here or in a template.
-	system?: #System | #MatrixExpr
+	system?: #System | #MatrixExpr @go(manual)
 
 	// The project's folder, from the repository root.
 	dir?: #Text
@@ -144,22 +170,22 @@ package schemas
 	defines?: {[string]: #Value} | #MatrixExpr
 
 	// More arguments for configuring. One scalar is split as shell words.
-	args?: #Texts
-}
+	args?: #Words
+} @go(short=system, plan=Project)
 
 #Packages: {
 	// For Debian and Ubuntu.
-	apt?: #Texts
+	apt?: #Words
 
 	// For macOS.
-	brew?: #Texts
+	brew?: #Words
 
 	// For Windows.
-	choco?: #Texts
+	choco?: #Words
 
 	// Python packages, on any system.
-	pip?: #Texts
-}
+	pip?: #Words
+} @go(short=apt, plan=Packages)
 
 #Cache: {
 	// The most that ccache keeps.
@@ -167,7 +193,7 @@ package schemas
 
 	// More folders to keep between runs.
 	paths?: #Texts
-}
+} @go(short=enabled:Switch, plan=Cache)
 
 // Any other key is a sanitizer's name, with settings that add to its defaults.
 #Sanitize: {
@@ -181,7 +207,7 @@ package schemas
 	expect?: #Expected | [...#Expected] | #MatrixExpr
 
 	[!~"^(suppressions|instrument|expect)$"]: #Tuning | #MatrixExpr
-}
+} @go(plan=Sanitize)
 
 #Expected: {
 	// The kind of report, such as `heap-buffer-overflow`.
@@ -192,18 +218,18 @@ package schemas
 
 	// The program that causes it.
 	program?: #Text
-}
+} @go(plan=Expected)
 
 #Tuning: {
 	// More compiler flags.
-	flags?: #Texts
+	flags?: #Words
 
 	// More run-time options: a mapping, or one string as in `ASAN_OPTIONS`.
-	options?: #Text | {[string]: #Value}
+	options?: #Text | {[string]: #Value} @go(manual)
 
 	// A suppressions file.
 	suppressions?: #Text
-}
+} @go(plan=Tuning)
 
 #Coverage: {
 	// Globs of the files that count. By default, all but system and fetched code.
@@ -217,7 +243,7 @@ package schemas
 
 	// The least share of the lines that a pull request changed.
 	"min-patch"?: #Percent
-}
+} @go(short=enabled:Switch, plan=Coverage)
 
 #Filesystem: {
 	// ext4 and xfs are made on a loop device.
@@ -225,7 +251,7 @@ package schemas
 
 	// How much it holds.
 	size?: #Size
-}
+} @go(plan=Filesystem, named)
 
 #Toolchain: {
 	// Toolchains to start from. Several are combined, as in `[clang-18, rust-nightly]`.
@@ -247,7 +273,7 @@ package schemas
 	hip?: #Text
 
 	// Packages that provide the toolchain.
-	packages?: #Texts | #Packages
+	packages?: #Words | #Packages
 
 	#Surroundings
 } @in("a toolchain")
@@ -272,7 +298,7 @@ package schemas
 	triple?: #Literal
 
 	// The command that runs cross-compiled programs.
-	emulator?: #Texts
+	emulator?: #Words
 
 	// The devices that the machine must have.
 	gpu?: #GPU
@@ -295,7 +321,7 @@ package schemas
 
 	// `run` and `uses` steps that prepare the machine, before the job's own.
 	setup?: #Setup
-}
+} @go(root)
 
 #GPU: {
 	// Who makes the devices.
@@ -309,7 +335,7 @@ package schemas
 }
 
 #Setup: #SetupStep | [...#SetupStep] @expect("a list of steps")
-#SetupStep: #RunStep | #UsesStep @in("a setup step")
+#SetupStep: #RunStep | #UsesStep @in("a setup step") @go(as=Step)
 
 // A bare word takes the defaults.
 #BuiltinStep: "build" | "test" | {
@@ -317,25 +343,25 @@ package schemas
 	#ScriptKeys
 
 	// Configures and builds the project, into `$SPECC_BUILD`.
-	build!: null | #Build
+	build!: null | #Build @go(step="Build", does="configures and builds")
 } | {
 	#StepKeys
 	#ScriptKeys
 
 	// Runs the tests. A step that ran none fails.
-	test!: null | #Test
+	test!: null | #Test @go(step="Test", does="runs the tests")
 } | {
 	#StepKeys
 	#ScriptKeys
 
 	// Measures every point of a sweep.
-	bench!: #Bench
+	bench!: #Bench @go(step="Benchmark", measures)
 } | {
 	#StepKeys
 	#ScriptKeys
 
 	// Shows where the time goes. Its timings are never results.
-	profile!: #Profile
+	profile!: #Profile @go(step="Profile", measures)
 }
 
 #RetryKey: {
@@ -349,18 +375,18 @@ package schemas
 
 	// The pause between attempts.
 	wait?: #Duration
-}
+} @go(short=attempts, plan=Retry)
 
 #Build: {
 	// What to build; by default, everything.
 	targets?: #Texts
 
 	// More arguments for the build command. One scalar is split as shell words.
-	args?: #Texts
+	args?: #Words
 
 	// A script that builds, in place of the build system's commands.
-	run?: #Script
-}
+	run?: #Script @go(manual)
+} @go(plan=Build)
 
 #Test: {
 	// Runs only the tests whose names match.
@@ -376,21 +402,21 @@ package schemas
 	"exclude-labels"?: #Texts
 
 	// More arguments for the test command. One scalar is split as shell words.
-	args?: #Texts
+	args?: #Words
 
 	// A name for these tests. Each suite gets coverage of its own.
 	suite?: #Text
 
 	// A script that runs the tests, in place of the build system's command.
-	run?: #Script
+	run?: #Script @go(manual)
 
 	// How `run` reports its tests. Without it their count is shown as unknown.
 	format?: "junit" | "tap" | #Expr
-}
+} @go(plan=Test)
 
 #Measured: {
 	// The command to measure. `${{ sweep.NAME }}` is the point's value.
-	run!: #Script
+	run!: #Script @go(manual)
 
 	// Named lists or ranges of values. Every combination is a point.
 	sweep?: {[#Identifier]: #Texts | #Range} | #MatrixExpr
@@ -411,7 +437,7 @@ package schemas
 
 	// Is added to each value to give the next; 1 by default.
 	step?: #Amount
-}
+} @go(short=values:Texts, plan=Axis, named)
 
 #Bench: {
 	#Measured
@@ -432,14 +458,14 @@ package schemas
 	reference?: {[string]: #Text} | #MatrixExpr
 
 	// The slowdown against the baseline that fails the step.
-	gate?: #Share | #Gate
+	gate?: #Share | #Gate @go(manual)
 
 	// What is compared: `time` (default), `cpu`, `memory`, `instructions`, or a unit that the harness reports.
 	metric?: #Text
 
 	// The most time to spend on sampling.
 	budget?: #Duration
-}
+} @go(plan=Bench)
 
 #Gate: {
 	// For any one benchmark.
@@ -447,7 +473,7 @@ package schemas
 
 	// For the geometric mean of all.
 	geomean?: #Share
-}
+} @go(short=each)
 
 #Profile: {
 	#Measured
@@ -460,24 +486,27 @@ package schemas
 
 	// The number of runs in a timeline.
 	samples?: #Positive | #Expr
-}
+} @go(plan=Profile)
 
 #Tool: "counters" | "stacks" | "syscalls" | "timeline" | #Expr
 
 // Scalars.
 
-#Text:       string | number | bool                               @expect("text")
-#Literal:    !~"\\$\\{\\{" | number | bool                        @expect("text")
-#Script:     =~"\\S" | number | bool                              @expect("a script")
+#Text:       string | number | bool                               @expect("text") @go(kind=Text)
+#Literal:    !~"\\$\\{\\{" | number | bool                        @expect("text") @go(kind=Text)
+#Script:     =~"\\S" | number | bool                              @expect("a script") @go(kind=Text)
 #Identifier: =~"^[A-Za-z_][\\w-]*$"                               @expect("a name of letters, digits, _ and - that starts with a letter or _")
-#Count:      int & >=0 | =~"^[0-9]+$"                             @expect("a whole number")
-#Positive:   int & >=1 | =~"^0*[1-9][0-9]*$"                      @expect("a whole number above 0")
-#Amount:     number | =~"^-?[0-9]+(\\.[0-9]+)?$" | #Expr          @expect("a number")
-#Size:       int & >=1 | =~"^[0-9]+(\\.[0-9]+)? ?([kKmMgGtT]i?)?[bB]?$" | #Expr @expect("a size such as 500M or 2G")
-#Percent:    >=0 & <=100 | =~"^(100(\\.0+)?|[0-9]?[0-9](\\.[0-9]+)?) ?%?$" | #Expr @expect("a percentage from 0 to 100")
-#Share:      >=0 | =~"^[0-9]+(\\.[0-9]+)? ?%?$" | #Expr           @expect("a percentage such as 3%")
-#Duration:   >=0 | =~"^([0-9]+(\\.[0-9]+)?(ms|s|m|h))+$" | =~"^[0-9]+$" | #Expr @expect("a duration such as 30s or 5m")
+#Count:      int & >=0 | =~"^[0-9]+$"                             @expect("a whole number") @go(kind=Count)
+#Positive:   int & >=1 | =~"^0*[1-9][0-9]*$"                      @expect("a whole number above 0") @go(kind=Count)
+#Amount:     number | =~"^-?[0-9]+(\\.[0-9]+)?$" | #Expr          @expect("a number") @go(kind=Number)
+#Size:       int & >=1 | =~"^[0-9]+(\\.[0-9]+)? ?([kKmMgGtT]i?)?[bB]?$" | #Expr @expect("a size such as 500M or 2G") @go(kind=Size)
+#Percent:    >=0 & <=100 | =~"^(100(\\.0+)?|[0-9]?[0-9](\\.[0-9]+)?) ?%?$" | #Expr @expect("a percentage from 0 to 100") @go(kind=Percent)
+#Share:      >=0 | =~"^[0-9]+(\\.[0-9]+)? ?%?$" | #Expr           @expect("a percentage such as 3%") @go(kind=Percent)
+#Duration:   >=0 | =~"^([0-9]+(\\.[0-9]+)?(ms|s|m|h))+$" | =~"^[0-9]+$" | #Expr @expect("a duration such as 30s or 5m") @go(kind=Duration)
 #Texts: #Text | [...#Text]
+
+// One scalar is split as shell words.
+#Words: #Text | [...#Text] @go(kind=Words)
 
 // An expression of `matrix` alone, which is resolved when compiling.
 #MatrixExpr: =~"\\$\\{\\{[\\s\\S]*\\bmatrix\\b"

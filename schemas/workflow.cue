@@ -46,7 +46,7 @@ package schemas
 	#JobKeys
 	#RunnerKeys
 	#ManagedKeys
-} @in("a job")
+} @in("a job") @go(root)
 
 // A template is any part of a job.
 #Template: {
@@ -158,19 +158,19 @@ package schemas
 
 #ContainerKeys: {
 	// The image.
-	image?: #Value
+	image?: #Value @go(as=Text)
 
 	// More options for `docker create`.
-	options?: #Value
+	options?: #Value @go(as=Words)
 
 	// Variables in the container.
-	env?: #Values
+	env?: #Values @go(as=Values)
 
 	// Ports to publish.
 	ports?: [...#Name] | #Expr
 
 	// Volumes to mount.
-	volumes?: [...#Name] | #Expr
+	volumes?: [...#Name] | #Expr @go(as=Texts)
 
 	// How to sign in to the registry.
 	credentials?: #Expr | {
@@ -182,7 +182,7 @@ package schemas
 	}
 }
 
-#Container: #Value | {#ContainerKeys}
+#Container: #Value | {#ContainerKeys} @go(short=image)
 
 #Service: {
 	#ContainerKeys
@@ -257,7 +257,7 @@ package schemas
 
 #Access: "read" | "write" | "none"
 
-#Step: #RunStep | #UsesStep | #BuiltinStep | #BackgroundStep @in("a step")
+#Step: #RunStep | #UsesStep | #BuiltinStep | #BackgroundStep @in("a step") @go(root, plan=Action)
 
 #StepKeys: {
 	// The step's name in the log.
@@ -300,7 +300,7 @@ package schemas
 	run!: #Value
 
 	// Lets the job go on while the step runs.
-	background?: bool
+	background?: bool @go(as=Switch)
 }
 
 #UsesStep: {
@@ -313,7 +313,7 @@ package schemas
 	with?: #Values
 
 	// Lets the job go on while the step runs.
-	background?: bool
+	background?: bool @go(as=Switch)
 }
 
 #BackgroundStep: {
@@ -338,11 +338,11 @@ package schemas
 
 // Scalars. Where GitHub wants text it takes any scalar, and null is empty.
 
-#Value: string | number | bool | null @expect("text")
-#Name: !="" | number | bool @expect("text")
+#Value: string | number | bool | null @expect("text") @go(kind=Text)
+#Name: !="" | number | bool @expect("text") @go(kind=Text)
 #Names: #Name | [...#Name]
 #Values: {[string]: #Value} | #Expr
-#Anything: #Value | [...#Anything] | {[string]: #Anything}
+#Anything: #Value | [...#Anything] | {[string]: #Anything} @go(kind=Raw)
 #Switch: bool | #Expr
 #Number: number | #Expr
 

@@ -203,3 +203,6 @@ func (n *Node) Search(parts ...string) *Node {
 	}
 	return nil
 }
+
+// Braces writes an expression as YAML holds one.
+func Braces(source string) string { return "${{ " + source + " }}" }

@@ -41,7 +41,12 @@ func derive(dir string) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	types, err := goSource(language)
+	if err != nil {
+		return nil, err
+	}
 	return map[string][]byte{
+		"../internal/model/typed/keys.gen.go": types,
 		"../internal/base/facts/facts.json":   sharedFacts(catalog),
 		"../internal/syntax/shape/rules.json": ruleTable(language),
 		"../docs/reference.md":                reference(language),
