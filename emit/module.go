@@ -2,8 +2,11 @@ package emit
 
 import (
 	"bytes"
-	"embed"
+	"cmp"
+	"go/parser"
+	"go/token"
 	"io/fs"
+	"path"
 	"strings"
 
 	"example.com/specc/internal/base"
@@ -50,47 +53,76 @@ func command(folder string, planJSON []byte) (stamp.Files, string) {
 // The packages of internal/base are copied into the runner's module, under a
 // name that keeps their place among sorted imports.
 const (
-	baseFolder       = "base/"
-	baseImport       = `"example.com/specc/internal/base/`
-	copiedBaseImport = `"example.com/specc/runner/` + baseFolder
+	runnerPath     = "example.com/specc/runner"
+	basePath       = "example.com/specc/internal/base"
+	copiedBasePath = runnerPath + "/base"
 )
 
-// module is the part of the runner's source that a repository needs.
+// module is the part of the runner's source that a repository needs: its programs, and all that they import.
 func module(runtime, checker bool) stamp.Files {
-	files := stamp.Files{}
-	for folder, source := range map[string]embed.FS{"": runner.Source, baseFolder: base.Source} {
-		err := fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() || !copied(folder+name, runtime, checker) {
-				return err
-			}
-			content, err := source.ReadFile(name)
-			// specc itself may have been built from a checkout with other line ends.
-			if bytes.IndexByte(content, '\r') >= 0 {
-				content = []byte(stamp.Text(content))
-			}
-			files[stamp.RunnerDir+"/"+folder+name] = bytes.ReplaceAll(content, []byte(baseImport), []byte(copiedBaseImport))
-			return err
-		})
-		if err != nil {
-			panic(err) // embedded files can always be read
-		}
+	m := moduleCopy{files: stamp.Files{}, seen: map[string]bool{}}
+	if runtime {
+		m.addPackage(runnerPath)
 	}
-	if len(files) > 0 {
-		files[stamp.RunnerDir+"/go.mod"] = []byte(goMod)
+	if checker {
+		m.addPackage(runnerPath + "/cmd/specc-check")
 	}
-	return files
+	if len(m.files) > 0 {
+		m.files[stamp.RunnerDir+"/go.mod"] = []byte(goMod)
+	}
+	return m.files
 }
 
-func copied(name string, runtime, checker bool) bool {
-	switch {
-	case strings.HasSuffix(name, "_test.go"), name == "source.go", name == baseFolder+"source.go":
-		return false
-	case strings.Contains(name, "/testdata/"), strings.Contains(name, "/worktest/"):
-		return false
-	case strings.HasPrefix(name, "cmd/"):
-		return checker
-	case strings.HasPrefix(name, "stamp/"), strings.HasPrefix(name, baseFolder+"misnamed/"), strings.HasPrefix(name, baseFolder+"configfile/"):
-		return checker || runtime
+type moduleCopy struct {
+	files stamp.Files
+	seen  map[string]bool
+}
+
+// addPackage takes an import path of the copy. A package is its folder's files and its assets/.
+func (m moduleCopy) addPackage(importPath string) {
+	if m.seen[importPath] {
+		return
 	}
-	return runtime
+	m.seen[importPath] = true
+	source, top := runner.Source, runnerPath
+	if strings.HasPrefix(importPath, copiedBasePath+"/") {
+		source, top = base.Source, copiedBasePath
+	}
+	folder := path.Clean("." + strings.TrimPrefix(importPath, top))
+	err := fs.WalkDir(source, folder, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil, name == folder, name == "source.go", strings.HasSuffix(name, "_test.go"):
+			return err
+		case entry.IsDir() && !strings.HasPrefix(name+"/", path.Join(folder, "assets")+"/"):
+			return fs.SkipDir
+		case entry.IsDir():
+			return nil
+		}
+		content, err := source.ReadFile(name)
+		return cmp.Or(err, m.addFile(path.Join(stamp.RunnerDir, strings.TrimPrefix(top, runnerPath), name), content))
+	})
+	if err != nil {
+		panic(err) // this source was compiled into specc
+	}
+}
+
+func (m moduleCopy) addFile(name string, content []byte) error {
+	// specc itself may have been built from a checkout with other line ends.
+	if bytes.IndexByte(content, '\r') >= 0 {
+		content = []byte(stamp.Text(content))
+	}
+	m.files[name] = bytes.ReplaceAll(content, []byte(`"`+basePath+"/"), []byte(`"`+copiedBasePath+"/"))
+	if path.Ext(name) != ".go" {
+		return nil
+	}
+	parsed, err := parser.ParseFile(token.NewFileSet(), name, m.files[name], parser.ImportsOnly|parser.SkipObjectResolution)
+	if err != nil {
+		return err
+	}
+	for _, spec := range parsed.Imports {
+		if imported := strings.Trim(spec.Path.Value, `"`); strings.HasPrefix(imported, runnerPath+"/") {
+			m.addPackage(imported)
+		}
+	}
+	return nil
 }
