@@ -35,7 +35,10 @@ func filesOf(t *testing.T, spec, config string) stamp.Files {
 func TestPlainSpecsGetOnlyWhatTheirCheckNeeds(t *testing.T) {
 	t.Parallel()
 	for config, want := range map[string][]string{
-		"":                         {".specc/runner", ".specc/runner/base/configfile", ".specc/runner/base/misnamed", ".specc/runner/cmd/specc-check", ".specc/runner/stamp"},
+		"": {
+			".specc/runner", ".specc/runner/base/annotation", ".specc/runner/base/configfile", ".specc/runner/base/driftkind",
+			".specc/runner/base/misnamed", ".specc/runner/cmd/specc-check", ".specc/runner/stamp",
+		},
 		"check: false":             nil,
 		"check: {install: make x}": nil,
 	} {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/specc/internal/base/driftkind"
 	"example.com/specc/internal/repo/drift"
 	"example.com/specc/internal/repo/generate"
 	"example.com/specc/internal/syntax/diag"
@@ -85,7 +86,7 @@ func (a *app) printDone(result *generate.Result, forced bool) {
 		switch first := change.Drift[0]; {
 		case change.Guarded() && forced:
 			fmt.Fprintf(a.stdout, "%s %s, by force\n", verb, change.File)
-		case first.Kind == drift.Edited && !change.Guarded():
+		case first.Kind == driftkind.Edited && !change.Guarded():
 			fmt.Fprintf(a.stdout, "repaired %s: %s\n", change.File, strings.Join(first.Details, "; "))
 		case stamp.IsWorkflow(change.File) || change.File == stamp.LockPath:
 			fmt.Fprintln(a.stdout, verb, change.File)

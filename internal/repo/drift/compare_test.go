@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/internal/base/driftkind"
 	"example.com/specc/internal/model/version"
 	"example.com/specc/internal/repo/pipeline"
 	"example.com/specc/runner/stamp"
@@ -148,7 +149,7 @@ func TestACopyOfAWorkflowIsNotSpeccs(t *testing.T) {
 
 func TestReportsKeepTextAsText(t *testing.T) {
 	t.Parallel()
-	report := Report{Drift: []Drift{{File: "a,b.yml", Kind: Pin, Details: []string{"x\n::error::y\x1b[2J"}, Fix: fixAdopt}}}
+	report := Report{Drift: []Drift{{File: "a,b.yml", Kind: driftkind.Pin, Details: []string{"x\n::error::y\x1b[2J"}, Fix: fixAdopt}}}
 	for format, want := range map[string]string{
 		"text":   "    x\ufffd::error::y\ufffd[2J\n",
 		"github": "::warning file=a%2Cb.yml,",

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gopkg.in/yaml.v3"
 
+	"example.com/specc/internal/base/driftkind"
 	"example.com/specc/runner/stamp"
 )
 
@@ -110,7 +111,7 @@ func TestEveryChangeOfMeaningIsFound(t *testing.T) {
 
 		list := List(Compare(stamp.Files{workflowPath: changed}, stamp.Files{workflowPath: original}), false)
 		require.NotEmpty(t, list)
-		require.Equal(t, Edited, list[0].Kind)
+		require.Equal(t, driftkind.Edited, list[0].Kind)
 		require.True(t, list[0].Guarded)
 		explained := list[0].Details[0] != sameMeaning
 		switch {
@@ -121,7 +122,7 @@ func TestEveryChangeOfMeaningIsFound(t *testing.T) {
 			counts["layout"]++
 			require.False(t, explained, "%v\n%s", list, changed)
 		default:
-			require.True(t, explained || len(list) == 2 && list[1].Kind == Pin, "%s", changed)
+			require.True(t, explained || len(list) == 2 && list[1].Kind == driftkind.Pin, "%s", changed)
 		}
 	}
 	assert.Greater(t, counts["meaning"], 100)

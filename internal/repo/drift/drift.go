@@ -7,23 +7,10 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/specc/internal/base/driftkind"
 	"example.com/specc/internal/model/version"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/runner/stamp"
-)
-
-// Kind is the cause of a difference.
-type Kind string
-
-// The kinds. The last two are found only on GitHub.
-const (
-	Stale         Kind = "stale"    // the inputs, or specc, changed
-	Edited        Kind = "edited"   // the output was changed by hand
-	Missing       Kind = "missing"  // it should be there
-	Orphaned      Kind = "orphaned" // nothing generates it
-	Pin           Kind = "pin"      // action refs alone differ
-	Disabled      Kind = "disabled"
-	RequiredCheck Kind = "required-check"
 )
 
 // The commands that mend drift.
@@ -35,10 +22,10 @@ const (
 
 // Drift is one cause of difference in one file.
 type Drift struct {
-	Repo    string   `json:"repo"`
-	File    string   `json:"file"`
-	Kind    Kind     `json:"kind"`
-	Details []string `json:"details"`
+	Repo    string         `json:"repo"`
+	File    string         `json:"file"`
+	Kind    driftkind.Kind `json:"kind"`
+	Details []string       `json:"details"`
 	// Advice says what to do before Fix, or in its place.
 	Advice string `json:"advice,omitempty"`
 	// Fix is the command that mends it, where there is one.
@@ -51,7 +38,7 @@ type Drift struct {
 
 // Fails reports whether any drift is more than a change of pins.
 func Fails(list []Drift) bool {
-	return slices.ContainsFunc(list, func(d Drift) bool { return d.Kind != Pin })
+	return slices.ContainsFunc(list, func(d Drift) bool { return d.Kind.Fails() })
 }
 
 // Invalid reports specs that generate nothing: whatever the repository has is not what they say.
@@ -66,7 +53,7 @@ func Invalid(faults diag.List, have stamp.Files) []Drift {
 			file = stamp.SpecDir
 		}
 		if len(list) == 0 || list[len(list)-1].File != file {
-			list = append(list, Drift{File: file, Kind: Stale, Advice: invalidAdvice(have), Fix: fixGenerate})
+			list = append(list, Drift{File: file, Kind: driftkind.Stale, Advice: invalidAdvice(have), Fix: fixGenerate})
 		}
 		last := &list[len(list)-1]
 		last.Details = append(last.Details, fmt.Sprintf("line %d: %s [%s]", fault.Pos.Line, fault.Message, fault.Code))

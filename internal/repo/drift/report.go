@@ -11,6 +11,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"example.com/specc/internal/base/driftkind"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/runner/stamp"
 )
@@ -38,13 +39,13 @@ func List(changes []Change, diffs bool) []Drift {
 	var list []Drift
 	said := map[string][]string{} // of each workflow, by the folder of its plan
 	for _, change := range changes {
-		if change.File == stamp.ManifestPath && change.Drift[0].Kind == Stale && len(changes) > 1 {
+		if change.File == stamp.ManifestPath && change.Drift[0].Kind == driftkind.Stale && len(changes) > 1 {
 			continue // it follows from the others
 		}
 		for _, d := range change.Drift {
-			if stamp.IsWorkflow(d.File) && d.Kind == Stale {
+			if stamp.IsWorkflow(d.File) && d.Kind == driftkind.Stale {
 				said[stamp.CommandOf(d.File)] = d.Details
-			} else if d.Kind == Stale {
+			} else if d.Kind == driftkind.Stale {
 				d.Details = slices.DeleteFunc(slices.Clone(d.Details), func(detail string) bool {
 					return strings.HasPrefix(detail, "job ") && slices.Contains(said[path.Dir(d.File)], detail)
 				})
@@ -62,7 +63,7 @@ func List(changes []Change, diffs bool) []Drift {
 func foldRunner(list []Drift) []Drift {
 	groups := map[string][]int{}
 	for i, d := range list {
-		if strings.HasPrefix(d.File, stamp.RunnerDir+"/") && d.Kind != Edited && (d.Kind != Stale || path.Base(d.File) != "plan.json") {
+		if strings.HasPrefix(d.File, stamp.RunnerDir+"/") && d.Kind != driftkind.Edited && (d.Kind != driftkind.Stale || path.Base(d.File) != "plan.json") {
 			cause := string(d.Kind) + d.Fix + d.Details[0]
 			groups[cause] = append(groups[cause], i)
 		}
@@ -132,7 +133,7 @@ func (d Drift) title() string {
 	if d.Repo != "" {
 		title = d.Repo + ": " + title
 	}
-	if d.Kind == Pin {
+	if !d.Kind.Fails() {
 		title += " (a warning)"
 	}
 	return title
@@ -151,7 +152,7 @@ func printable(text string) string {
 func (r Report) diagnostics() (list diag.List) {
 	for _, d := range r.Drift {
 		add := list.Errorf
-		if d.Kind == Pin {
+		if !d.Kind.Fails() {
 			add = list.Warnf
 		}
 		var steps []string

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-github/v62/github"
 
 	"example.com/specc/internal/base/argv"
+	"example.com/specc/internal/base/driftkind"
 	"example.com/specc/internal/check/required"
 	"example.com/specc/internal/github/githubapi"
 	"example.com/specc/internal/repo/drift"
@@ -28,7 +29,7 @@ func (r *repository) checkSettings(ctx context.Context, have stamp.Files) {
 		workflows = append(workflows, required.Workflow{Path: file, Text: have[file], Disabled: disabled[file] != ""})
 		if _, generated := states[file]; generated && disabled[file] != "" {
 			r.add(drift.Drift{
-				File: file, Kind: drift.Disabled, Details: []string{"GitHub does not run it: its state is " + disabled[file]},
+				File: file, Kind: driftkind.Disabled, Details: []string{"GitHub does not run it: its state is " + disabled[file]},
 				Fix: fmt.Sprintf("gh workflow enable %s --repo %s", argv.Quote(path.Base(file)), r.fullName()),
 			})
 		}
@@ -39,7 +40,7 @@ func (r *repository) checkSettings(ctx context.Context, have stamp.Files) {
 	r.cannot("its rulesets", r.readRules(ctx, &demands))
 	for _, fault := range demands.Check(workflows) {
 		if !fault.Unknown || !r.reportedElsewhere(ctx, fault.Check) {
-			r.add(drift.Drift{File: fault.File, Kind: drift.RequiredCheck, Details: fault.Details, Advice: fault.Advice})
+			r.add(drift.Drift{File: fault.File, Kind: driftkind.RequiredCheck, Details: fault.Details, Advice: fault.Advice})
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"example.com/specc/internal/base/annotation"
 )
 
 // Formats are the ones that Write knows.
@@ -92,18 +94,14 @@ func Entries(list List) []Entry {
 
 // writeCommands prints workflow commands, which GitHub shows as annotations.
 func writeCommands(w io.Writer, list List) error {
-	message := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
-	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 	for _, d := range list {
-		var place string
-		if d.Pos.File != "" {
-			place = "file=" + property.Replace(d.Pos.File) + ","
-		}
+		var start, end int
 		if d.Pos.Line > 0 {
-			start, end := d.Pos.columns()
-			place += fmt.Sprintf("line=%d,col=%d,endColumn=%d,", d.Pos.Line, start, end)
+			start, end = d.Pos.columns()
 		}
-		if _, err := fmt.Fprintf(w, "::%s %stitle=%s::%s\n", d.Severity, place, property.Replace(d.Code), message.Replace(d.sentence())); err != nil {
+		command := annotation.Command(annotation.Level(d.Severity), d.sentence(), annotation.File(d.Pos.File),
+			annotation.Line(d.Pos.Line), annotation.Column(start), annotation.EndColumn(end), annotation.Title(d.Code))
+		if _, err := io.WriteString(w, command); err != nil {
 			return err
 		}
 	}

@@ -59,7 +59,7 @@ func TestWhatTheDigestsShow(t *testing.T) {
 		maps.DeleteFunc(files, func(_ string, content []byte) bool { return content == nil })
 		var found []string
 		for _, finding := range check(files) {
-			found = append(found, path.Base(finding.file)+" "+finding.kind)
+			found = append(found, path.Base(finding.file)+" "+string(finding.kind))
 		}
 		assert.Equal(t, want, strings.Join(found, ", "))
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"example.com/specc/internal/base/annotation"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
@@ -29,7 +30,7 @@ func (s *session) annotate(step plan.Step, before tally, findings []result.Findi
 		if file == "" {
 			file, line = step.Source.File, step.Source.Line
 		}
-		problems = append(problems, result.Problem{Level: "error", File: file, Line: line, Message: message + "\nagain: " + s.Again})
+		problems = append(problems, result.Problem{Level: annotation.Error, File: file, Line: line, Message: message + "\nagain: " + s.Again})
 	}
 	for _, finding := range findings {
 		add(finding.File, finding.Line, strings.TrimSpace(finding.Tool+": "+finding.Kind+"\n"+finding.Message))
@@ -40,13 +41,13 @@ func (s *session) annotate(step plan.Step, before tally, findings []result.Findi
 			add(failure.File, failure.Line, strings.TrimSpace(failure.Name+" failed\n"+failure.Message))
 		}
 	}
-	shown := map[string]int{}
+	shown := map[annotation.Level]int{}
 	for _, problem := range problems {
 		if shown[problem.Level]++; shown[problem.Level] <= annotationsPerLevel {
 			actions.Annotate(s.Log, s.Cell.ID, problem)
 		}
 	}
-	if err != nil && shown["error"] == 0 {
+	if err != nil && shown[annotation.Error] == 0 {
 		add("", 0, err.Error())
 		actions.Annotate(s.Log, s.Cell.ID, problems[len(problems)-1])
 	}

@@ -5,6 +5,7 @@ package result
 import (
 	"slices"
 
+	"example.com/specc/internal/base/annotation"
 	"example.com/specc/runner/internal/say"
 )
 
@@ -41,11 +42,11 @@ type Cell struct {
 
 // Problem is a message about a line, such as a compiler's error. In CI it is an annotation.
 type Problem struct {
-	Level   string `json:"level"` // error, warning or notice
-	File    string `json:"file"`
-	Line    int    `json:"line"`
-	EndLine int    `json:"endLine,omitempty"`
-	Message string `json:"message"`
+	Level   annotation.Level `json:"level"`
+	File    string           `json:"file"`
+	Line    int              `json:"line"`
+	EndLine int              `json:"endLine,omitempty"`
+	Message string           `json:"message"`
 }
 
 // Note adds a line to the result, once. The format must be a literal.

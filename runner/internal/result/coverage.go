@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"example.com/specc/internal/base/annotation"
 )
 
 // TotalSuite is the key of Cell.Coverage that holds the union of all suites.
@@ -50,7 +52,7 @@ func Gap(file string, first, last int) Problem {
 	if last > 0 {
 		lines = fmt.Sprintf("the changed lines %d to %d", first, last)
 	}
-	return Problem{Level: "warning", File: file, Line: first, EndLine: last, Message: uncovered + lines}
+	return Problem{Level: annotation.Warning, File: file, Line: first, EndLine: last, Message: uncovered + lines}
 }
 
 func (p Problem) isGap() bool { return strings.HasPrefix(p.Message, uncovered) }

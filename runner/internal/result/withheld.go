@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/annotation"
 	"example.com/specc/runner/internal/say"
 )
 
@@ -44,7 +45,7 @@ func (c *Cell) Withheld(isSource func(path string) bool) Cell {
 		case file == "":
 		case p.isGap():
 			out.Problems = append(out.Problems, Gap(file, p.Line, p.EndLine))
-		case p.Level == "error":
+		case p.Level == annotation.Error:
 			out.Problems = append(out.Problems, Problem{Level: p.Level, File: file, Line: p.Line, EndLine: p.EndLine, Message: "an error"})
 		}
 	}
