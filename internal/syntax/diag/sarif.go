@@ -1,57 +1,39 @@
 package diag
 
 import (
-	"net/url"
 	"strings"
+
+	"example.com/specc/internal/base/sarif"
 )
 
-type object = map[string]any
-
-// sarifLog is SARIF 2.1.0, with the fields that GitHub's code scanning requires.
-func sarifLog(list List) object {
-	rules, results := []object{}, []object{}
-	seen := map[string]bool{}
+func sarifLog(list List) *sarif.Log {
+	log, run := sarif.New()
+	run.ColumnKind = "unicodeCodePoints"
 	for _, d := range list {
-		if !seen[d.Code] {
-			seen[d.Code] = true
-			title := object{"text": strings.ReplaceAll(d.Code, "-", " ")}
-			rules = append(rules, object{"id": d.Code, "shortDescription": title, "fullDescription": title, "help": title})
-		}
-		results = append(results, sarifResult(d))
+		title := sarif.Message{Text: strings.ReplaceAll(d.Code, "-", " ")}
+		run.Declare(sarif.Rule{ID: d.Code, Short: title, Full: title, Help: title})
+		run.Results = append(run.Results, sarifResult(d))
 	}
-	return object{
-		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-		"version": "2.1.0",
-		"runs": []object{{
-			"tool":       object{"driver": object{"name": "specc", "rules": rules}},
-			"columnKind": "unicodeCodePoints",
-			"results":    results,
-		}},
-	}
+	return log
 }
 
-func sarifResult(d *Diagnostic) object {
-	result := object{"ruleId": d.Code, "level": d.Severity, "message": object{"text": d.sentence()}}
+func sarifResult(d *Diagnostic) sarif.Result {
+	result := sarif.Result{RuleID: d.Code, Level: string(d.Severity), Message: sarif.Message{Text: d.sentence()}}
 	if d.Pos.File != "" {
-		result["locations"] = []object{{"physicalLocation": sarifPlace(d.Pos)}}
+		result.Locations = []sarif.Location{sarifPlace(d.Pos)}
 	}
-	var related []object
 	for i, note := range d.Notes {
 		if note.Pos.File != "" {
-			related = append(related, object{"id": i + 1, "message": object{"text": note.Message}, "physicalLocation": sarifPlace(note.Pos)})
+			related := sarifPlace(note.Pos)
+			related.ID, related.Message.Text = i+1, note.Message
+			result.Related = append(result.Related, related)
 		}
-	}
-	if related != nil {
-		result["relatedLocations"] = related
 	}
 	return result
 }
 
-func sarifPlace(at Pos) object {
+func sarifPlace(at Pos) sarif.Location {
 	line := max(at.Line, 1)
 	start, end := at.columns()
-	return object{
-		"artifactLocation": object{"uri": (&url.URL{Path: at.File}).String()},
-		"region":           object{"startLine": line, "startColumn": start, "endLine": line, "endColumn": end},
-	}
+	return sarif.At(at.File, sarif.Region{StartLine: line, StartColumn: start, EndLine: line, EndColumn: end})
 }
