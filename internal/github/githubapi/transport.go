@@ -9,11 +9,11 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	"example.com/specc/internal/base/retry"
 	"example.com/specc/internal/base/wait"
 )
 
@@ -36,29 +36,34 @@ type transport struct {
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	for failures, refusals := 0, 0; ; {
+	budget := retry.Budget{Retries: maxFailures - 1, Waiting: maxWait, Backoff: t.Backoff}
+	for refusals := 0; ; {
 		if err := t.awaitLimit(request.Context()); err != nil {
 			return nil, err
 		}
+		var fault retry.Fault
 		reply, body, err := t.attempt(request)
-		switch {
-		case err == nil && isRateLimit(reply, body):
-			t.pause(retryDelay(reply.Header))
+		if err == nil {
+			fault = retry.Of(reply.StatusCode, reply.Header, body)
+		}
+		if fault.RateLimit {
+			t.pause(fault.Wait)
 			if refusals++; refusals == maxRefusals {
 				return nil, errors.New("GitHub's rate limit does not let up; try again later")
 			}
-		case err == nil && reply.StatusCode < http.StatusInternalServerError:
+			continue
+		}
+		delay, again := budget.Spend(fault)
+		if !again && err == nil {
 			// Given a count of 0, go-github would refuse the next request without waiting.
 			reply.Header.Del("X-RateLimit-Remaining")
 			reply.Header.Del("X-RateLimit-Reset")
-			return reply, nil
-		default:
-			if failures++; failures == maxFailures {
-				return reply, err
-			}
-			if err := wait.For(request.Context(), t.Backoff<<(failures-1)); err != nil {
-				return nil, err
-			}
+		}
+		if !again {
+			return reply, err
+		}
+		if err := wait.For(request.Context(), delay); err != nil {
+			return nil, err
 		}
 	}
 }
@@ -89,30 +94,6 @@ func (t *transport) attempt(original *http.Request) (*http.Response, []byte, err
 	}
 	reply.Body, reply.Request = io.NopCloser(bytes.NewReader(body)), original
 	return reply, body, nil
-}
-
-// isRateLimit tells both kinds of limit from a lack of permission, which is a 403 too.
-func isRateLimit(reply *http.Response, body []byte) bool {
-	return reply.StatusCode == http.StatusTooManyRequests || reply.StatusCode == http.StatusForbidden &&
-		(reply.Header.Get("Retry-After") != "" || reply.Header.Get("X-RateLimit-Remaining") == "0" ||
-			bytes.Contains(body, []byte("rate limit")) || bytes.Contains(body, []byte("rate-limits")))
-}
-
-// retryDelay follows the order in GitHub's documentation.
-func retryDelay(header http.Header) time.Duration {
-	if seconds, err := strconv.ParseInt(header.Get("Retry-After"), 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	reset, err := strconv.ParseInt(header.Get("X-RateLimit-Reset"), 10, 64)
-	if err != nil || header.Get("X-RateLimit-Remaining") != "0" {
-		return time.Minute
-	}
-	// The reset is by the server's clock.
-	now, err := http.ParseTime(header.Get("Date"))
-	if err != nil {
-		now = time.Now()
-	}
-	return max(time.Unix(reset, 0).Sub(now), time.Second)
 }
 
 func (t *transport) pause(delay time.Duration) {
