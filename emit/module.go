@@ -6,6 +6,7 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"maps"
 	"path"
 	"strings"
 
@@ -58,14 +59,20 @@ const (
 	copiedBasePath = runnerPath + "/base"
 )
 
+const checkerFolder = "/cmd/specc-check"
+
 // module is the part of the runner's source that a repository needs: its programs, and all that they import.
 func module(runtime, checker bool) stamp.Files {
 	m := moduleCopy{files: stamp.Files{}, seen: map[string]bool{}}
 	if runtime {
 		m.addPackage(runnerPath)
 	}
-	if checker {
-		m.addPackage(runnerPath + "/cmd/specc-check")
+	if runtime || checker {
+		m.addPackage(runnerPath + checkerFolder)
+	}
+	if !checker {
+		// Beside a runner what it imports stays, so that turning the check on or off is a small change.
+		maps.DeleteFunc(m.files, func(name string, _ []byte) bool { return path.Dir(name) == stamp.RunnerDir+checkerFolder })
 	}
 	if len(m.files) > 0 {
 		m.files[stamp.RunnerDir+"/go.mod"] = []byte(goMod)
