@@ -54,7 +54,7 @@ func measured(id string) result.Cell {
 			Lines: result.Ratio{Covered: 1229, Total: 1405}, Branches: result.Ratio{Covered: 700, Total: 1000}, Patch: result.Ratio{Covered: 9, Total: 10},
 		},
 	}
-	cell.Problems = []result.Problem{{Level: "warning", File: "src/a b.c", Line: 7, Message: "no test runs this changed line"}}
+	cell.Problems = []result.Problem{result.Gap("src/a b.c", 7, 0)}
 	cell.Bench = []result.Bench{
 		{Name: "push", Point: "size=64", Median: 1520, Unit: "ns", Verdict: result.Same, Change: new(0.001), Low: new(-0.004), High: new(0.006)},
 		{Name: "push", Point: "size=1024", Median: 21800, Unit: "ns", Verdict: result.Slower, Change: new(0.052), Low: new(0.041), High: new(0.063)},

@@ -47,7 +47,14 @@ type Problem struct {
 	Line    int              `json:"line"`
 	EndLine int              `json:"endLine,omitempty"`
 	Message string           `json:"message"`
+	Kind    ProblemKind      `json:"kind,omitempty"`
 }
+
+// ProblemKind marks the problems that are shown in a way of their own.
+type ProblemKind string
+
+// Uncovered is the kind of changed lines that never ran.
+const Uncovered ProblemKind = "uncovered"
 
 // Note adds a line to the result, once. The format must be a literal.
 func (c *Cell) Note(format string, args ...any) {

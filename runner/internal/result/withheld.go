@@ -43,7 +43,7 @@ func (c *Cell) Withheld(isSource func(path string) bool) Cell {
 	for _, p := range c.Problems {
 		switch file := source(p.File); {
 		case file == "":
-		case p.isGap():
+		case p.Kind == Uncovered:
 			out.Problems = append(out.Problems, Gap(file, p.Line, p.EndLine))
 		case p.Level == annotation.Error:
 			out.Problems = append(out.Problems, Problem{Level: p.Level, File: file, Line: p.Line, EndLine: p.EndLine, Message: "an error"})

@@ -69,7 +69,7 @@ func TestMinPatchAnnotatesWhatNoTestRuns(t *testing.T) {
 	err := r.finish(checkout(t, map[string]string{"src/lib.c": library[:strings.Index(library, "int half")]}))
 	require.EqualError(t, err, "coverage of the changed lines is 50.0% (2 of 4), under the minimum of 75%")
 	assert.Equal(t, []result.Problem{
-		{Level: "warning", File: "src/lib.c", Line: 7, EndLine: 8, Message: "no test runs the changed lines 7 to 8"},
+		{Level: "warning", File: "src/lib.c", Line: 7, EndLine: 8, Message: "no test runs the changed lines 7 to 8", Kind: result.Uncovered},
 	}, r.Result.Problems)
 	assert.FileExists(t, r.Out.Path("coverage", "html", "index.html"), "a failed gate still leaves the view")
 }
