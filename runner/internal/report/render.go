@@ -127,7 +127,7 @@ func (r *run) footing() string {
 func totals(cells []*cell) string {
 	sum := result.Tests{BuildOnly: len(cells) > 0}
 	for _, cell := range cells {
-		addTests(&sum, cell.Tests)
+		sum.Add(cell.Tests)
 		sum.BuildOnly = sum.BuildOnly && cell.state == passed && len(cell.Bench)+len(cell.Profiles) == 0
 	}
 	var tests []string

@@ -115,10 +115,15 @@ func (r Request) attempt(ctx context.Context, t *task, p *player, progress *prog
 	} else if skip != "" {
 		t.settle(result.Skipped, skip, p.runner.Again)
 	}
-	if t.tolerated = t.status() == result.Failed && p.text(t.job.ContinueOnError) == "true"; t.tolerated {
+	t.tolerated = p.text(t.job.ContinueOnError) == "true"
+	t.noteIfTolerated()
+	progress.finish(t.cell.ID, t.status())
+}
+
+func (t *task) noteIfTolerated() {
+	if t.tolerated && t.status() == result.Failed {
 		t.outcome.Result.Note("the job has continue-on-error, so this does not fail the run")
 	}
-	progress.finish(t.cell.ID, t.status())
 }
 
 // inOrderOfNeeds puts each job after those that it needs, and otherwise keeps the order.

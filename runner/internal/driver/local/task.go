@@ -31,7 +31,7 @@ type task struct {
 	done    chan struct{}
 	outcome cell.Outcome
 	outputs proc.Env
-	// tolerated is a failure under continue-on-error; blocked says that a needed job failed.
+	// tolerated says that the job has continue-on-error, and blocked that a needed job failed.
 	tolerated, blocked bool
 	// passedOver says that GitHub would skip the job, though nothing has failed.
 	passedOver bool
