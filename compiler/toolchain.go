@@ -3,10 +3,10 @@ package compiler
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/model/catalog"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/plan"
@@ -54,7 +54,7 @@ func (r resolver) toolchain(name *tree.Node, within []string) (toolchain, bool) 
 	if compilers.CC != "" || compilers.CXX != "" {
 		// The version and the packages belonged to the compiler that this one replaces.
 		resolved.Version, resolved.Install = "", plan.Packages{}
-		if family := familyOf(cmp.Or(compilers.CC, compilers.CXX)); family != "clang" || resolved.Family != "apple-clang" {
+		if family := string(facts.FamilyOf(string(cmp.Or(compilers.CC, compilers.CXX)))); family != "clang" || resolved.Family != "apple-clang" {
 			compilers.Family = family
 		}
 	}
@@ -79,20 +79,6 @@ func (t *toolchain) add(over toolchain) {
 	} else if over.os != nil {
 		t.os = slices.DeleteFunc(slices.Clone(t.os), func(os string) bool { return !slices.Contains(over.os, os) })
 	}
-}
-
-// familyOf guesses from a compiler's name; the runner checks the guess.
-func familyOf(compiler plan.Text) string {
-	name := strings.TrimSuffix(path.Base(strings.ReplaceAll(string(compiler), `\`, "/")), ".exe")
-	switch {
-	case name == "cl":
-		return "msvc"
-	case strings.Contains(name, "clang"), strings.HasPrefix(name, "hipcc"):
-		return "clang"
-	case strings.Contains(name, "gcc"), strings.Contains(name, "g++"):
-		return "gcc"
-	}
-	return ""
 }
 
 func (c *compiler) unknownToolchain(name *tree.Node, within []string) {

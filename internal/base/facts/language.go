@@ -1,5 +1,7 @@
 package facts
 
+import "slices"
+
 // Language is what a cell's own code is written in. C stands for C++, CUDA and HIP too.
 type Language string
 
@@ -23,3 +25,24 @@ func LanguageOf(system, rust, golang string) Language {
 	}
 	return C
 }
+
+// LanguagesOf lists all that a cell compiles, sorted: its own language, and any
+// other for which its toolchain names a compiler, as for a C library with a Rust part.
+func LanguagesOf(system string, family Family, rust, golang string) []Language {
+	all := []Language{LanguageOf(system, rust, golang)}
+	// The go command itself compiles and instruments the C of cgo.
+	if family != "" && SystemNamed(system).Language != Go {
+		all = append(all, C)
+	}
+	if rust != "" {
+		all = append(all, Rust)
+	}
+	if golang != "" {
+		all = append(all, Go)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// Title is the language's name in a sentence.
+func (l Language) Title() string { return map[Language]string{C: "C", Rust: "Rust", Go: "Go"}[l] }

@@ -12,6 +12,7 @@ import (
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
 
@@ -32,33 +33,36 @@ func (r *Runner) Finish(ctx context.Context, env proc.Env, failure say.Text) (Ou
 	index := len(r.Job.Steps) - 1
 	before := s.seen()
 	endFence := s.fence(plan.StepFinish)
-	proc.KillMarked("SPECC_OUT=" + s.w.Out.Path())
+	proc.KillMarked("SPECC_OUT=" + s.bare.Out.Path())
 	// A server that ran in the background may have reported since the last step.
-	late, err := sanitizer.Collect(s.w)
+	late, err := sanitizer.Collect(s.bare)
 	reason := s.stepFailure(failure)
 	if len(s.Result.Findings) > 0 {
 		reason = findingsReason(s.Result.Findings)
 	}
+	w := s.bare
 	if ctx.Err() == nil {
-		err = errors.Join(err, s.prove(ctx, index, reason.IsZero()))
+		var unproved error
+		w, unproved = s.prove(ctx, index, reason.IsZero())
+		err = errors.Join(err, unproved)
 	} else if reason.IsZero() {
 		reason = say.Of(context.Cause(ctx))
 	}
 	if reason.IsZero() && err != nil {
 		reason, s.Lacking = say.Of(err), lacking(err)
 	} else if err != nil {
-		s.w.Note("%v", err)
+		s.bare.Note("%v", err)
 		err = nil
 	}
 
 	s.Result.Status, s.Result.Reason = result.Passed, reason
 	if !reason.IsZero() {
 		s.Result.Status = result.Failed
-		s.printLogs()
+		printLogs(w)
 	}
 	// Files may be on a filesystem that is about to be unmounted.
-	if leftover := errors.Join(s.stageArtifacts(), host.Cleanup(context.WithoutCancel(ctx), s.w)); leftover != nil {
-		s.w.Note("%v", leftover)
+	if leftover := errors.Join(s.stageArtifacts(w), host.Cleanup(context.WithoutCancel(ctx), w)); leftover != nil {
+		s.bare.Note("%v", leftover)
 	}
 	endFence()
 	s.annotate(r.Job.Steps[index], before, late, err)
@@ -93,7 +97,7 @@ func (s *session) stepFailure(failure say.Text) say.Text {
 	}
 	for _, problem := range forgiven {
 		if len(s.Result.Findings) == 0 { // nothing forgives a finding
-			s.w.Note("forgiven by continue-on-error: %s", problem)
+			s.bare.Note("forgiven by continue-on-error: %s", problem)
 		}
 	}
 	return cmp.Or(append(unforgiven, say.Text(s.Fault))...)
@@ -109,29 +113,29 @@ func (s *session) lastFailed() int {
 }
 
 // prove checks that a cell which looks green has really been checked. For one
-// that has failed it only gathers what there is.
-func (s *session) prove(ctx context.Context, index int, green bool) error {
+// that has failed it only gathers what there is. The workspace has the
+// contributors' variables if it came to that.
+func (s *session) prove(ctx context.Context, index int, green bool) (workspace.Workspace, error) {
 	ranUnchecked := !s.Checked && slices.ContainsFunc(s.Steps, func(step record) bool {
 		planned := s.Job.Steps[step.Index]
 		return planned.Kind == plan.StepRun && !planned.Setup
 	})
 	// A job of plain `run` steps has had no check yet, and a missing compiler explains its failure best.
 	if ranUnchecked || green && !s.Checked {
-		w := s.fresh()
-		if err := errors.Join(host.Environ(ctx, w), host.Check(ctx, w)); err != nil {
-			return err
+		w, err := merge(ctx, s.bare, host.Environ)
+		if err = errors.Join(err, host.Check(ctx, w)); err != nil {
+			return s.bare, err
 		}
 	}
 	if !green && (!s.Checked && !ranUnchecked || s.Fault != say.Stored{}) {
-		return nil
+		return s.bare, nil
 	}
-	if err := instrument(ctx, s.w, plan.StepFinish); err != nil {
-		return err
+	w, err := instrument(ctx, s.bare, workspace.Judging)
+	if err == nil && green {
+		err = sanitizer.Verify(ctx, w)
 	}
-	if green {
-		if err := sanitizer.Verify(ctx, s.w); err != nil {
-			return err
-		}
+	if err != nil {
+		return w, err
 	}
-	return s.finishCoverage(ctx, index, green)
+	return w, s.finishCoverage(ctx, w, index, green)
 }

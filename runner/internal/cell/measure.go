@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"strings"
 
 	"example.com/specc/runner/internal/checkout/baseline"
 	"example.com/specc/runner/internal/proc"
@@ -18,16 +17,13 @@ import (
 )
 
 // measure runs a bench or profile step.
-func (s *session) measure(ctx context.Context, call Invocation) error {
-	head := sweep.Side{Workspace: s.w, Script: s.script(s.w, call)}
-	base, err := s.baselineSide(ctx, call)
+func (s *session) measure(ctx context.Context, w workspace.Workspace, call Invocation) error {
+	head := sweep.Side{Workspace: w, Script: s.script(w, call)}
+	base, err := s.baselineSide(ctx, w, call)
 	if err != nil {
 		return err
 	}
-	name := string(s.Job.Steps[call.Index].Name)
-	if name == "Benchmark" || name == "Profile" || strings.Contains(name, "${{") {
-		name = ""
-	}
+	name := s.Job.Steps[call.Index].Label
 	action := s.Cell.Actions[call.Index]
 	if action.Bench != nil {
 		return bench.Run(ctx, *action.Bench, name, head, base)
@@ -36,62 +32,61 @@ func (s *session) measure(ctx context.Context, call Invocation) error {
 }
 
 // baselineSide checks the baseline out, and builds it by the build steps that have run so far.
-func (s *session) baselineSide(ctx context.Context, call Invocation) (*sweep.Side, error) {
-	root, err := s.checkoutBaseline(ctx, call.Index)
+func (s *session) baselineSide(ctx context.Context, w workspace.Workspace, call Invocation) (*sweep.Side, error) {
+	root, err := s.checkoutBaseline(ctx, w, call.Index)
 	if root == "" || err != nil {
 		return nil, err
 	}
-	ref := baseline.Describe(ctx, s.w, root)
-	s.w.Note("the baseline is %s", ref)
+	ref := baseline.Describe(ctx, w, root)
+	w.Note("the baseline is %s", ref)
 	s.Progress("building the baseline")
-	fmt.Fprintf(s.w.Log, "building the baseline, %s\n", ref)
+	fmt.Fprintf(w.Log, "building the baseline, %s\n", ref)
 	for _, step := range s.Steps {
 		if s.Job.Steps[step.Index].Kind != plan.StepBuild || step.failed() {
 			continue
 		}
-		env := s.given.With()
+		env := s.bare.Env.Copy()
 		for _, variable := range s.Job.Steps[call.Index].Env {
 			delete(env, variable.Name)
 		}
 		maps.Copy(env, step.Env)
-		w, err := s.baselineWorkspace(ctx, call.Index, env, plan.StepBuild)
+		base, err := s.baselineWorkspace(ctx, w, call.Index, env, plan.StepBuild)
 		if err == nil {
-			err = s.build(ctx, w, Invocation{Index: step.Index, Script: step.Script, Dir: s.moved(step.Dir, w)})
+			err = s.build(ctx, base, Invocation{Index: step.Index, Script: step.Script, Dir: moved(step.Dir, w, base)})
 		}
 		if err != nil {
 			return nil, say.Errorf("the baseline does not build (%s): %w", ref, err)
 		}
 	}
-	w, err := s.baselineWorkspace(ctx, call.Index, s.given, s.Job.Steps[call.Index].Kind)
+	base, err := s.baselineWorkspace(ctx, w, call.Index, s.bare.Env.Copy(), s.Job.Steps[call.Index].Kind)
 	if err != nil {
 		return nil, err
 	}
-	call.Dir = s.moved(call.Dir, w)
-	return &sweep.Side{Workspace: w, Script: s.script(w, call)}, nil
+	call.Dir = moved(call.Dir, w, base)
+	return &sweep.Side{Workspace: base, Script: s.script(base, call)}, nil
 }
 
-func (s *session) baselineWorkspace(ctx context.Context, index int, env proc.Env, kind plan.StepKind) (*workspace.Workspace, error) {
-	w, folder := s.fresh(), s.baselineFolder(index)
-	w.Root, w.Build, w.Tree = folder.Path("source"), folder.Sub("build"), folder.Sub("build")
-	w.Scratch, w.Keep, w.Out = folder.Sub("scratch"), folder.Sub("keep"), folder.Sub("results")
-	w.Result = &result.Cell{} // its compiler's complaints are not about this change
-	if err := s.makeFolders(w); err != nil {
-		return nil, err
+func (s *session) baselineWorkspace(ctx context.Context, head workspace.Workspace, index int, env proc.Env, kind plan.StepKind) (workspace.Workspace, error) {
+	folder := s.baselineFolder(index)
+	paths := workspace.Paths{
+		Root: folder.Path("source"), Build: folder.Sub("build"), Tree: folder.Sub("build"),
+		Out: folder.Sub("results"), Scratch: folder.Sub("scratch"), Keep: folder.Sub("keep"),
 	}
-	w.Env = baseline.Environ(env, s.w, w).With("SPECC_CELL", s.Cell.ID, "SPECC_BUILD", w.Build.Path(), "SPECC_OUT", w.Out.Path())
-	err := instrument(ctx, w, kind)
-	for name, mounted := range s.w.Env {
-		if strings.HasPrefix(name, "SPECC_FS_") {
-			w.Env[name] = mounted
-		}
+	if err := s.makeFolders(paths); err != nil {
+		return workspace.Workspace{}, err
 	}
-	return w, err
+	// It has a result of its own, since its compiler's complaints are not about this change.
+	bare := s.workspace(paths, baseline.Environ(env, head, paths), &result.Cell{})
+	w, err := instrument(ctx, bare, purposeOf(kind))
+	mounts := head.Env.Copy()
+	maps.DeleteFunc(mounts, func(name, _ string) bool { return !isMount(name) })
+	return w.With(workspace.Additions{Env: mounts}), err
 }
 
 // moved finds a step's folder on the baseline's side.
-func (s *session) moved(folder string, base *workspace.Workspace) string {
+func moved(folder string, head, base workspace.Workspace) string {
 	if folder == "" {
 		return base.Root
 	}
-	return baseline.Move(folder, s.w, base)
+	return baseline.Move(folder, head.Paths, base.Paths)
 }

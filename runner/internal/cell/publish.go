@@ -21,18 +21,18 @@ func (s *session) publish() (err error) {
 	published := s.Result
 	if s.withholds() {
 		published = s.Result.Withheld(func(path string) bool {
-			relative, ours := s.w.SourcePath(path)
+			relative, ours := s.bare.SourcePath(path)
 			return ours && relative == path
 		})
 		var reports []string
-		reports, err = buildsys.Reports(s.w)
+		reports, err = buildsys.Reports(s.bare)
 		for _, quoting := range slices.Concat(reports, bench.Files(), []string{sanitizer.SARIFFile, coverage.ViewFolder, profile.Folder}) {
-			err = errors.Join(err, s.w.Out.RemoveAll(quoting))
+			err = errors.Join(err, s.bare.Out.RemoveAll(quoting))
 		}
 	}
 	data, marshalErr := json.MarshalIndent(published, "", "  ")
 	if err = errors.Join(err, marshalErr); err != nil {
 		return err
 	}
-	return s.w.Out.WriteFile(result.File, data)
+	return s.bare.Out.WriteFile(result.File, data)
 }

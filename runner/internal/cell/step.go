@@ -11,6 +11,7 @@ import (
 
 	"example.com/specc/internal/base/wait"
 	"example.com/specc/runner/internal/format/actions"
+	"example.com/specc/runner/internal/instrument/cache"
 	"example.com/specc/runner/internal/instrument/sanitizer"
 	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/proc"
@@ -28,7 +29,7 @@ func (r *Runner) Step(ctx context.Context, call Invocation) error {
 		return err
 	}
 	step := r.Job.Steps[call.Index]
-	s.w.FirstStep = !slices.ContainsFunc(r.Job.Steps[:call.Index], func(earlier plan.Step) bool {
+	s.bare.FirstStep = !slices.ContainsFunc(r.Job.Steps[:call.Index], func(earlier plan.Step) bool {
 		return earlier.Kind != plan.StepStart && earlier.Kind != plan.StepPrepare
 	})
 	s.Steps = append(s.Steps, s.recordOf(call))
@@ -38,11 +39,14 @@ func (r *Runner) Step(ctx context.Context, call Invocation) error {
 
 	before := s.seen()
 	endFence := s.fence(step.Kind)
-	err = s.perform(ctx, step, call)
+	w, err := s.workspaceFor(ctx, step)
+	if err == nil {
+		err = s.perform(ctx, w, step, call)
+	}
 	var findings []result.Finding
 	if step.Kind != plan.StepStart && step.Kind != plan.StepPrepare && !step.Setup {
 		var collectErr error
-		findings, collectErr = sanitizer.Collect(s.w)
+		findings, collectErr = sanitizer.Collect(w)
 		if err == nil && len(findings) > 0 {
 			err = findingsReason(findings).Err()
 		}
@@ -107,7 +111,7 @@ func (s *session) fence(kind plan.StepKind) (end func()) {
 		return actions.Fence(s.Log)
 	}
 	var held bytes.Buffer
-	s.w.Log = &held
+	s.bare.Log = &held
 	return func() {
 		if held.Len() > 0 {
 			defer actions.Fence(s.Log)()
@@ -116,34 +120,40 @@ func (s *session) fence(kind plan.StepKind) (end func()) {
 	}
 }
 
-func (s *session) perform(ctx context.Context, step plan.Step, call Invocation) error {
-	action := s.Cell.Actions[call.Index]
+func purposeOf(kind plan.StepKind) workspace.Purpose {
+	return map[plan.StepKind]workspace.Purpose{plan.StepBuild: workspace.Building, plan.StepTest: workspace.Testing}[kind]
+}
+
+// workspaceFor leaves the steps that ready the machine without instruments.
+func (s *session) workspaceFor(ctx context.Context, step plan.Step) (workspace.Workspace, error) {
 	switch {
-	case step.Kind == plan.StepStart:
-		return nil
-	case step.Kind == plan.StepPrepare:
-		return s.prepare(ctx)
-	case step.Setup:
-		return retry(ctx, s.w, action.Retry, func() error { return s.runScript(ctx, call) })
+	case step.Kind == plan.StepStart, step.Kind == plan.StepPrepare, step.Setup:
+		return s.bare, nil
 	case step.Kind != plan.StepRun:
 		if err := s.checkMachine(ctx); err != nil {
-			return err
+			return s.bare, err
 		}
 	}
-	if err := instrument(ctx, s.w, step.Kind); err != nil {
-		return err
+	return instrument(ctx, s.bare, purposeOf(step.Kind))
+}
+
+func (s *session) perform(ctx context.Context, w workspace.Workspace, step plan.Step, call Invocation) error {
+	switch step.Kind {
+	case plan.StepStart:
+		return nil
+	case plan.StepPrepare:
+		return s.prepare(ctx)
+	case plan.StepTest:
+		return s.test(ctx, w, call)
 	}
-	if step.Kind == plan.StepTest {
-		return s.test(ctx, call)
-	}
-	return retry(ctx, s.w, action.Retry, func() error {
+	return retry(ctx, w, s.Cell.Actions[call.Index].Retry, func() error {
 		switch step.Kind {
 		case plan.StepRun:
-			return s.runScript(ctx, call)
+			return s.runScript(ctx, w, call)
 		case plan.StepBuild:
-			return s.build(ctx, s.w, call)
+			return s.build(ctx, w, call)
 		}
-		return s.measure(ctx, call)
+		return s.measure(ctx, w, call)
 	})
 }
 
@@ -151,34 +161,33 @@ func (s *session) prepare(ctx context.Context) error {
 	if err := s.exportPath(); err != nil {
 		return err
 	}
-	if err := host.Prepare(ctx, s.w); err != nil {
+	if err := host.Prepare(ctx, s.bare); err != nil {
 		return err
 	}
-	s.w = s.fresh()
-	if err := host.Environ(ctx, s.w); err != nil {
+	w, err := merge(ctx, s.bare, host.Environ, cache.Configure)
+	if err != nil {
 		return err
 	}
-	return errors.Join(s.exportToolchain(), announceCache(ctx, s.w))
+	return errors.Join(s.exportToolchain(w), cache.Announce(ctx, w))
 }
 
-func (s *session) script(w *workspace.Workspace, call Invocation) proc.Script {
+func (s *session) script(w workspace.Workspace, call Invocation) proc.Script {
 	return proc.Script{Text: call.Script, Dir: call.Dir, Shell: w.Text(s.Cell.Actions[call.Index].Shell), Container: s.InContainer}
 }
 
-func (s *session) command(w *workspace.Workspace, call Invocation) (proc.Command, error) {
-	nameDefaultCompilers(w)
-	command, err := s.script(w, call).Command(w.Env, w.Scratch)
+func (s *session) command(w workspace.Workspace, call Invocation) (proc.Command, error) {
+	command, err := s.script(w, call).Command(scriptEnv(w), w.Scratch)
 	command.Stdout, command.Stderr = w.Log, w.Log
 	return command, err
 }
 
 // runScript lets the script inherit the log itself: a pipe would hang on `server &`.
-func (s *session) runScript(ctx context.Context, call Invocation) error {
-	command, err := s.command(s.w, call)
+func (s *session) runScript(ctx context.Context, w workspace.Workspace, call Invocation) error {
+	command, err := s.command(w, call)
 	if err != nil {
 		return err
 	}
-	command.Args = slices.Concat(s.w.Extras.Prefix, command.Args)
+	command.Args = slices.Concat(w.Extras().Prefix, command.Args)
 	command.Stdout, command.Stderr = s.Log, s.Log
 	err = command.Run(ctx)
 	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
@@ -190,7 +199,7 @@ func (s *session) runScript(ctx context.Context, call Invocation) error {
 // scripted is false also for a `run` that the matrix leaves empty in this cell.
 func scripted(call Invocation) bool { return strings.TrimSpace(call.Script) != "" }
 
-func (s *session) build(ctx context.Context, w *workspace.Workspace, call Invocation) error {
+func (s *session) build(ctx context.Context, w workspace.Workspace, call Invocation) error {
 	if !scripted(call) {
 		return buildsys.Build(ctx, w, *s.Cell.Actions[call.Index].Build)
 	}
@@ -201,8 +210,8 @@ func (s *session) build(ctx context.Context, w *workspace.Workspace, call Invoca
 	return buildsys.BuildScript(ctx, w, command)
 }
 
-func (s *session) test(ctx context.Context, call Invocation) error {
-	w, action := s.w, s.Cell.Actions[call.Index]
+func (s *session) test(ctx context.Context, w workspace.Workspace, call Invocation) error {
+	action := s.Cell.Actions[call.Index]
 	s.Result.Tests.BuildOnly = false
 	again, err := retryOf(w, action.Retry)
 	if err != nil {
@@ -224,13 +233,13 @@ func (s *session) test(ctx context.Context, call Invocation) error {
 	})
 }
 
-func retryOf(w *workspace.Workspace, written plan.Retry) (buildsys.Retry, error) {
+func retryOf(w workspace.Workspace, written plan.Retry) (buildsys.Retry, error) {
 	attempts, attemptsErr := w.Count("retry", written.Attempts, 1)
 	pause, waitErr := w.Duration("retry.wait", written.Wait, 0)
 	return buildsys.Retry{Attempts: max(attempts, 1), Wait: pause}, errors.Join(attemptsErr, waitErr)
 }
 
-func retry(ctx context.Context, w *workspace.Workspace, written plan.Retry, try func() error) error {
+func retry(ctx context.Context, w workspace.Workspace, written plan.Retry, try func() error) error {
 	again, err := retryOf(w, written)
 	if err != nil {
 		return err

@@ -17,16 +17,16 @@ import (
 )
 
 // history makes a repository whose main has the commits tagged one and two.
-func history(t *testing.T) *workspace.Workspace {
+func history(t *testing.T) workspace.Workspace {
 	t.Parallel()
 	w := worktest.New(t, plan.Cell{}, map[string]string{".gitignore": ".specc\n"})
-	w.Env = w.Env.With("GIT_CONFIG_GLOBAL", os.DevNull, "GIT_AUTHOR_NAME", "a", "GIT_AUTHOR_EMAIL", "a@example.invalid",
+	worktest.Setenv(&w, "GIT_CONFIG_GLOBAL", os.DevNull, "GIT_AUTHOR_NAME", "a", "GIT_AUTHOR_EMAIL", "a@example.invalid",
 		"GIT_COMMITTER_NAME", "a", "GIT_COMMITTER_EMAIL", "a@example.invalid")
 	sh(t, w, "git init -q -b main; save one; save two")
 	return w
 }
 
-func sh(t *testing.T, w *workspace.Workspace, script string) string {
+func sh(t *testing.T, w workspace.Workspace, script string) string {
 	t.Helper()
 	const save = `save() { echo $1 >${2:-file}; git add -A; git commit -qm $1; git tag $1; }; `
 	output, err := w.Command("sh", "-ec", save+script).Output(t.Context())
@@ -34,7 +34,7 @@ func sh(t *testing.T, w *workspace.Workspace, script string) string {
 	return output
 }
 
-func resolve(t *testing.T, w *workspace.Workspace, ref string) string {
+func resolve(t *testing.T, w workspace.Workspace, ref string) string {
 	t.Helper()
 	commit, err := Resolve(t.Context(), w, ref)
 	require.NoError(t, err)
@@ -83,7 +83,7 @@ func TestInShallowCIClone(t *testing.T) {
 		{"schedule", `{}`, "", "a schedule event has no base"},
 	} {
 		worktest.Write(t, w.Scratch.Path(), map[string]string{"event": c.payload})
-		w.Env = w.Env.With("GITHUB_EVENT_NAME", c.event, "GITHUB_EVENT_PATH", w.Scratch.Path("event"))
+		worktest.Setenv(&w, "GITHUB_EVENT_NAME", c.event, "GITHUB_EVENT_PATH", w.Scratch.Path("event"))
 		assert.Equal(t, c.want, resolve(t, w, "base"), c.payload)
 		assert.Contains(t, fmt.Sprint(w.Result.Notes), c.note)
 	}
@@ -125,6 +125,6 @@ func TestEnvironAimsAtTheBaseline(t *testing.T) {
 	}, Environ(proc.Env{
 		"PATH": head.Build.Path() + "/bin:" + head.Root + "/sdk/bin:/usr/bin::rel",
 		"DATA": head.Root + "/data", "LOG": head.Root + "/log", "CC": head.Root + "/sdk/bin/cc", "CACHE": head.Keep.Path(), "TEXT": "a:b",
-	}, head, base))
+	}, head, base.Paths))
 	assert.Equal(t, []string{"the baseline shares CC with the code under test, since it has no such file of its own"}, say.Strings(head.Result.Notes))
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // copied copies a checkout whose one link is older than the run unless fresh, and gives where that ends in the copy.
-func copied(t *testing.T, w *workspace.Workspace, target string, fresh bool) string {
+func copied(t *testing.T, w workspace.Workspace, target string, fresh bool) string {
 	require.NoError(t, os.Symlink(target, w.Abs("link")))
 	started := time.Now().Add(map[bool]time.Duration{false: time.Hour, true: -time.Hour}[fresh])
 	listing := List(t.Context(), w, w.Root)

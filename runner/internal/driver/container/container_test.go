@@ -43,7 +43,7 @@ func TestEngine(t *testing.T) {
 	}
 }
 
-func inContainer(t *testing.T) (w *workspace.Workspace, calls func() string) {
+func inContainer(t *testing.T) (w workspace.Workspace, calls func() string) {
 	w = worktest.New(t, plan.Cell{ID: "ci/test/gcc", Target: plan.Target{Container: &plan.Container{
 		Image:   "debian:12",
 		Options: []plan.Text{"--label", "a b", "${{ vars.OPTIONS }}"},
@@ -51,7 +51,7 @@ func inContainer(t *testing.T) (w *workspace.Workspace, calls func() string) {
 		Volumes: []plan.Text{"/data:/data"},
 	}}}, nil)
 	log := filepath.Join(t.TempDir(), "calls")
-	w.Env = engines(t, map[string]string{"docker": `IFS='|'; echo "$*" >> "$LOG"`}).With("LOG", log, "VALUE", "--ipc host")
+	w.Env = workspace.Freeze(engines(t, map[string]string{"docker": `IFS='|'; echo "$*" >> "$LOG"`}).With("LOG", log, "VALUE", "--ipc host"))
 	w.Values = map[string]string{"vars.OPTIONS": "VALUE"}
 	return w, func() string {
 		text, err := os.ReadFile(log)
@@ -78,8 +78,8 @@ func TestOnlyNewFilesGoBackToTheUser(t *testing.T) {
 	before := ForeignFiles(w.Root)
 	require.NoError(t, os.Chown(w.Out.Path(), os.Getuid()+1, -1))
 	// This engine runs the script here, in place of a container.
-	w.Env = engines(t, map[string]string{"docker": `[ "$1" = rm ] || { shift 10; exec sh "$@"; }`})
-	w.Env["PATH"] += ":/usr/bin:/bin"
+	w.Env = workspace.Freeze(engines(t, map[string]string{"docker": `[ "$1" = rm ] || { shift 10; exec sh "$@"; }`}))
+	worktest.Setenv(&w, "PATH", w.Env.Get("PATH")+":/usr/bin:/bin")
 	require.NoError(t, Remove(t.Context(), w, "docker", before))
 	assert.Equal(t, []string{w.Build.Path()}, ForeignFiles(w.Root))
 }

@@ -246,7 +246,8 @@ func TestWhatCannotBeMeasuredIsRefusedAtOnce(t *testing.T) {
 		"min must be a percentage":       {Coverage: &plan.Coverage{Min: "most"}},
 		"min-patch must be at most 100,": {Coverage: &plan.Coverage{MinPatch: "101"}},
 	} {
-		assert.ErrorContains(t, Configure(t.Context(), newRig(t, cell, nil).Workspace), "coverage: "+message)
+		_, err := Configure(t.Context(), newRig(t, cell, nil).Workspace)
+		assert.ErrorContains(t, err, "coverage: "+message)
 	}
 }
 

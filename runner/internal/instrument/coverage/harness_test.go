@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 // rig runs a cell's steps as the engine does, each with a workspace of its own.
 type rig struct {
 	t testing.TB
-	*workspace.Workspace
+	workspace.Workspace
 }
 
 func newRig(t testing.TB, cell plan.Cell, files map[string]string) rig {
@@ -36,9 +36,9 @@ func newRig(t testing.TB, cell plan.Cell, files map[string]string) rig {
 	}
 	w := worktest.New(t, cell, files)
 	if cell.Toolchain.CC != "" {
-		w.Env["CC"], w.Env["CXX"] = string(cell.Toolchain.CC), string(cell.Toolchain.CXX)
+		worktest.Setenv(&w, "CC", string(cell.Toolchain.CC), "CXX", string(cell.Toolchain.CXX))
 	}
-	w.Env["CARGO_TARGET_DIR"] = w.Build.Path()
+	worktest.Setenv(&w, "CARGO_TARGET_DIR", w.Build.Path())
 	return rig{t, w}
 }
 
@@ -49,13 +49,9 @@ var (
 	clang16 = plan.Toolchain{Name: "clang-16", Family: "clang", CC: "clang-16", CXX: "clang++-16"}
 )
 
-func (r rig) step() *workspace.Workspace {
+func (r rig) step() workspace.Workspace {
 	r.t.Helper()
-	w := *r.Workspace
-	w.Env = w.Env.With()
-	require.NoError(r.t, Configure(r.t.Context(), &w))
-	require.NoError(r.t, wrapper.Install(r.t.Context(), &w))
-	return &w
+	return worktest.Add(r.t, r.Workspace, Configure, wrapper.Install)
 }
 
 func (r rig) run(script string) {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/facts"
+	"example.com/specc/runner/internal/toolchain/identity"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 )
 
@@ -16,7 +18,7 @@ import (
 type artifact struct {
 	path      string
 	linked    bool
-	compilers []identity
+	compilers []identity.Compiler
 	sources   []string // base names
 	signs     map[string]bool
 }
@@ -85,7 +87,7 @@ func (a *artifact) consider(text []byte) {
 		}
 	}
 	if bytes.Contains(text, []byte("GCC: (")) || bytes.Contains(text, []byte(" version ")) || bytes.Contains(text, []byte("Optimizing Compiler")) {
-		if compiler := parseIdentity(string(text)); compiler.family != "" && !slices.Contains(a.compilers, compiler) {
+		if compiler := identity.Parse(string(text)); compiler.Family != "" && !slices.Contains(a.compilers, compiler) {
 			a.compilers = append(a.compilers, compiler)
 		}
 	}
@@ -96,8 +98,8 @@ func (a *artifact) consider(text []byte) {
 
 // builtBy lists the compilers that may have built the project's part. Every
 // program on Linux also has start files from gcc.
-func (a *artifact) builtBy() []identity {
-	others := slices.DeleteFunc(slices.Clone(a.compilers), func(compiler identity) bool { return compiler.family == "gcc" })
+func (a *artifact) builtBy() []identity.Compiler {
+	others := slices.DeleteFunc(slices.Clone(a.compilers), func(compiler identity.Compiler) bool { return compiler.Family == facts.GCC })
 	if len(others) > 0 {
 		return others
 	}
@@ -106,7 +108,9 @@ func (a *artifact) builtBy() []identity {
 
 // isC is false for assembly, embedded data, Rust and Go.
 func (a *artifact) isC() bool {
-	foreign := slices.ContainsFunc(a.compilers, func(compiler identity) bool { return compiler.family == "rustc" || compiler.family == "go" })
+	foreign := slices.ContainsFunc(a.compilers, func(compiler identity.Compiler) bool {
+		return compiler.Family == identity.Rustc || compiler.Family == identity.Go
+	})
 	return !foreign && (len(a.compilers) > 0 || len(a.sources) > 0 && !a.linked)
 }
 

@@ -52,7 +52,7 @@ type files = map[string]string
 
 // cell plays the engine's part: a fresh workspace a step, and the calls in their order.
 type cell struct {
-	*workspace.Workspace
+	*workspace.Draft
 	t   testing.TB
 	log bytes.Buffer
 }
@@ -66,7 +66,7 @@ func newCell(t testing.TB, toolchain, sanitizers string, sources files) *cell {
 			spec.Sanitize.Tools = append(spec.Sanitize.Tools, tool)
 		}
 	}
-	c := &cell{Workspace: worktest.New(t, spec, sources), t: t}
+	c := &cell{Draft: worktest.New(t, spec, sources).Draft(), t: t}
 	c.Log, c.Result.Tests.BuildOnly = &c.log, true
 	maps.DeleteFunc(c.Env, func(name, _ string) bool {
 		return strings.HasSuffix(name, "SAN_OPTIONS") || name == "CC" || name == "CXX"
@@ -82,25 +82,23 @@ func newCell(t testing.TB, toolchain, sanitizers string, sources files) *cell {
 	return c
 }
 
-func (c *cell) open(kind plan.StepKind) *workspace.Workspace {
+func (c *cell) open(purpose workspace.Purpose) workspace.Workspace {
 	c.t.Helper()
-	w := *c.Workspace
-	w.Env = c.Env.With()
+	w := c.Workspace
+	w.Purpose = purpose
 	if toolchain := c.Cell.Toolchain; toolchain.CC != "" {
-		w.Env = w.Env.With("CC", string(toolchain.CC), "CXX", string(toolchain.CXX))
+		worktest.Setenv(&w, "CC", string(toolchain.CC), "CXX", string(toolchain.CXX))
 	}
-	require.NoError(c.t, Configure(&w, kind))
-	require.NoError(c.t, wrapper.Install(c.t.Context(), &w))
-	return &w
+	return worktest.Add(c.t, w, Configure, wrapper.Install)
 }
 
 // try runs a script as a step, in which $B is the build folder and $LAUNCH the launcher.
-func (c *cell) try(kind plan.StepKind, script string) error {
+func (c *cell) try(purpose workspace.Purpose, script string) error {
 	c.t.Helper()
-	w := c.open(kind)
-	w.Result.Tests.BuildOnly = w.Result.Tests.BuildOnly && kind != plan.StepTest
-	w.Env["B"], w.Env["LAUNCH"] = w.Build.Path(), proc.Quote(w.Extras.Launcher...)
-	err := w.Command(append(w.Extras.Prefix, "sh", "-ec", script)...).Run(c.t.Context())
+	w := c.open(purpose)
+	w.Result.Tests.BuildOnly = w.Result.Tests.BuildOnly && purpose != workspace.Testing
+	worktest.Setenv(&w, "B", w.Build.Path(), "LAUNCH", proc.Quote(w.Extras().Launcher...))
+	err := w.Command(append(w.Extras().Prefix, "sh", "-ec", script)...).Run(c.t.Context())
 	_, collectErr := Collect(w)
 	require.NoError(c.t, collectErr)
 	return err
@@ -108,19 +106,19 @@ func (c *cell) try(kind plan.StepKind, script string) error {
 
 func (c *cell) build(script string) {
 	c.t.Helper()
-	require.NoError(c.t, c.try(plan.StepBuild, script))
+	require.NoError(c.t, c.try(workspace.Building, script))
 }
 
 func (c *cell) test(script string) {
 	c.t.Helper()
-	require.NoError(c.t, c.try(plan.StepTest, script))
+	require.NoError(c.t, c.try(workspace.Testing, script))
 }
 
-func (c *cell) probe() error { return Probe(c.t.Context(), c.open(plan.StepBuild)) }
+func (c *cell) probe() error { return Probe(c.t.Context(), c.open(workspace.Running)) }
 
 // verify leaves out the probe, which has tests of its own.
 func (c *cell) verify() error {
-	w := c.open(plan.StepFinish)
+	w := c.open(workspace.Judging)
 	st, err := loadState(w)
 	require.NoError(c.t, err)
 	st.Probed = true

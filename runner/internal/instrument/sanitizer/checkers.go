@@ -1,7 +1,6 @@
 package sanitizer
 
 import (
-	"io"
 	"slices"
 	"strings"
 
@@ -35,27 +34,28 @@ func isCheckerFlag(name, flag string) bool {
 	return name == "miri" || !slices.Contains(runtimes, name) && strings.HasPrefix(flag, "--")
 }
 
-func configureChecker(w *workspace.Workspace, checker plan.Sanitizer, kind plan.StepKind) error {
+func configureChecker(d *workspace.Draft, checker plan.Sanitizer) error {
+	w := d.Workspace
 	if checker.Name == "miri" {
-		configureMiri(w)
+		configureMiri(d)
 		return nil
 	}
 	launcher := launcher(w, checker.Name)
-	if kind == plan.StepTest {
-		w.Extras.Launcher = launcher
+	if w.Purpose == workspace.Testing {
+		d.Added.Launcher = launcher
 	}
 	if checker.Name == "valgrind" {
 		return setHook(w, define("VALGRIND_COMMAND", launcher...))
 	}
-	if instruments(w) {
-		addWords(w, "NVCC_APPEND_FLAGS", "-lineinfo")
+	if w.On.Instrument {
+		d.AddWords("NVCC_APPEND_FLAGS", "-lineinfo")
 	}
 	return nil
 }
 
 // launcher is the command that goes in front of a program. The verdict comes
 // from the log, so that it survives `|| true` and can be expected.
-func launcher(w *workspace.Workspace, name string) []string {
+func launcher(w workspace.Workspace, name string) []string {
 	program := checkerProgram(name)
 	if path, err := w.Env.LookPath(program); err == nil {
 		program = path
@@ -70,7 +70,7 @@ func launcher(w *workspace.Workspace, name string) []string {
 	return slices.Concat(defaults, checkerArguments(w, name), []string{"--log-file", log})
 }
 
-func checkerArguments(w *workspace.Workspace, name string) []string {
+func checkerArguments(w workspace.Workspace, name string) []string {
 	var args []string
 	add := func(option, value string) {
 		if name == "valgrind" {
@@ -97,8 +97,9 @@ func checkerArguments(w *workspace.Workspace, name string) []string {
 	return args
 }
 
-func configureMiri(w *workspace.Workspace) {
-	w.Extras.Miri = true
+func configureMiri(d *workspace.Draft) {
+	w := d.Workspace
+	d.Added.Miri = true
 	var flags []string
 	for _, variable := range variables(w, "miri") {
 		switch value := w.Expand(variable.Value); value {
@@ -109,32 +110,30 @@ func configureMiri(w *workspace.Workspace) {
 			flags = append(flags, "-Zmiri-"+variable.Name+"="+value)
 		}
 	}
-	addWords(w, "MIRIFLAGS", append(flags, w.Words(w.Cell.Sanitize.Tuning["miri"].Flags)...)...)
-	if _, watched := w.Log.(*miriWatcher); !watched {
-		watcher := &miriWatcher{log: w.Log}
-		watcher.parser = finding.NewMiri(func(report finding.Report) {
-			if len(watcher.reports) < finding.Most {
-				watcher.reports = append(watcher.reports, report)
-			}
-		})
-		w.Log = watcher
-	}
+	d.AddWords("MIRIFLAGS", append(flags, w.Words(w.Cell.Sanitize.Tuning["miri"].Flags)...)...)
 }
 
 // miriWatcher reads a step's output on its way to the log.
 type miriWatcher struct {
-	log     io.Writer
 	parser  *finding.Parser
 	reports []finding.Report
 }
 
-func (m *miriWatcher) Write(data []byte) (int, error) {
-	return io.MultiWriter(m.parser, m.log).Write(data)
+func newMiriWatcher() *miriWatcher {
+	watcher := new(miriWatcher)
+	watcher.parser = finding.NewMiri(func(report finding.Report) {
+		if len(watcher.reports) < finding.Most {
+			watcher.reports = append(watcher.reports, report)
+		}
+	})
+	return watcher
 }
+
+func (m *miriWatcher) Write(data []byte) (int, error) { return m.parser.Write(data) }
 
 // verifyChecker demands an explicit verdict, since silence is also what a
 // checker that never ran leaves behind.
-func verifyChecker(w *workspace.Workspace, st *state, name string) error {
+func verifyChecker(w workspace.Workspace, st *state, name string) error {
 	program := checkerProgram(name)
 	switch {
 	case st.Checked > 0 && name == "miri":

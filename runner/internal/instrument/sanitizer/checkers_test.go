@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
 
@@ -30,7 +31,7 @@ func TestValgrindsSettings(t *testing.T) {
 	c.Cell.Sanitize.Tuning = map[string]plan.Tuning{"valgrind": {
 		Flags: []plan.Text{"-O1", "--fair-sched=yes"}, Options: []plan.Variable{{Name: "track-origins", Value: "true"}},
 	}}
-	extras := c.open(plan.StepTest).Extras
+	extras := c.open(workspace.Testing).Extras()
 	assert.Subset(t, extras.Launcher, []string{"--fair-sched=yes", "--track-origins=yes"})
 	assert.Equal(t, []string{"-gdwarf-4", "-O1"}, extras.CompilerFlags)
 	c.build(`$CC leak.c -o $B/leak`)
@@ -46,7 +47,7 @@ func TestComputeSanitizer(t *testing.T) {
 	c := newCell(t, "gcc", "cuda-memcheck", files{"src/kernel.cu": ""})
 	c.fake("compute-sanitizer", `while test "$1" != --log-file; do shift; done; printf "$REPORT" > "${2%\%p}$$"`)
 	assert.Equal(t, []string{"compute-sanitizer"}, Needs(c.Workspace))
-	assert.Contains(t, c.open(plan.StepBuild).Env["NVCC_APPEND_FLAGS"], "-lineinfo")
+	assert.Contains(t, c.open(workspace.Building).Env.Get("NVCC_APPEND_FLAGS"), "-lineinfo")
 
 	c.test(`REPORT='========= COMPUTE-SANITIZER\n' $LAUNCH ./t`)
 	assert.ErrorContains(t, c.verify(), "compute-sanitizer gave no verdict")
@@ -61,9 +62,9 @@ func TestMiri(t *testing.T) {
 	t.Parallel()
 	c := newCell(t, "rust-nightly", "miri", files{"src/lib.rs": ""})
 	c.Cell.Sanitize.Tuning = map[string]plan.Tuning{"miri": {Options: []plan.Variable{{Name: "strict-provenance", Value: "true"}}}}
-	w := c.open(plan.StepTest)
-	assert.True(t, w.Extras.Miri)
-	assert.Equal(t, "-Zmiri-strict-provenance", w.Env["MIRIFLAGS"])
+	w := c.open(workspace.Testing)
+	assert.True(t, w.Extras().Miri)
+	assert.Equal(t, "-Zmiri-strict-provenance", w.Env.Get("MIRIFLAGS"))
 
 	c.test(`echo "  Running unittests src/lib.rs (target/debug/deps/s-1)"; echo "test result: ok. 1 passed"`)
 	assert.ErrorContains(t, c.verify(), "no test ran to its end under miri")

@@ -38,7 +38,7 @@ type progress struct {
 
 // Collect reads the reports that were written since it last ran, merges them
 // into w.Result.Findings, and returns them.
-func Collect(w *workspace.Workspace) (fresh []result.Finding, err error) {
+func Collect(w workspace.Workspace) (fresh []result.Finding, err error) {
 	if len(w.Cell.Sanitize.Tools) > 0 {
 		if fresh, err = collect(w); err != nil {
 			return nil, say.Errorf("reading the sanitizer's reports: %w", err)
@@ -55,7 +55,7 @@ func Collect(w *workspace.Workspace) (fresh []result.Finding, err error) {
 }
 
 // specFile stands in for the place of a finding that has none in the user's code.
-func specFile(w *workspace.Workspace) string {
+func specFile(w workspace.Workspace) string {
 	name, _, _ := strings.Cut(w.Cell.ID, "/")
 	if file := ".github/specs/" + name + ".yml"; disk.Exists(w.Abs(file)) {
 		return file
@@ -64,14 +64,14 @@ func specFile(w *workspace.Workspace) string {
 }
 
 type collector struct {
-	w       *workspace.Workspace
+	w       workspace.Workspace
 	st      *state
 	sources *sources
 	found   map[phase][]result.Finding
 	remarks []string
 }
 
-func collect(w *workspace.Workspace) ([]result.Finding, error) {
+func collect(w workspace.Workspace) ([]result.Finding, error) {
 	leave(w)
 	st, err := loadState(w)
 	if err != nil {
@@ -82,7 +82,7 @@ func collect(w *workspace.Workspace) ([]result.Finding, error) {
 		return nil, err
 	}
 	c.print()
-	if watcher, ok := w.Log.(*miriWatcher); ok {
+	if watcher, ok := w.Watcher.(*miriWatcher); ok {
 		if watcher.parser.Finish().Concluded {
 			st.Checked++
 		}
@@ -190,7 +190,7 @@ func (c *collector) add(p phase, program string, report finding.Report) {
 	}
 }
 
-func matches(w *workspace.Workspace, expected plan.Expected, found result.Finding, program string) bool {
+func matches(w workspace.Workspace, expected plan.Expected, found result.Finding, program string) bool {
 	kind, file, name := w.Text(expected.Kind), w.Expand(expected.File), w.Expand(expected.Program)
 	// An entry whose values all came out empty names no report, and must not excuse every one.
 	return kind+file+name != "" && (kind == "" || matchesKind(kind, found.Kind)) &&
@@ -230,7 +230,7 @@ func describe(found result.Finding) string {
 	return fmt.Sprintf("%s at %s:%d", found.Kind, found.File, found.Line)
 }
 
-func noteExpectations(w *workspace.Workspace, st *state) {
+func noteExpectations(w workspace.Workspace, st *state) {
 	for i, expected := range w.Cell.Sanitize.Expect {
 		var fields []string
 		for _, field := range [][2]plan.Text{{"kind", expected.Kind}, {"file", expected.File}, {"program", expected.Program}} {

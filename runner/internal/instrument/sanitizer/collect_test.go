@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/workspace/worktest"
 	"example.com/specc/runner/plan"
 )
@@ -200,13 +201,14 @@ func TestUsersOptionsAreKept(t *testing.T) {
 		Flags: []plan.Text{"-O2"}, Options: []plan.Variable{{Name: "strip_path_prefix", Value: "a b:c"}},
 	}}
 	c.Env["UBSAN_OPTIONS"] = "halt_on_error=0:log_path=stderr"
-	w := c.open(plan.StepTest)
-	first := w.Env["UBSAN_OPTIONS"]
-	require.NoError(t, Configure(w, plan.StepTest))
+	w := c.open(workspace.Testing)
+	first := w.Env.Get("UBSAN_OPTIONS")
+	c.Env["UBSAN_OPTIONS"] = c.open(workspace.Building).Env.Get("UBSAN_OPTIONS") // a build hands its own on
+	w = c.open(workspace.Testing)
 
-	assert.Equal(t, first, w.Env["UBSAN_OPTIONS"])
+	assert.Equal(t, first, w.Env.Get("UBSAN_OPTIONS"))
 	assert.Equal(t, "0", lastOption(first, "halt_on_error"))
 	assert.Equal(t, "a b:c", lastOption(first, "strip_path_prefix"))
 	assert.Equal(t, logPrefix(w, checking), lastOption(first, "log_path"))
-	assert.Equal(t, []string{"-fsanitize=undefined", "-g", "-O2"}, w.Extras.CompilerFlags)
+	assert.Equal(t, []string{"-fsanitize=undefined", "-g", "-O2"}, w.Extras().CompilerFlags)
 }

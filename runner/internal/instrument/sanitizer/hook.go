@@ -17,10 +17,10 @@ var hookSource string
 const hasHook = runtime.GOOS == "linux"
 
 // startedMarker exists once a test has started a program with the hook.
-func startedMarker(w *workspace.Workspace) string { return checking.folder(w).Path() + ".started" }
+func startedMarker(w workspace.Workspace) string { return checking.folder(w).Path() + ".started" }
 
 // setRuntimeHook gives programs the cell's options as their defaults.
-func setRuntimeHook(w *workspace.Workspace) error {
+func setRuntimeHook(w workspace.Workspace) error {
 	active := activeRuntimes(w.Cell)
 	defines := define("LOG_PATH", logPrefix(w, checking)) + define("OPTIONS_VARIABLE", optionsVariable(active[0])) +
 		define("STARTED_MARKER", startedMarker(w))
@@ -34,7 +34,7 @@ func setRuntimeHook(w *workspace.Workspace) error {
 	return setHook(w, defines)
 }
 
-func setHook(w *workspace.Workspace, defines string) error {
+func setHook(w workspace.Workspace, defines string) error {
 	if !hasHook {
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/specc/runner/plan"
+	"example.com/specc/runner/internal/workspace"
 )
 
 const manifest = "[package]\nname = \"sample\"\nversion = \"0.1.0\"\nedition = \"2021\"\n"
@@ -36,7 +36,7 @@ func TestRust(t *testing.T) {
 	assert.Regexp(t, `2 crates instrumented with asan by rustc \S+-nightly`, c.notes())
 
 	c.again()
-	c.Cell.Sanitize.Instrument = "false"
+	c.On.Instrument = false
 	c.build(`cargo build --offline`)
 	assert.ErrorContains(t, c.verify(), "not instrumented with asan: src/lib.rs, src/main.rs")
 
@@ -67,7 +67,7 @@ func TestRustWithoutTheSourceOfItsLibrary(t *testing.T) {
 
 	c = newCell(t, "rust-nightly", "msan", files{"lib/rustlib/src/rust/library/Cargo.toml": ""})
 	c.fake("rustc", `echo `+c.Root)
-	assert.Equal(t, "std", c.open(plan.StepBuild).Env["CARGO_UNSTABLE_BUILD_STD"])
+	assert.Equal(t, "std", c.open(workspace.Building).Env.Get("CARGO_UNSTABLE_BUILD_STD"))
 }
 
 var racyModule = files{
@@ -84,7 +84,7 @@ func TestGo(t *testing.T) {
 	c.Cell.Project.System = "go"
 	c.Env["GORACE"] = "atexit_sleep_ms=0"
 	require.NoError(t, c.probe())
-	require.NoError(t, c.try(plan.StepRun, `GOFLAGS=-trimpath=false go -C . run . 2>/dev/null || true`))
+	require.NoError(t, c.try(workspace.Running, `GOFLAGS=-trimpath=false go -C . run . 2>/dev/null || true`))
 	require.Len(t, c.Result.Findings, 1)
 	found := c.Result.Findings[0]
 	assert.Equal(t, []any{"data-race", "main.go", 3, "main.add"}, []any{found.Kind, found.File, found.Line, found.Function})
@@ -95,7 +95,7 @@ func TestGo(t *testing.T) {
 	assert.Equal(t, "main.go", file, "a path under -trimpath")
 
 	c.again()
-	c.Cell.Sanitize.Instrument = "false"
+	c.On.Instrument = false
 	c.test(`go build -race -o $B/ .; go test .`)
 	assert.ErrorContains(t, c.verify(), "not instrumented with tsan: `go test .`")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/specc/internal/base/argv"
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
@@ -30,42 +31,55 @@ func activeRuntimes(cell *plan.Cell) []string {
 	})
 }
 
-func configureRuntimes(w *workspace.Workspace, now phase) error {
-	if err := mergeSuppressions(w); err != nil {
-		return err
+func configureRuntimes(d *workspace.Draft, st *state, now phase) error {
+	w := d.Workspace
+	for variable, name := range optionsVariables(w) {
+		users, handedOn := st.Given[d.Env[variable]]
+		if !handedOn {
+			users = d.Env[variable]
+		}
+		if variable == optionsVariable(name) {
+			if err := mergeSuppressions(w, name, lastOption(users, "suppressions")); err != nil {
+				return err
+			}
+		}
+		d.Env[variable] = runtimeOptions(w, name, now, users)
+		st.Given[d.Env[variable]] = users
 	}
-	maps.Copy(w.Env, runtimeVariables(w, now))
+	if w.Purpose == workspace.Testing {
+		st.Options = slices.CompactFunc(append(st.Options, runtimeVariables(w)), maps.Equal)
+	}
 	return setRuntimeHook(w)
 }
 
-func runtimeVariables(w *workspace.Workspace, now phase) map[string]string {
-	variables := map[string]string{}
+// optionsVariables names the runtime that reads each variable.
+func optionsVariables(w workspace.Workspace) map[string]string {
+	readers := map[string]string{}
 	for _, name := range activeRuntimes(w.Cell) {
-		variables[optionsVariable(name)] = runtimeOptions(w, name, now, usersOptions(w, name, optionsVariable(name)))
+		readers[optionsVariable(name)] = name
 	}
-	if w.Cell.Sanitize.Has("tsan") && slices.Contains(languages(w.Cell), wrapper.Go) {
-		variables["GORACE"] = runtimeOptions(w, "tsan", now, usersOptions(w, "tsan", "GORACE"))
+	if w.Cell.Sanitize.Has("tsan") && w.Uses(facts.Go) {
+		readers["GORACE"] = "tsan"
+	}
+	return readers
+}
+
+// runtimeVariables is the options that Configure has given a step.
+func runtimeVariables(w workspace.Workspace) map[string]string {
+	variables := map[string]string{}
+	for variable := range optionsVariables(w) {
+		variables[variable] = w.Env.Get(variable)
 	}
 	return variables
 }
 
 // runtimeOptions composes a runtime's options. The last of a name wins: the
 // catalog's, the spec's, the user's variable, and what the logs need.
-func runtimeOptions(w *workspace.Workspace, name string, now phase, users string) string {
+func runtimeOptions(w workspace.Workspace, name string, now phase, users string) string {
 	return joinOptions(joinOptions(settings(w, name)...), users, machinery(w, name, now))
 }
 
-// usersOptions takes out of a variable what an earlier Configure put around it.
-func usersOptions(w *workspace.Workspace, name, variable string) string {
-	for _, p := range []phase{building, checking} {
-		if rest, ok := strings.CutSuffix(w.Env[variable], machinery(w, name, p)); ok {
-			return strings.Trim(strings.TrimPrefix(rest, joinOptions(settings(w, name)...)), ":")
-		}
-	}
-	return w.Env[variable]
-}
-
-func machinery(w *workspace.Workspace, name string, now phase) string {
+func machinery(w workspace.Workspace, name string, now phase) string {
 	// The name of the log says which program wrote it, for `expect`.
 	options := []string{option("log_path", logPrefix(w, now)), "log_exe_name=1", "print_summary=1"}
 	if file := suppressionsFile(w, name); file != "" {
@@ -86,12 +100,12 @@ func joinOptions(options ...string) string {
 
 const logName = "report"
 
-func logPrefix(w *workspace.Workspace, now phase) string {
+func logPrefix(w workspace.Workspace, now phase) string {
 	return now.folder(w).Path(logName)
 }
 
 // variables lists a checker's options from the catalog, then from the spec.
-func variables(w *workspace.Workspace, name string) []plan.Variable {
+func variables(w workspace.Workspace, name string) []plan.Variable {
 	var all []plan.Variable
 	for _, tool := range w.Cell.Sanitize.Tools {
 		if tool.Name == name {
@@ -101,7 +115,7 @@ func variables(w *workspace.Workspace, name string) []plan.Variable {
 	return append(all, w.Cell.Sanitize.Tuning[name].Options...)
 }
 
-func settings(w *workspace.Workspace, name string) []string {
+func settings(w workspace.Workspace, name string) []string {
 	var options []string
 	if symbolizer := findSymbolizer(w); symbolizer != "" {
 		options = append(options, option("external_symbolizer_path", symbolizer))
@@ -136,11 +150,11 @@ func lastOption(options, name string) string {
 // findSymbolizer finds what LLVM's runtimes do not: a symbolizer beside the
 // compiler, with a version in its name, or when a test has cleared PATH.
 // gcc's runtimes read debug information themselves, and on a Mac there is atos.
-func findSymbolizer(w *workspace.Workspace) string {
+func findSymbolizer(w workspace.Workspace) string {
 	if !needsSymbolizer(w) {
 		return ""
 	}
-	env := wrapper.Unwrapped(w.Env)
+	env := wrapper.Unwrapped(w.Env.Copy())
 	var beside []string
 	if path, err := env.LookPath(cCompiler(w)[0]); err == nil {
 		if path, err = filepath.EvalSymlinks(path); err == nil {
@@ -157,8 +171,7 @@ func findSymbolizer(w *workspace.Workspace) string {
 	return ""
 }
 
-func needsSymbolizer(w *workspace.Workspace) bool {
-	llvm := w.Cell.Toolchain.Family == "clang" || strings.Contains(filepath.Base(w.Env["CC"]), "clang") ||
-		slices.Contains(languages(w.Cell), wrapper.Rust)
+func needsSymbolizer(w workspace.Workspace) bool {
+	llvm := w.Family() == facts.Clang || facts.FamilyOf(w.Env.Get("CC")) == facts.Clang || w.Uses(facts.Rust)
 	return llvm && runtime.GOOS == "linux"
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/specc/internal/base/argv"
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
@@ -21,21 +22,22 @@ import (
 var probeSources embed.FS
 
 // Probe shows that the cell's compilers are the right ones, and that each of
-// its sanitizers passes a clean program and catches a planted bug here.
-func Probe(ctx context.Context, w *workspace.Workspace) error {
+// its sanitizers passes a clean program and catches a planted bug here. The
+// workspace has what Configure adds for testing or judging.
+func Probe(ctx context.Context, w workspace.Workspace) error {
 	st, err := loadState(w)
 	if err != nil || st.Probed {
 		return err
 	}
-	st.Probed, st.Proved = true, runtimeVariables(w, checking)
+	st.Probed, st.Proved = true, runtimeVariables(w)
 	return errors.Join(probeAll(ctx, w, st), w.Save(stateName, st))
 }
 
-func probeAll(ctx context.Context, w *workspace.Workspace, st *state) error {
+func probeAll(ctx context.Context, w workspace.Workspace, st *state) error {
 	if err := checkSuppressions(w); err != nil {
 		return err
 	}
-	for _, language := range languages(w.Cell) {
+	for _, language := range w.Languages() {
 		if err := checkToolchain(ctx, w, language); err != nil {
 			return err
 		}
@@ -51,9 +53,9 @@ func probeAll(ctx context.Context, w *workspace.Workspace, st *state) error {
 	return nil
 }
 
-func probes(w *workspace.Workspace, st *state) []*probe {
+func probes(w workspace.Workspace, st *state) []*probe {
 	var all []*probe
-	for _, language := range languages(w.Cell) {
+	for _, language := range w.Languages() {
 		if tools := checkedBy(w, language); len(tools) > 0 {
 			all = append(all, &probe{w: w, st: st, language: language, tools: tools})
 		}
@@ -62,15 +64,12 @@ func probes(w *workspace.Workspace, st *state) []*probe {
 }
 
 // probeSteps runs the probes again for each test step that had options of its own.
-func probeSteps(ctx context.Context, w *workspace.Workspace, st *state) error {
+func probeSteps(ctx context.Context, w workspace.Workspace, st *state) error {
 	for _, options := range st.Options {
 		if st.Proved == nil || maps.Equal(options, st.Proved) {
 			continue
 		}
-		step := *w
-		step.Env = w.Env.With()
-		maps.Copy(step.Env, options)
-		for _, p := range probes(&step, st) {
+		for _, p := range probes(w.With(workspace.Additions{Env: options}), st) {
 			if output, err := p.runAll(ctx, st.Prefix); err != nil {
 				return p.fault(ctx, say.Own(strings.Join(p.tools, "+"))+" does not work with a test step's options", output, err)
 			}
@@ -81,13 +80,13 @@ func probeSteps(ctx context.Context, w *workspace.Workspace, st *state) error {
 }
 
 // checkedBy lists the cell's sanitizers that apply to a language.
-func checkedBy(w *workspace.Workspace, language wrapper.Language) []string {
-	if !slices.Contains(languages(w.Cell), language) {
+func checkedBy(w workspace.Workspace, language facts.Language) []string {
+	if !w.Uses(language) {
 		return nil
 	}
 	var names []string
 	for _, tool := range w.Cell.Sanitize.Tools {
-		if len(catalogFlags(tool, language)) > 0 && slices.Contains(runtimes, tool.Name) || tool.Name == "valgrind" && language != wrapper.Go {
+		if len(catalogFlags(tool, language)) > 0 && slices.Contains(runtimes, tool.Name) || tool.Name == "valgrind" && language != facts.Go {
 			names = append(names, tool.Name)
 		}
 	}
@@ -96,9 +95,9 @@ func checkedBy(w *workspace.Workspace, language wrapper.Language) []string {
 
 // probe is a small program in one language, built as the cell's are.
 type probe struct {
-	w        *workspace.Workspace
+	w        workspace.Workspace
 	st       *state
-	language wrapper.Language
+	language facts.Language
 	tools    []string
 }
 
@@ -107,7 +106,7 @@ func (p *probe) folder() owned.Folder { return probing.folder(p.w).Sub(string(p.
 func (p *probe) program() string { return p.folder().Path("probe.exe") }
 
 func (p *probe) prove(ctx context.Context) error {
-	if p.language == wrapper.Rust {
+	if p.language == facts.Rust {
 		if err := checkRustStd(p.w, p.st); err != nil {
 			return err
 		}
@@ -121,14 +120,14 @@ func (p *probe) prove(ctx context.Context) error {
 		// Older runtimes cannot cope with the address space of newer kernels.
 		setarch := []string{"setarch", machineNames[runtime.GOARCH], "-R"}
 		if _, again := p.runAll(ctx, setarch); again == nil {
-			p.st.Prefix, p.w.Extras.Prefix, err = setarch, setarch, nil
+			p.st.Prefix, err = setarch, nil
 			p.w.Note("%s runs here only without address randomisation, so the tests run under setarch -R", name)
 		}
 	}
 	if err != nil {
 		return p.fault(ctx, name+" does not work on this machine", output, err)
 	}
-	p.w.Note("%s passed a clean %s probe and caught a planted bug", name, say.Own(p.language))
+	p.w.Note("%s passed a clean %s probe and caught a planted bug", name, say.Own(p.language.Title()))
 	p.noteBlindSpots()
 	return nil
 }
@@ -136,8 +135,8 @@ func (p *probe) prove(ctx context.Context) error {
 var machineNames = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}
 
 func (p *probe) build(ctx context.Context) (string, error) {
-	name := map[wrapper.Language]string{wrapper.C: "probe.c", wrapper.Rust: "probe.rs", wrapper.Go: "probe-cgo.go"}[p.language]
-	if p.language == wrapper.Go && slices.Contains(p.tools, "tsan") {
+	name := map[facts.Language]string{facts.C: "probe.c", facts.Rust: "probe.rs", facts.Go: "probe-cgo.go"}[p.language]
+	if p.language == facts.Go && slices.Contains(p.tools, "tsan") {
 		name = "probe-race.go"
 	}
 	text, err := probeSources.ReadFile("assets/" + name + ".in")
@@ -149,7 +148,7 @@ func (p *probe) build(ctx context.Context) (string, error) {
 		return "", err
 	}
 	command := inProject(p.w, p.buildCommand(source)...)
-	if p.language == wrapper.C {
+	if p.language == facts.C {
 		command.Dir = p.folder().Path() // cl.exe leaves its object where it runs
 	}
 	return combinedOutput(ctx, command)
@@ -160,21 +159,21 @@ func (p *probe) build(ctx context.Context) (string, error) {
 func (p *probe) buildCommand(source string) []string {
 	w, flags := p.w, flags(p.w, p.language)
 	switch {
-	case p.language == wrapper.Go:
+	case p.language == facts.Go:
 		return slices.Concat([]string{"go", "build", "-ldflags=-w", "-buildvcs=false", "-o", p.program()}, flags, []string{source})
-	case p.language == wrapper.Rust:
+	case p.language == facts.Rust:
 		if needsInstrumentedStd(w.Cell) {
 			flags = append(flags, allowPlainStd)
 		}
 		return slices.Concat([]string{"rustc", "--edition=2021", "-Awarnings", source, "-o", p.program()}, flags)
-	case w.Cell.Toolchain.Family == "msvc":
+	case w.Family() == facts.MSVC:
 		return slices.Concat(cCompiler(w), []string{"/nologo", "/Od", source, "/Fe" + p.program()}, flags)
 	case slices.Contains(p.tools, "tsan"):
 		flags = append(flags, "-DPROBE_tsan", "-pthread")
 	case wrapper.DeviceASan(w):
 		flags = append(flags, "-shared-libsan")
 	}
-	return slices.Concat(cCompiler(w), wrapper.TargetFlags(w.Cell), machineFlags(w.Env), []string{"-w", source, "-o", p.program()}, flags)
+	return slices.Concat(cCompiler(w), wrapper.TargetFlags(w.Cell), machineFlags(w.Env.Copy()), []string{"-w", source, "-o", p.program()}, flags)
 }
 
 // machineFlags picks from the user's flags those that choose a runtime. The

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/specc/runner/internal/toolchain/wrapper"
+	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/workspace/worktest"
 	"example.com/specc/runner/plan"
 )
@@ -109,12 +109,12 @@ func TestSetarchOnlyWhereNeededAndWorking(t *testing.T) {
 	c := newCell(t, "gcc", "tsan", files{"fragile.h": fragile})
 	c.fake("gcc", `exec `+realPath(t, "gcc")+` -include `+c.Root+`/fragile.h "$@"`)
 	require.NoError(t, c.probe())
-	assert.Contains(t, c.open(plan.StepTest).Extras.Prefix, "setarch")
+	assert.Contains(t, c.open(workspace.Testing).Extras().Prefix, "setarch")
 
 	c.again()
 	c.fake("setarch", `echo "setarch: failed to set personality" >&2; exit 1`)
 	assert.ErrorContains(t, c.probe(), "vm.mmap_rnd_bits")
-	assert.Empty(t, c.open(plan.StepTest).Extras.Prefix)
+	assert.Empty(t, c.open(workspace.Testing).Extras().Prefix)
 }
 
 func TestProbeChecksFamilyAndVersion(t *testing.T) {
@@ -129,32 +129,4 @@ func TestProbeChecksFamilyAndVersion(t *testing.T) {
 	c = newCell(t, "clang", "none", nil)
 	c.fake("clang", `exec `+realPath(t, "gcc")+` "$@"`)
 	assert.Regexp(t, `wrong compiler: toolchain clang needs clang, but \S+ is gcc`, c.probe())
-}
-
-func TestWantedCompilers(t *testing.T) {
-	t.Parallel()
-	for _, tt := range []struct {
-		toolchain plan.Toolchain
-		language  wrapper.Language
-		banner    string
-		ok        bool
-	}{
-		{plan.Toolchain{Family: "apple-clang"}, wrapper.C, "Apple clang version 15.0.0 (clang-1500.3.9.4)", true},
-		{plan.Toolchain{Family: "clang"}, wrapper.C, "Apple clang version 15.0.0 (clang-1500.3.9.4)", true},
-		{plan.Toolchain{Family: "clang", Version: "15"}, wrapper.C, "Apple clang version 15.0.0", false},
-		{plan.Toolchain{Family: "gcc"}, wrapper.C, "Apple clang version 15.0.0", false},
-		{plan.Toolchain{Family: "clang"}, wrapper.C, "AMD clang version 18.0.0git (roc-6.2.0)", true},
-		{plan.Toolchain{Family: "msvc"}, wrapper.C, "Microsoft (R) C/C++ Optimizing Compiler Version 19.44.35207 for x64", true},
-		{plan.Toolchain{Rust: "1.85.0"}, wrapper.Rust, "rustc 1.85.0 (4d91de4e4 2025-02-17)", true},
-		{plan.Toolchain{Rust: "1.8"}, wrapper.Rust, "rustc 1.85.0 (4d91de4e4 2025-02-17)", false},
-		{plan.Toolchain{Rust: "stable"}, wrapper.Rust, "rustc 1.97.0-nightly (0a1b2c3d4 2026-05-01)", false},
-		{plan.Toolchain{Rust: "nightly-2026-05-02"}, wrapper.Rust, "rustc 1.97.0-nightly (0a1b2c3d4 2026-05-01)", true},
-		{plan.Toolchain{Rust: plan.Installed}, wrapper.Rust, "rustc 1.85.0", true},
-		{plan.Toolchain{Go: "1.26"}, wrapper.Go, "go version go1.26.3 linux/amd64", true},
-		{plan.Toolchain{Go: "1.2"}, wrapper.Go, "go version go1.26.3 linux/amd64", false},
-		{plan.Toolchain{Go: plan.Installed}, wrapper.Go, "go version go1.26.3 linux/amd64", true},
-	} {
-		_, ok := wanted(tt.toolchain, tt.language, parseIdentity(tt.banner))
-		assert.Equal(t, tt.ok, ok, "%+v and %s", tt.toolchain, tt.banner)
-	}
 }

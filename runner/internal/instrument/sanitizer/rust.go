@@ -1,7 +1,6 @@
 package sanitizer
 
 import (
-	"cmp"
 	"context"
 
 	"example.com/specc/runner/internal/files/disk"
@@ -19,27 +18,27 @@ func needsInstrumentedStd(cell *plan.Cell) bool {
 // allowPlainStd lets an instrumented crate link the standard library as it is shipped.
 const allowPlainStd = "-Cunsafe-allow-abi-mismatch=sanitizer"
 
-func configureRustStd(w *workspace.Workspace, st *state) {
+func configureRustStd(d *workspace.Draft, st *state) {
 	if !st.Probed { // until then, a step may still install it
-		command := inProject(w, "rustc", "--print", "sysroot")
+		command := inProject(d.Workspace, "rustc", "--print", "sysroot")
 		sysroot, err := command.Output(context.Background())
 		st.BuildStd = err == nil && disk.Exists(sysroot, "lib", "rustlib", "src", "rust", "library")
 	}
 	if st.BuildStd {
 		// Unlike -Zbuild-std, the variable reaches the cargo of a `run` step too.
-		w.Env["CARGO_UNSTABLE_BUILD_STD"] = cmp.Or(w.Env["CARGO_UNSTABLE_BUILD_STD"], "std")
+		d.SetDefault("CARGO_UNSTABLE_BUILD_STD", "std")
 	} else {
-		w.Extras.RustFlags = append(w.Extras.RustFlags, allowPlainStd)
+		d.Added.RustFlags = append(d.Added.RustFlags, allowPlainStd)
 		// Or the test harness itself is reported, for the memcpy in its channel.
-		addWords(w, "TSAN_OPTIONS", "ignore_interceptors_accesses=1")
+		d.AddWords("TSAN_OPTIONS", "ignore_interceptors_accesses=1")
 	}
 }
 
 // checkRustStd says what is lost without the source of the standard library.
-func checkRustStd(w *workspace.Workspace, st *state) error {
+func checkRustStd(w workspace.Workspace, st *state) error {
 	const remedy = "rustup component add rust-src --toolchain nightly"
 	switch {
-	case st.BuildStd || !needsInstrumentedStd(w.Cell) || !instruments(w):
+	case st.BuildStd || !needsInstrumentedStd(w.Cell) || !w.On.Instrument:
 	case w.Cell.Sanitize.Has("msan"):
 		return say.Error("msan needs an instrumented standard library, which is built from its source: " + remedy)
 	default:

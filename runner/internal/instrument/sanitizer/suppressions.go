@@ -12,7 +12,7 @@ import (
 )
 
 // specSuppressions lists the files that the spec names for a checker and that exist.
-func specSuppressions(w *workspace.Workspace, name string) []string {
+func specSuppressions(w workspace.Workspace, name string) []string {
 	var files []string
 	if folder := w.Expand(w.Cell.Sanitize.Suppressions); folder != "" {
 		files = append(files, filepath.Join(w.Abs(folder), name+".supp"))
@@ -24,7 +24,7 @@ func specSuppressions(w *workspace.Workspace, name string) []string {
 }
 
 // suppressionsFile is where mergeSuppressions puts a runtime's, since it reads only one file.
-func suppressionsFile(w *workspace.Workspace, name string) string {
+func suppressionsFile(w workspace.Workspace, name string) string {
 	// clang's other runtimes contain UBSan, and would die of a file that was never written for it.
 	active := slices.Contains(activeRuntimes(w.Cell), name)
 	if !active || w.Cell.Sanitize.Suppressions == "" && w.Cell.Sanitize.Tuning[name].Suppressions == "" {
@@ -33,33 +33,29 @@ func suppressionsFile(w *workspace.Workspace, name string) string {
 	return w.Keep.Path(name + ".supp")
 }
 
-func mergeSuppressions(w *workspace.Workspace) error {
-	for _, name := range activeRuntimes(w.Cell) {
-		merged := suppressionsFile(w, name)
-		if merged == "" {
-			continue
-		}
-		files := specSuppressions(w, name)
-		if users := lastOption(usersOptions(w, name, optionsVariable(name)), "suppressions"); users != "" && users != merged && disk.Exists(w.Abs(users)) {
-			files = append(files, w.Abs(users))
-		}
-		var text []byte
-		for _, file := range files {
-			data, err := os.ReadFile(file)
-			if err != nil {
-				return say.Errorf("sanitize.suppressions: %w", err)
-			}
-			text = append(append(text, data...), '\n')
-		}
-		if err := w.Keep.WriteFile(merged, text); err != nil {
-			return err
-		}
+// mergeSuppressions joins the spec's files for a runtime with the one that the user's options name.
+func mergeSuppressions(w workspace.Workspace, name, users string) error {
+	merged := suppressionsFile(w, name)
+	if merged == "" {
+		return nil
 	}
-	return nil
+	files := specSuppressions(w, name)
+	if users != "" && users != merged && disk.Exists(w.Abs(users)) {
+		files = append(files, w.Abs(users))
+	}
+	var text []byte
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			return say.Errorf("sanitize.suppressions: %w", err)
+		}
+		text = append(append(text, data...), '\n')
+	}
+	return w.Keep.WriteFile(merged, text)
 }
 
 // checkSuppressions tells of a misspelt path, once the steps that might make it have run.
-func checkSuppressions(w *workspace.Workspace) error {
+func checkSuppressions(w workspace.Workspace) error {
 	if folder := w.Expand(w.Cell.Sanitize.Suppressions); folder != "" && !disk.Exists(w.Abs(folder)) {
 		w.Note("nothing is suppressed from %s: the folder does not exist", folder)
 	}

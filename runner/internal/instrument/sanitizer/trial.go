@@ -50,21 +50,18 @@ func (p *probe) runAll(ctx context.Context, prefix []string) (string, error) {
 // trial is one run of a probe.
 type trial struct {
 	proc.Command
-	w     *workspace.Workspace
+	w     workspace.Workspace
 	plant string // empty for the clean run
 	logs  owned.Folder
 }
 
 func (p *probe) trial(prefix []string, plant string, logs owned.Folder) trial {
-	env, launch := p.w.Env.With(), []string(nil)
-	if cross := p.w.Cell.Target.Cross; cross != nil {
-		launch = p.w.Words(cross.Emulator)
-	}
+	env, launch := p.w.Env.Copy(), p.w.Emulator()
 	log := logs.Path(logName)
 	if plant == "valgrind" {
 		launch = append(launcher(p.w, plant), "--read-inline-info=no", "--log-file="+strings.ReplaceAll(log, "%", "%%"))
 	}
-	for name, options := range runtimeVariables(p.w, checking) {
+	for name, options := range runtimeVariables(p.w) {
 		// Symbols, a core dump and Go's pause at exit each take longer than all the rest.
 		quick := "symbolize=0:abort_on_error=0"
 		if name == "GORACE" {

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
 
@@ -47,7 +48,7 @@ func TestFlagsSurviveCMakeAndItsProbesGoUnharmed(t *testing.T) {
 			add_executable(t t.c)`})
 		c.Env["CCACHE_DIR"] = t.TempDir()
 		const build = `cmake -G Ninja -B $B; cmake --build $B`
-		require.NoError(t, c.try(plan.StepRun, build))
+		require.NoError(t, c.try(workspace.Running, build))
 		c.assertFindings()
 		require.NoError(t, c.verify())
 		assert.Contains(t, c.notes(), "1 object instrumented with asan")
@@ -83,7 +84,7 @@ func TestCompilerNamedByItsPath(t *testing.T) {
 func TestUnloggedObjectsMayProveThemselves(t *testing.T) {
 	withEachCompiler(t, func(t *testing.T, toolchain string) {
 		c := newCell(t, toolchain, "asan+ubsan", files{"t.c": clean, "lib.c": library, "empty.s": ""})
-		c.Cell.Sanitize.Instrument = "false"
+		c.On.Instrument = false
 		c.Env["REAL"] = realPath(t, toolchain) + " -fsanitize=address,undefined"
 		c.build(`mkdir out; cd out; $REAL -c ../t.c ../lib.c; as ../empty.s -o empty.o; $REAL t.o lib.o -o t`)
 		require.NoError(t, c.verify())
@@ -128,7 +129,7 @@ func TestProjectsOwnSwitch(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
 				c := newCell(t, toolchain, "asan", files{"t.c": clean, "lib.c": library})
-				c.Cell.Sanitize.Instrument = "false"
+				c.On.Instrument = false
 				c.build(switched.script)
 				if switched.fault == "" {
 					assert.NoError(t, c.verify())

@@ -3,6 +3,7 @@
 package host
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -28,8 +29,9 @@ func withKernel(t *testing.T, value plan.Text) fake {
 // neighbour is another cell on the same machine.
 func (f fake) neighbour(cell plan.Cell) fake {
 	other := *f.machine
-	other.Workspace = worktest.New(f.t, cell, nil)
-	other.Env = f.Env.With()
+	w := worktest.New(f.t, cell, nil)
+	w.Env = workspace.Freeze(f.Env)
+	other.Draft = w.Draft()
 	return fake{&other, f.t}.inCI()
 }
 
@@ -100,23 +102,29 @@ func TestAMountIsVerified(t *testing.T) {
 }
 
 func TestSizes(t *testing.T) {
-	for text, want := range map[string]int64{"4096": 4096, "512M": 512 << 20, "1.5g": 3 << 29, "1GiB": 1 << 30, "2 GB": 2 << 30} {
-		size, err := parseSize(text)
-		require.NoError(t, err)
-		assert.Equal(t, want, size, text)
+	mount := func(size plan.Text) (calls []string, err error) {
+		f := newFake(t, "linux", plan.Cell{Filesystems: []plan.Filesystem{{Name: "memory", Type: "tmpfs", Size: size}}}).inCI()
+		f.program("mount", "")
+		err = f.prepare(t.Context())
+		return f.calls(), err
 	}
-	for _, text := range []string{"", "big", "-1G", "0", "1GG", "50%", "NaN", "1e30"} {
-		_, err := parseSize(text)
-		assert.Error(t, err, text)
+	for text, want := range map[plan.Text]int64{"4096": 4096, "512M": 512 << 20, "1.5g": 3 << 29, "1GiB": 1 << 30, "2 GB": 2 << 30} {
+		calls, _ := mount(text) // the stand-in mounts nothing
+		require.NotEmpty(t, calls)
+		assert.Regexp(t, fmt.Sprintf(`size=%d\b`, want), calls[0])
+	}
+	for _, text := range []plan.Text{"big", "-1G", "0", "1GG", "50%", "NaN", "1e30"} {
+		_, err := mount(text)
+		assert.ErrorContains(t, err, "the size must be such as 512M or 2G", text)
 	}
 }
 
 // changeable is a workspace on the real machine, with a home of its own.
-func changeable(t *testing.T, cell plan.Cell) *workspace.Workspace {
+func changeable(t *testing.T, cell plan.Cell) workspace.Workspace {
 	w := worktest.New(t, cell, nil)
 	w.MayChangeMachine = true
-	w.Env = w.Env.With("HOME", filepath.Join(t.TempDir(), "my home"), "XDG_STATE_HOME", "")
-	require.NoError(t, os.Mkdir(w.Env["HOME"], 0o755))
+	worktest.Setenv(&w, "HOME", filepath.Join(t.TempDir(), "my home"), "XDG_STATE_HOME", "")
+	require.NoError(t, os.Mkdir(w.Env.Get("HOME"), 0o755))
 	return w
 }
 
@@ -129,19 +137,20 @@ func TestRealFilesystems(t *testing.T) {
 	w := changeable(t, plan.Cell{Filesystems: []plan.Filesystem{{Name: "disk", Type: "ext4", Size: "16M"}, {Name: "memory", Type: "tmpfs", Size: "8M"}}})
 	t.Cleanup(func() { assert.NoError(t, Cleanup(t.Context(), w)) })
 	require.NoError(t, Prepare(t.Context(), w))
+	w = worktest.Add(t, w, Environ)
 
 	for variable, magic := range map[string]int64{"SPECC_FS_DISK": 0xEF53, "SPECC_FS_MEMORY": 0x01021994} {
 		var stat syscall.Statfs_t
-		require.NoError(t, syscall.Statfs(w.Env[variable], &stat))
+		require.NoError(t, syscall.Statfs(w.Env.Get(variable), &stat))
 		assert.EqualValues(t, magic, stat.Type, variable)
-		assert.ErrorIs(t, os.WriteFile(filepath.Join(w.Env[variable], "large"), make([]byte, 17<<20), 0o644), syscall.ENOSPC)
+		assert.ErrorIs(t, os.WriteFile(filepath.Join(w.Env.Get(variable), "large"), make([]byte, 17<<20), 0o644), syscall.ENOSPC)
 	}
-	busy, err := os.Open(w.Env["SPECC_FS_DISK"])
+	busy, err := os.Open(w.Env.Get("SPECC_FS_DISK"))
 	require.NoError(t, err)
 	defer busy.Close()
 
 	require.NoError(t, Cleanup(t.Context(), w))
-	assert.NoDirExists(t, filepath.Dir(w.Env["SPECC_FS_DISK"]))
+	assert.NoDirExists(t, filepath.Dir(w.Env.Get("SPECC_FS_DISK")))
 }
 
 func TestGitTrustsTheCheckoutForTheJobAlone(t *testing.T) {
@@ -154,7 +163,7 @@ func TestGitTrustsTheCheckoutForTheJobAlone(t *testing.T) {
 	require.NoError(t, err)
 	_, err = git("config", "--global", "safe.directory", "/the/owners")
 	require.NoError(t, err)
-	w.Env = w.Env.With("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1", "GIT_CONFIG_NOSYSTEM", "1")
+	worktest.Setenv(&w, "GIT_TEST_ASSUME_DIFFERENT_OWNER", "1", "GIT_CONFIG_NOSYSTEM", "1")
 	_, err = git("status")
 	require.ErrorContains(t, err, "safe.directory")
 

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/workspace/worktest"
 	"example.com/specc/runner/plan"
 )
@@ -27,14 +28,14 @@ type fake struct {
 func newFake(t *testing.T, goos string, cell plan.Cell) fake {
 	w := worktest.New(t, cell, nil)
 	top := t.TempDir()
-	w.Env = proc.Env{"PATH": top + "/bin", "HOME": top + "/home", "TOP": top}
+	w.Env = workspace.Freeze(proc.Env{"PATH": top + "/bin", "HOME": top + "/home", "TOP": top})
 	require.NoError(t, os.Mkdir(top+"/bin", 0o755))
 	for _, utility := range []string{"env", "tee", "cat", "cp", "rm", "mkdir", "install"} {
 		path, err := exec.LookPath(utility)
 		require.NoError(t, err)
 		require.NoError(t, os.Symlink(path, top+"/bin/"+utility))
 	}
-	return fake{&machine{Workspace: w, os: goos, arch: "amd64", top: top, superuser: true, pauses: []time.Duration{0, 0}}, t}
+	return fake{&machine{Draft: w.Draft(), os: goos, arch: "amd64", top: top, superuser: true, pauses: []time.Duration{0, 0}}, t}
 }
 
 // debian is a fake with apt, whose only package is zlib1g-dev.

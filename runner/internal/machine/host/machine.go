@@ -19,9 +19,9 @@ import (
 	"example.com/specc/runner/internal/workspace"
 )
 
-// machine is a workspace on a particular system. Tests describe other systems with it.
+// machine is a draft of a workspace on a particular system. Tests describe other systems with it.
 type machine struct {
-	*workspace.Workspace
+	*workspace.Draft
 	os, arch  string
 	top       string // the folder that holds etc, opt, proc and usr
 	superuser bool
@@ -32,9 +32,9 @@ type machine struct {
 // processors spells each GOARCH as triples do.
 var processors = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}
 
-func here(w *workspace.Workspace) *machine {
+func here(w workspace.Workspace) *machine {
 	return &machine{
-		Workspace: w, os: runtime.GOOS, arch: runtime.GOARCH, top: "/",
+		Draft: w.Draft(), os: runtime.GOOS, arch: runtime.GOARCH, top: "/",
 		superuser: os.Geteuid() <= 0, // -1 on Windows, which has no sudo to use
 		pauses:    []time.Duration{3 * time.Second, 10 * time.Second},
 	}
@@ -59,12 +59,6 @@ func (m *machine) spelling(name string) string {
 		}
 	}
 	return name
-}
-
-func (m *machine) setDefault(name, value string) {
-	if m.Env[name] == "" {
-		m.Env[name] = value
-	}
 }
 
 // search puts the folders that exist in front of a search path, unless they are on it.
@@ -185,11 +179,3 @@ func remembered[T any](m *machine, name string, find func() (T, error)) (T, erro
 	}
 	return value, m.Save(name, value)
 }
-
-// hasVersion reports whether want is a prefix of version, in whole components.
-func hasVersion(version, want string) bool {
-	rest, ok := strings.CutPrefix(version, want)
-	return ok && !numbered(rest)
-}
-
-func numbered(text string) bool { return text != "" && text[0] >= '0' && text[0] <= '9' }

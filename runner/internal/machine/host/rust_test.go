@@ -53,7 +53,7 @@ func TestADistributionsRustIsNotNightly(t *testing.T) {
 func TestRustsParts(t *testing.T) {
 	f := withRustup(t, "nightly")
 	require.NoError(t, f.environ(t.Context()))
-	f.Cell.Sanitize, f.Cell.Coverage = sanitized("tsan"), &plan.Coverage{}
+	f.Cell.Sanitize, f.On.Coverage = sanitized("tsan"), true
 	assert.NoError(t, f.check(t.Context()))
 
 	f.program("rustup", "exit 1")

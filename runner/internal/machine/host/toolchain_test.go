@@ -4,6 +4,7 @@ package host
 
 import (
 	"encoding/binary"
+	"maps"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -150,7 +151,8 @@ func TestMSVCsDeveloperEnvironment(t *testing.T) {
 
 	before := f.Env.With()
 	for range 2 {
-		f.Env = before.With()
+		clear(f.Env)
+		maps.Copy(f.Env, before)
 		require.NoError(t, f.environ(t.Context()))
 		assert.Equal(t, `C:\Jürgen\include`, f.Env["INCLUDE"])
 		assert.Equal(t, "new;old", f.Env["Lib"])
@@ -182,7 +184,7 @@ func TestROCm(t *testing.T) {
 	}
 	assert.ErrorContains(t, f.check(t.Context()), "needs an AMD gfx942 GPU")
 
-	f.Cell.Sanitize.Instrument = "false"
+	f.On.Instrument = false
 	require.NoError(t, f.environ(t.Context()))
 	assert.Equal(t, "gfx942", f.Env["GPU_TARGETS"])
 
@@ -229,7 +231,7 @@ func TestClangWithoutItsRuntime(t *testing.T) {
 func TestTheRealClangsRuntimeIsFound(t *testing.T) {
 	w := worktest.New(t, plan.Cell{Toolchain: plan.Toolchain{Family: "clang", CC: "clang"}, Sanitize: sanitized("asan")},
 		map[string]string{"main.c": "int main(void) { return 0; }\n"})
-	require.NoError(t, Environ(t.Context(), w))
+	w = worktest.Add(t, w, Environ)
 	require.NoError(t, Check(t.Context(), w))
 	require.NoError(t, w.Command("clang", "-fsanitize=undefined", "-shared-libsan", "main.c").Run(t.Context()))
 	assert.NoError(t, w.Command("./a.out").Run(t.Context()))

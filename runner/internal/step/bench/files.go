@@ -23,7 +23,7 @@ const headFile, baseFile, samplesFile, pageFile = "bench.txt", "bench-baseline.t
 func Files() []string { return []string{headFile, baseFile, samplesFile, pageFile} }
 
 // writeFiles adds a step's samples to the cell's files, and redraws its page.
-func writeFiles(w *workspace.Workspace, rows []row) error {
+func writeFiles(w workspace.Workspace, rows []row) error {
 	add := func(name, text string) error {
 		if text == "" {
 			return nil

@@ -24,15 +24,16 @@ func TestCMakePreset(t *testing.T) {
 		"lib/CMakeLists.txt": cmakeHeader + "add_executable(t t.c)\nadd_test(NAME t COMMAND sh -c \"test $WHO/$ASAN_OPTIONS = ci/a=1:b=2\")\n",
 		"lib/t.c":            "#if !defined(NDEBUG) || !defined(__clang__)\n#error\n#endif\n" + emptyMain,
 	})
-	w.Cell.Toolchain.Name, w.Env["CC"], w.Env["ASAN_OPTIONS"] = "clang", "clang", "b=2"
-	require.NoError(t, Test(t.Context(), w, plan.Test{}, Retry{}))
+	w.Cell.Toolchain.Name = "clang"
+	worktest.Setenv(&w, "CC", "clang", "ASAN_OPTIONS", "b=2")
+	require.NoError(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}))
 	assert.FileExists(t, w.Build.Path("t"))
 	assert.NoDirExists(t, filepath.Join(w.Root, "lib", "build"))
-	assert.ErrorContains(t, Test(t.Context(), w, plan.Test{Args: []plan.Text{"--preset=ci"}}, Retry{}), "the preset's folder")
+	assert.ErrorContains(t, Test(t.Context(), asStep(t, w), plan.Test{Args: []plan.Text{"--preset=ci"}}, Retry{}), "the preset's folder")
 
 	w = nextRun(t, w)
 	w.Cell.Project.Preset = "absent"
-	assert.ErrorContains(t, Build(t.Context(), w, plan.Build{}), "No such preset")
+	assert.ErrorContains(t, Build(t.Context(), asStep(t, w), plan.Build{}), "No such preset")
 }
 
 func TestCMakeMultiConfig(t *testing.T) {
@@ -41,8 +42,8 @@ func TestCMakeMultiConfig(t *testing.T) {
 		"CMakeLists.txt": cmakeHeader + "add_executable(t t.c)\nadd_executable(broken absent.c)\nadd_test(NAME t COMMAND t)\n",
 		"t.c":            emptyMain, "absent.c": "#error not a target\n",
 	})
-	require.NoError(t, Build(t.Context(), w, plan.Build{Targets: []plan.Text{"t"}}))
-	require.NoError(t, Test(t.Context(), w, plan.Test{}, Retry{}))
+	require.NoError(t, Build(t.Context(), asStep(t, w), plan.Build{Targets: []plan.Text{"t"}}))
+	require.NoError(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}))
 	assert.FileExists(t, w.Build.Path("Release", "t"))
 }
 
@@ -54,7 +55,7 @@ func TestCMakeIsNeverStale(t *testing.T) {
 	})
 	rebuild := func() string {
 		w = nextRun(t, w)
-		require.NoError(t, Build(t.Context(), w, plan.Build{}))
+		require.NoError(t, Build(t.Context(), asStep(t, w), plan.Build{}))
 		return read(t, w.Build.Path(), "seen")
 	}
 	product := w.Build.Path("product")
@@ -73,7 +74,7 @@ func TestCMakeIsNeverStale(t *testing.T) {
 	assert.Equal(t, "/ON", rebuild())
 
 	worktest.Write(t, w.Root, map[string]string{"CMakeLists.txt": "project(sample NONE)\n"})
-	assert.ErrorContains(t, Test(t.Context(), nextRun(t, w), plan.Test{}, Retry{}), "no tests ran")
+	assert.ErrorContains(t, Test(t.Context(), asStep(t, nextRun(t, w)), plan.Test{}, Retry{}), "no tests ran")
 }
 
 func TestCTestVerdicts(t *testing.T) {
@@ -92,7 +93,7 @@ set_tests_properties(wrong-output PROPERTIES PASS_REGULAR_EXPRESSION fine)
 set_tests_properties(expected PROPERTIES WILL_FAIL ON)
 set_tests_properties(off PROPERTIES DISABLED ON)
 `})
-	assert.ErrorContains(t, Test(t.Context(), w, plan.Test{}, Retry{}), "6 tests failed")
+	assert.ErrorContains(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}), "6 tests failed")
 	assert.Equal(t, "1 passed, 6 failed, 1 skipped, 0 flaky", counts(w))
 }
 
@@ -109,7 +110,7 @@ set_tests_properties(read PROPERTIES DEPENDS write)
 	for index, want := range [][]string{{"read", "setup", "write"}, {"other", "setup"}} {
 		step := nextStep(t, w)
 		step.Cell.Shard = plan.Shard{Index: index + 1, Count: 2}
-		require.NoError(t, Test(t.Context(), step, plan.Test{}, Retry{}))
+		require.NoError(t, Test(t.Context(), asStep(t, step), plan.Test{}, Retry{}))
 		assert.Equal(t, want, ran(step))
 	}
 }
@@ -117,13 +118,13 @@ set_tests_properties(read PROPERTIES DEPENDS write)
 func TestCMakeErrorHasItsPlace(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, plan.Project{System: "cmake", Dir: "lib"}, map[string]string{"lib/CMakeLists.txt": noLanguage + "message(FATAL_ERROR \"needs zlib\")\n"})
-	assert.EqualError(t, Build(t.Context(), w, plan.Build{}), "the build failed: lib/CMakeLists.txt:4: needs zlib")
+	assert.EqualError(t, Build(t.Context(), asStep(t, w), plan.Build{}), "the build failed: lib/CMakeLists.txt:4: needs zlib")
 }
 
 func TestDescribe(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, plan.Project{System: "cmake", Type: "release", Defines: []plan.Variable{{Name: "A", Value: "b c"}}}, nil)
-	w.Env["GPU_TARGETS"] = "gfx942"
+	worktest.Setenv(&w, "GPU_TARGETS", "gfx942")
 	assert.Equal(t, []string{
 		"CMAKE_GENERATOR=Ninja cmake -S " + w.Root + " -B " + w.Build.Path() + " -DCMAKE_BUILD_TYPE=Release -DCMAKE_HIP_ARCHITECTURES=gfx942 -DGPU_TARGETS=gfx942 -DAMDGPU_TARGETS=gfx942 '-DA=b c'",
 		"cmake --build " + w.Build.Path() + " --config Release --parallel 2",
@@ -143,7 +144,8 @@ func TestDescribe(t *testing.T) {
 func TestMSVCCommands(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, plan.Project{System: "cmake"}, nil)
-	w.Env["PATH"], w.Cell.Target.OS, w.Cell.Toolchain.Family = "", "windows", "msvc"
+	worktest.Setenv(&w, "PATH", "")
+	w.Cell.Target.OS, w.Cell.Toolchain.Family = "windows", "msvc"
 	w.Cell.Sanitize.Tools = []plan.Sanitizer{{Name: "asan"}}
 	assert.Contains(t, Needs(w), "ninja")
 	assert.Contains(t, Describe(w, plan.Action{Build: &plan.Build{}})[0], "'-DCMAKE_C_FLAGS_DEBUG=/Zi /Ob0 /Od'")
@@ -163,6 +165,6 @@ func TestRefusals(t *testing.T) {
 		"project.defines has no meaning for cargo": {System: "cargo", Defines: []plan.Variable{{Name: "A"}}},
 		`make has no build type "fast"`:            {System: "make", Type: "fast"},
 	} {
-		assert.ErrorContains(t, Build(t.Context(), newWorkspace(t, project, nil), plan.Build{}), want)
+		assert.ErrorContains(t, Build(t.Context(), asStep(t, newWorkspace(t, project, nil)), plan.Build{}), want)
 	}
 }

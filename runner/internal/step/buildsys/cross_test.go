@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/specc/runner/internal/workspace"
+	"example.com/specc/runner/internal/workspace/worktest"
 	"example.com/specc/runner/plan"
 )
 
@@ -16,7 +17,7 @@ func emulate(w *workspace.Workspace, processor, goArch string) {
 		Triple: triple, Processor: processor, BigEndian: processor == "s390x", GoArch: goArch,
 		Emulator: []plan.Text{plan.Text("qemu-" + processor), "-L", plan.Text("/usr/" + triple)},
 	}
-	w.Env["CC"], w.Env["CXX"] = triple+"-gcc", triple+"-g++"
+	worktest.Setenv(w, "CC", triple+"-gcc", "CXX", triple+"-g++")
 }
 
 func TestBigEndianUnderQemu(t *testing.T) {
@@ -27,8 +28,8 @@ func TestBigEndianUnderQemu(t *testing.T) {
 			files, code := sample(system)
 			files[code] = "#ifndef __s390x__\n#error\n#endif\n" + files[code]
 			w := newWorkspace(t, plan.Project{System: system}, files)
-			emulate(w, "s390x", "s390x")
-			require.NoError(t, Test(t.Context(), w, plan.Test{}, Retry{}))
+			emulate(&w, "s390x", "s390x")
+			require.NoError(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}))
 			assert.Equal(t, fourTests, ran(w))
 		})
 	}
@@ -49,10 +50,10 @@ add_test(NAME own-emulator COMMAND qemu-aarch64 -L /usr/aarch64-linux-gnu ./t)
 `,
 		"t.cc": "#ifndef __aarch64__\n#error\n#endif\nint main(int argc, char **argv) { try { throw argc > 1 ? __builtin_strcmp(argv[0], argv[1]) : 0; } catch (int code) { return code; } }\n",
 	})
-	emulate(w, "aarch64", "arm64")
-	require.NoError(t, Test(t.Context(), w, plan.Test{}, Retry{}))
+	emulate(&w, "aarch64", "arm64")
+	require.NoError(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}))
 	assert.Equal(t, 4, w.Result.Tests.Passed)
-	require.NoError(t, TestScript(t.Context(), w, plan.Test{}, Retry{}, w.Command("sh", "-c", `"$SPECC_BUILD/t"`)))
+	require.NoError(t, TestScript(t.Context(), asStep(t, w), plan.Test{}, Retry{}, w.Command("sh", "-c", `"$SPECC_BUILD/t"`)))
 	assert.Equal(t, "\x7fELF", read(t, w.Build.Path(), "t")[:4], "the program is back in its place")
 }
 
@@ -60,7 +61,7 @@ func TestGoUnderQemu(t *testing.T) {
 	t.Parallel()
 	files := map[string]string{"go.mod": goHeader, "t_arm64_test.go": "package sample\nimport \"testing\"\nfunc TestOnArm(t *testing.T) {}\n"}
 	w := newWorkspace(t, plan.Project{System: "go"}, files)
-	emulate(w, "aarch64", "arm64")
-	require.NoError(t, Test(t.Context(), w, plan.Test{}, Retry{}))
+	emulate(&w, "aarch64", "arm64")
+	require.NoError(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}))
 	assert.Equal(t, 1, w.Result.Tests.Passed)
 }

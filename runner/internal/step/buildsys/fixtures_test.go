@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/runner/internal/instrument/emulator"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/workspace/worktest"
@@ -116,27 +117,36 @@ endforeach
 	return files, "sub/act.h"
 }
 
-func newWorkspace(t *testing.T, project plan.Project, files map[string]string) *workspace.Workspace {
+func newWorkspace(t *testing.T, project plan.Project, files map[string]string) workspace.Workspace {
 	t.Helper()
 	w := worktest.New(t, plan.Cell{ID: "ci/test", Project: project}, files)
-	w.Env["RAN"], w.Env["ONCE"] = w.Keep.Path("ran"), w.Keep.Path("once")
+	worktest.Setenv(&w, "RAN", w.Keep.Path("ran"), "ONCE", w.Keep.Path("once"))
 	return w
 }
 
-// nextStep is a later step of the cell, with more variables, and with the tests so far forgotten.
-func nextStep(t *testing.T, w *workspace.Workspace, variables ...string) *workspace.Workspace {
+// asStep adds what a cell gives each step before it builds or tests.
+func asStep(t testing.TB, w workspace.Workspace) workspace.Workspace {
 	t.Helper()
-	step, cell := *w, *w.Cell
-	step.Cell, step.Env, step.Result, step.Log = &cell, w.Env.With(variables...), &result.Cell{}, t.Output()
-	for _, file := range []string{w.Env["RAN"], w.Scratch.Path("junit-suites.xml"), w.Scratch.Path("junit-totals.json")} {
+	if len(w.Extras().Launcher) == 0 {
+		w = worktest.Add(t, w, emulator.Configure)
+	}
+	return worktest.Add(t, w, Environ)
+}
+
+// nextStep is a later step of the cell, with more variables, and with the tests so far forgotten.
+func nextStep(t *testing.T, w workspace.Workspace, variables ...string) workspace.Workspace {
+	t.Helper()
+	step, cell := w, *w.Cell
+	step.Cell, step.Env, step.Result, step.Log = &cell, workspace.Freeze(w.Env.With(variables...)), &result.Cell{}, t.Output()
+	for _, file := range []string{w.Env.Get("RAN"), w.Scratch.Path("junit-suites.xml"), w.Scratch.Path("junit-totals.json")} {
 		require.NoError(t, os.RemoveAll(file))
 	}
-	require.NoError(t, os.WriteFile(w.Env["ONCE"], nil, 0o644))
-	return &step
+	require.NoError(t, os.WriteFile(w.Env.Get("ONCE"), nil, 0o644))
+	return step
 }
 
 // nextRun is the same cell in a later local run.
-func nextRun(t *testing.T, w *workspace.Workspace) *workspace.Workspace {
+func nextRun(t *testing.T, w workspace.Workspace) workspace.Workspace {
 	t.Helper()
 	require.NoError(t, os.RemoveAll(w.Scratch.Path()))
 	require.NoError(t, os.Mkdir(w.Scratch.Path(), 0o755))
@@ -144,18 +154,18 @@ func nextRun(t *testing.T, w *workspace.Workspace) *workspace.Workspace {
 }
 
 // ran lists the tests that have run in the step, sorted.
-func ran(w *workspace.Workspace) []string {
-	text, _ := os.ReadFile(w.Env["RAN"])
+func ran(w workspace.Workspace) []string {
+	text, _ := os.ReadFile(w.Env.Get("RAN"))
 	return slices.Sorted(strings.FieldsSeq(string(text)))
 }
 
-func counts(w *workspace.Workspace) string {
+func counts(w workspace.Workspace) string {
 	tests := w.Result.Tests
 	return fmt.Sprintf("%d passed, %d failed, %d skipped, %d flaky", tests.Passed, tests.Failed, tests.Skipped, tests.Flaky)
 }
 
 // workTree lists the checkout's files, but for specc's and git's own.
-func workTree(t *testing.T, w *workspace.Workspace) (names []string) {
+func workTree(t *testing.T, w workspace.Workspace) (names []string) {
 	t.Helper()
 	require.NoError(t, fs.WalkDir(os.DirFS(w.Root), ".", func(name string, entry fs.DirEntry, err error) error {
 		if name == ".specc" || name == ".git" {
@@ -181,7 +191,7 @@ type junitFile struct {
 	} `xml:"testsuite"`
 }
 
-func readJUnitFile(t *testing.T, w *workspace.Workspace) (file junitFile) {
+func readJUnitFile(t *testing.T, w workspace.Workspace) (file junitFile) {
 	t.Helper()
 	require.NoError(t, xml.Unmarshal([]byte(read(t, w.Out.Path(), "junit.xml")), &file))
 	return file
@@ -194,7 +204,7 @@ func read(t *testing.T, path ...string) string {
 	return string(data)
 }
 
-func output(t *testing.T, w *workspace.Workspace, args ...string) string {
+func output(t *testing.T, w workspace.Workspace, args ...string) string {
 	t.Helper()
 	text, err := w.Command(args...).Output(t.Context())
 	require.NoError(t, err)

@@ -15,6 +15,7 @@ import (
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/workspace"
 )
 
 type golang struct{ *project }
@@ -23,11 +24,10 @@ func newGo(p *project) system { return golang{p} }
 
 func (g golang) needs() []string { return words("go") }
 
-// environ puts the cell's flags in GOFLAGS, of which each go command takes those that it knows.
-func (g golang) environ() {
-	w := g.w
+// goEnviron puts the cell's flags in GOFLAGS, of which each go command takes those that it knows.
+func goEnviron(w *workspace.Draft) {
 	// A cached pass has run under no checker.
-	flags := append(words("-count=1"), w.Extras.GoFlags...)
+	flags := append(words("-count=1"), w.Extras().GoFlags...)
 	if launcher := w.Env["SPECC_LAUNCHER"]; launcher != "" {
 		flags = append(flags, "-exec="+launcher)
 	}
@@ -44,10 +44,10 @@ func (g golang) environ() {
 		w.Env["GOARCH"] = cross.GoArch
 		// Go would switch cgo off, and leave the files that use it out of the tests.
 		if w.Env["CC"] != "" {
-			g.setDefault("CGO_ENABLED", "1")
+			w.SetDefault("CGO_ENABLED", "1")
 		}
 	}
-	if mentions(w.Extras.GoFlags, "-race", "-asan", "-msan") {
+	if mentions(w.Extras().GoFlags, "-race", "-asan", "-msan") {
 		w.Env["CGO_ENABLED"] = "1"
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/workspace/worktest"
 	"example.com/specc/runner/plan"
 )
@@ -18,26 +19,26 @@ func TestMake(t *testing.T) {
 	t.Parallel()
 	files, code := sample("make")
 	w := newWorkspace(t, plan.Project{System: "make"}, files)
-	require.NoError(t, Test(t.Context(), w, plan.Test{}, Retry{}))
+	require.NoError(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}))
 	assert.True(t, w.Result.Tests.Unknown)
 	assert.Equal(t, fourTests, ran(w))
 	assert.Len(t, workTree(t, w), len(files))
 
 	step := nextStep(t, w, "FAIL", "beta")
-	assert.ErrorContains(t, Test(t.Context(), step, plan.Test{}, Retry{}), "make test failed")
+	assert.ErrorContains(t, Test(t.Context(), asStep(t, step), plan.Test{}, Retry{}), "make test failed")
 	assert.Equal(t, code, step.Result.Tests.Failures[0].File)
 
 	step = nextStep(t, w, "FLAKY", "beta")
-	require.NoError(t, Test(t.Context(), step, plan.Test{}, Retry{Attempts: 2}))
+	require.NoError(t, Test(t.Context(), asStep(t, step), plan.Test{}, Retry{Attempts: 2}))
 	assert.Equal(t, "0 passed, 0 failed, 0 skipped, 1 flaky", counts(step))
 
 	step = nextStep(t, w)
 	step.Cell.Shard = plan.Shard{Index: 2, Count: 2}
-	require.NoError(t, Test(t.Context(), step, plan.Test{}, Retry{}))
+	require.NoError(t, Test(t.Context(), asStep(t, step), plan.Test{}, Retry{}))
 	assert.Empty(t, ran(step))
 	assert.Contains(t, say.Strings(step.Result.Notes), "the tests cannot be listed, so shard 1 of 2 runs them all")
 
-	assert.ErrorContains(t, Test(t.Context(), w, plan.Test{Filter: "beta"}, Retry{}), "test.filter has no meaning for make")
+	assert.ErrorContains(t, Test(t.Context(), asStep(t, w), plan.Test{Filter: "beta"}, Retry{}), "test.filter has no meaning for make")
 	t.Run("compile error", func(t *testing.T) { placesCompileError(t, w, code) })
 }
 
@@ -45,7 +46,7 @@ func TestMakeWithNothingToRun(t *testing.T) {
 	t.Parallel()
 	for _, rules := range []string{"", ".PHONY: check\ncheck:\n", "check: all\n", "test:\n\tfalse\n"} {
 		w := newWorkspace(t, plan.Project{System: "make"}, map[string]string{"Makefile": "all:\n" + rules, "test/t.c": ""})
-		assert.ErrorContains(t, Test(t.Context(), w, plan.Test{}, Retry{}), "no tests ran", rules)
+		assert.ErrorContains(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}), "no tests ran", rules)
 	}
 }
 
@@ -54,8 +55,8 @@ func TestMakeGoalAndFlags(t *testing.T) {
 	w := newWorkspace(t, plan.Project{System: "make", Dir: "lib", Optimize: true, Defines: []plan.Variable{{Name: "A", Value: "b c"}}}, map[string]string{
 		"lib/Makefile": "CXXFLAGS ?= -Iown\nall:\n\techo '$(CFLAGS) $(CXXFLAGS) $(A)' >product\nunit:\n\ttouch ran\n",
 	})
-	delete(w.Env, "CFLAGS")
-	require.NoError(t, Test(t.Context(), w, plan.Test{Args: []plan.Text{"-j", "2", "unit"}}, Retry{}))
+	w = w.With(workspace.Additions{Unset: []string{"CFLAGS"}})
+	require.NoError(t, Test(t.Context(), asStep(t, w), plan.Test{Args: []plan.Text{"-j", "2", "unit"}}, Retry{}))
 	assert.Equal(t, "-O2 -Iown b c\n", read(t, w.Build.Path(), "product"))
 	assert.FileExists(t, w.Build.Path("lib", "ran"))
 }
@@ -68,9 +69,9 @@ func TestTreeCopy(t *testing.T) {
 	})
 	require.NoError(t, os.Symlink("notes.txt", filepath.Join(w.Root, "link")))
 	output(t, w, "sh", "-c", "git init -q . && git add Makefile && git -C module init -q && cc -DCELL=1 -o t t.c")
-	require.NoError(t, Environ(w))
+	w = asStep(t, w)
 	worktest.Write(t, w.Root, map[string]string{"configured.ignored": ""}) // by an earlier step
-	require.NoError(t, Build(t.Context(), w, plan.Build{}))
+	require.NoError(t, Build(t.Context(), asStep(t, w), plan.Build{}))
 
 	assert.Equal(t, "2", output(t, w, w.Build.Path("t")), "the user's own build must not pass for the cell's")
 	output(t, w, w.Build.Path("run.sh"))
@@ -87,14 +88,14 @@ func TestTreeCopy(t *testing.T) {
 	built, err := os.Stat(w.Build.Path("t"))
 	require.NoError(t, err)
 	require.NoError(t, os.Remove(filepath.Join(w.Root, "run.sh")))
-	require.NoError(t, Build(t.Context(), nextRun(t, w), plan.Build{}))
+	require.NoError(t, Build(t.Context(), asStep(t, nextRun(t, w)), plan.Build{}))
 	again, err := os.Stat(w.Build.Path("t"))
 	require.NoError(t, err)
 	assert.Equal(t, built.ModTime(), again.ModTime())
 	assert.NoFileExists(t, w.Build.Path("run.sh"))
 
 	output(t, w, "sh", "-c", "sed -i s/CELL/3/ t.c && touch -t 200101010000 t.c")
-	require.NoError(t, Build(t.Context(), nextRun(t, w), plan.Build{}))
+	require.NoError(t, Build(t.Context(), asStep(t, nextRun(t, w)), plan.Build{}))
 	assert.Equal(t, "3", output(t, w, w.Build.Path("t")))
 }
 
@@ -107,12 +108,12 @@ func TestAutomakeHarnesses(t *testing.T) {
 		"tap/t.sh":           "#!/bin/sh\necho 1..3; echo ok 1 - one; echo not ok 2 - two; echo 'ok 3 # SKIP'\n",
 		"serial/Makefile.am": "AUTOMAKE_OPTIONS = serial-tests\nTESTS = s.sh\n", "serial/s.sh": "#!/bin/sh\n",
 	})
-	assert.Error(t, Test(t.Context(), w, plan.Test{}, Retry{}))
+	assert.Error(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}))
 	assert.Equal(t, "2 passed, 1 failed, 1 skipped, 0 flaky", counts(w))
 	assert.Contains(t, w.Result.Tests.Failures[0].Name, "tap/t.sh")
 
 	// A retry that mends the failed test must not hide one that could not be built.
 	worktest.Write(t, w.Build.Path(), map[string]string{"tap/t.sh": "#!/bin/sh\necho 1..1; rm \"$ONCE\" && printf 'not '; echo ok\n"})
 	require.NoError(t, os.Remove(w.Build.Path("serial", "s.sh")))
-	assert.Error(t, Test(t.Context(), nextStep(t, w), plan.Test{}, Retry{Attempts: 2}))
+	assert.Error(t, Test(t.Context(), asStep(t, nextStep(t, w)), plan.Test{}, Retry{Attempts: 2}))
 }

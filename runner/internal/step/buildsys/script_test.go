@@ -38,8 +38,8 @@ func TestScriptReports(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := newWorkspace(t, plan.Project{}, map[string]string{"old.xml": twoCases})
-			w.Env["XML"] = twoCases
-			err := TestScript(t.Context(), w, plan.Test{Format: plan.Text(c.format)}, Retry{}, w.Command("sh", "-c", c.script))
+			worktest.Setenv(&w, "XML", twoCases)
+			err := TestScript(t.Context(), asStep(t, w), plan.Test{Format: plan.Text(c.format)}, Retry{}, w.Command("sh", "-c", c.script))
 			if c.err == "" {
 				require.NoError(t, err)
 			} else {
@@ -54,8 +54,8 @@ func TestScriptReports(t *testing.T) {
 func TestScriptFindsGoogleTestsReport(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, plan.Project{}, map[string]string{"t.cc": "#include <gtest/gtest.h>\nTEST(A, Good) {}\nTEST(A, Bad) { EXPECT_EQ(1, 2); }\nTEST(A, DISABLED_Off) {}\n"})
-	require.NoError(t, BuildScript(t.Context(), w, w.Command("c++", "t.cc", "-o", w.Build.Path("t"), "-lgtest_main", "-lgtest", "-pthread")))
-	assert.EqualError(t, TestScript(t.Context(), w, plan.Test{Format: "junit"}, Retry{}, w.Command(w.Build.Path("t"))), "1 test failed: Bad")
+	require.NoError(t, BuildScript(t.Context(), asStep(t, w), w.Command("c++", "t.cc", "-o", w.Build.Path("t"), "-lgtest_main", "-lgtest", "-pthread")))
+	assert.EqualError(t, TestScript(t.Context(), asStep(t, w), plan.Test{Format: "junit"}, Retry{}, w.Command(w.Build.Path("t"))), "1 test failed: Bad")
 	assert.Equal(t, "1 passed, 1 failed, 1 skipped, 0 flaky", counts(w))
 	failure := w.Result.Tests.Failures[0]
 	assert.Equal(t, []any{"A: Bad", "t.cc", 3, "Expected equality of these values: 1 2"}, []any{failure.Name, failure.File, failure.Line, failure.Message})
@@ -64,9 +64,9 @@ func TestScriptFindsGoogleTestsReport(t *testing.T) {
 func TestJUnitHoldsEveryStep(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, plan.Project{}, nil)
-	require.NoError(t, TestScript(t.Context(), w, plan.Test{Format: "tap", Suite: "unit"}, Retry{}, w.Command("echo", "ok 1 - <a&b>")))
-	require.Error(t, TestScript(t.Context(), w, plan.Test{Suite: "e2e"}, Retry{}, w.Command("sh", "-c", `printf '\033[31mred\001\377]]>'; exit 1`)))
-	require.ErrorContains(t, TestScript(t.Context(), w, plan.Test{Format: "junit"}, Retry{}, w.Command("true")), "no tests", "specc's own file is no report")
+	require.NoError(t, TestScript(t.Context(), asStep(t, w), plan.Test{Format: "tap", Suite: "unit"}, Retry{}, w.Command("echo", "ok 1 - <a&b>")))
+	require.Error(t, TestScript(t.Context(), asStep(t, w), plan.Test{Suite: "e2e"}, Retry{}, w.Command("sh", "-c", `printf '\033[31mred\001\377]]>'; exit 1`)))
+	require.ErrorContains(t, TestScript(t.Context(), asStep(t, w), plan.Test{Format: "junit"}, Retry{}, w.Command("true")), "no tests", "specc's own file is no report")
 	junit := readJUnitFile(t, w)
 	assert.Equal(t, []any{2, 1, "unit", "<a&b>"}, []any{junit.Tests, junit.Failures, junit.Suites[0].Name, junit.Suites[0].Cases[0].Name})
 	assert.Equal(t, "red\uFFFD\uFFFD]]>", junit.Suites[1].Cases[0].Failure)
@@ -76,13 +76,13 @@ func TestScriptRetry(t *testing.T) {
 	t.Parallel()
 	w := nextStep(t, newWorkspace(t, plan.Project{}, nil))
 	script := w.Command("sh", "-c", `echo ok 1 - steady; rm "$ONCE" 2>/dev/null && printf 'not '; echo ok 2 - shaky`)
-	require.NoError(t, TestScript(t.Context(), w, plan.Test{Format: "tap"}, Retry{Attempts: 2}, script))
+	require.NoError(t, TestScript(t.Context(), asStep(t, w), plan.Test{Format: "tap"}, Retry{Attempts: 2}, script))
 	assert.Equal(t, "1 passed, 0 failed, 0 skipped, 1 flaky", counts(w))
 	assert.Equal(t, []string{"shaky"}, w.Result.Tests.FlakyNames)
 
 	w = nextStep(t, w)
 	script = w.Command("sh", "-c", `rm "$ONCE" 2>/dev/null && echo not ok 1 - gone; true`)
-	assert.Error(t, TestScript(t.Context(), w, plan.Test{Format: "tap"}, Retry{Attempts: 2}, script), "a test that did not run again has not passed")
+	assert.Error(t, TestScript(t.Context(), asStep(t, w), plan.Test{Format: "tap"}, Retry{Attempts: 2}, script), "a test that did not run again has not passed")
 }
 
 func TestScriptShardsAndHangs(t *testing.T) {
@@ -92,8 +92,8 @@ func TestScriptShardsAndHangs(t *testing.T) {
 	ctx, cancel := context.WithCancelCause(t.Context())
 	w.Log = writerFunc(func() { cancel(errors.New("out of time")) })
 	script := w.Command("sh", "-c", "echo ok - $SPECC_SHARD_INDEX of $SPECC_SHARD_COUNT; sleep 60")
-	assert.EqualError(t, TestScript(ctx, w, plan.Test{Format: "tap"}, Retry{}, script), "out of time; still running: the test after 2 of 3")
-	assert.ErrorContains(t, TestScript(t.Context(), w, plan.Test{Filter: "a"}, Retry{}, script), "takes no filter")
+	assert.EqualError(t, TestScript(ctx, asStep(t, w), plan.Test{Format: "tap"}, Retry{}, script), "out of time; still running: the test after 2 of 3")
+	assert.ErrorContains(t, TestScript(t.Context(), asStep(t, w), plan.Test{Filter: "a"}, Retry{}, script), "takes no filter")
 }
 
 type writerFunc func()
@@ -106,13 +106,13 @@ func (f writerFunc) Write(data []byte) (int, error) {
 func TestRefreshSparesThisRunsFiles(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, plan.Project{}, nil)
-	require.NoError(t, BuildScript(t.Context(), w, w.Command("touch", "-t", "200101010000", w.Build.Path("old"))))
+	require.NoError(t, BuildScript(t.Context(), asStep(t, w), w.Command("touch", "-t", "200101010000", w.Build.Path("old"))))
 	w = nextRun(t, w)
 	w.Cell.Project.Type = "release"
-	require.NoError(t, Environ(w))
+	w = asStep(t, w)
 	output(t, w, "sleep", "0.05")
 	worktest.Write(t, w.Build.Path(), map[string]string{"deps/new": ""})
-	require.NoError(t, BuildScript(t.Context(), w, w.Command("true")))
+	require.NoError(t, BuildScript(t.Context(), asStep(t, w), w.Command("true")))
 	entries, err := os.ReadDir(w.Build.Path())
 	require.NoError(t, err)
 	require.Len(t, entries, 1)

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/workspace/worktest"
 	"example.com/specc/runner/plan"
@@ -29,7 +30,7 @@ func TestEverySystem(t *testing.T) {
 			for _, program := range Needs(w) {
 				require.True(t, w.Env.Has(program), program)
 			}
-			require.NoError(t, Test(t.Context(), w, plan.Test{}, Retry{}))
+			require.NoError(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}))
 			assert.Equal(t, "4 passed, 0 failed, 0 skipped, 0 flaky", counts(w))
 
 			t.Run("failure", func(t *testing.T) { reportsFailure(t, w, code) })
@@ -45,9 +46,9 @@ func TestEverySystem(t *testing.T) {
 	}
 }
 
-func reportsFailure(t *testing.T, w *workspace.Workspace, code string) {
+func reportsFailure(t *testing.T, w workspace.Workspace, code string) {
 	w = nextStep(t, w, "FAIL", "beta")
-	assert.ErrorContains(t, Test(t.Context(), w, plan.Test{}, Retry{Attempts: 2}), "beta")
+	assert.ErrorContains(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{Attempts: 2}), "beta")
 	assert.Equal(t, "3 passed, 1 failed, 0 skipped, 0 flaky", counts(w))
 	require.Len(t, w.Result.Tests.Failures, 1)
 	failure := w.Result.Tests.Failures[0]
@@ -57,36 +58,36 @@ func reportsFailure(t *testing.T, w *workspace.Workspace, code string) {
 	assert.Equal(t, []int{4, 1, 4}, []int{junit.Tests, junit.Failures, len(junit.Suites[0].Cases)})
 }
 
-func countsSkips(t *testing.T, w *workspace.Workspace) {
+func countsSkips(t *testing.T, w workspace.Workspace) {
 	if w.Cell.Project.System == "cargo" {
 		return // it decides that when it compiles; see TestCargo
 	}
 	w = nextStep(t, w, "SKIP", strings.Join(fourTests, " "))
-	assert.ErrorContains(t, Test(t.Context(), w, plan.Test{}, Retry{}), "no tests ran: all 4 were skipped")
+	assert.ErrorContains(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}), "no tests ran: all 4 were skipped")
 }
 
-func retriesOnlyFailures(t *testing.T, w *workspace.Workspace) {
+func retriesOnlyFailures(t *testing.T, w workspace.Workspace) {
 	step := nextStep(t, w, "FLAKY", "beta")
-	require.NoError(t, Test(t.Context(), step, plan.Test{}, Retry{Attempts: 3}))
+	require.NoError(t, Test(t.Context(), asStep(t, step), plan.Test{}, Retry{Attempts: 3}))
 	assert.Equal(t, "3 passed, 0 failed, 0 skipped, 1 flaky", counts(step))
 	assert.Equal(t, []string{"alpha", "beta", "beta", "delta", "gamma"}, ran(step))
 	assert.Contains(t, step.Result.Tests.FlakyNames[0], "beta")
 
 	// Where a crash takes later tests with it, the retry owes them a run.
 	step = nextStep(t, w, "CRASH", "beta", "RUST_TEST_THREADS", "1")
-	require.NoError(t, Test(t.Context(), step, plan.Test{}, Retry{Attempts: 2}))
+	require.NoError(t, Test(t.Context(), asStep(t, step), plan.Test{}, Retry{Attempts: 2}))
 	assert.Equal(t, "3 passed, 0 failed, 0 skipped, 1 flaky", counts(step))
 	assert.Equal(t, fourTests, slices.Compact(ran(step)))
 }
 
-func filters(t *testing.T, w *workspace.Workspace) {
+func filters(t *testing.T, w workspace.Workspace) {
 	step := nextStep(t, w)
-	require.NoError(t, Test(t.Context(), step, plan.Test{Filter: "(beta|delta|gamma)$", Exclude: "delta"}, Retry{}))
+	require.NoError(t, Test(t.Context(), asStep(t, step), plan.Test{Filter: "(beta|delta|gamma)$", Exclude: "delta"}, Retry{}))
 	assert.Equal(t, []string{"beta", "gamma"}, ran(step))
-	assert.ErrorContains(t, Test(t.Context(), nextStep(t, w), plan.Test{Filter: "absent"}, Retry{}), "no tests")
+	assert.ErrorContains(t, Test(t.Context(), asStep(t, nextStep(t, w)), plan.Test{Filter: "absent"}, Retry{}), "no tests")
 
 	step = nextStep(t, w)
-	err := Test(t.Context(), step, plan.Test{Labels: []plan.Text{"alpha-label", "beta-label|gamma-label"}, ExcludeLabels: []plan.Text{"beta-label"}}, Retry{})
+	err := Test(t.Context(), asStep(t, step), plan.Test{Labels: []plan.Text{"alpha-label", "beta-label|gamma-label"}, ExcludeLabels: []plan.Text{"beta-label"}}, Retry{})
 	if system := w.Cell.Project.System; system != "cmake" && system != "meson" {
 		assert.ErrorContains(t, err, "test.labels has no meaning for "+system)
 		return
@@ -95,13 +96,13 @@ func filters(t *testing.T, w *workspace.Workspace) {
 	assert.Equal(t, []string{"alpha", "gamma"}, ran(step))
 }
 
-func shards(t *testing.T, w *workspace.Workspace) {
+func shards(t *testing.T, w workspace.Workspace) {
 	for count, want := range map[int][]int{2: {2, 1}, 4: {1, 1, 1, 0}} {
 		var all []string
 		for index := 1; index <= count; index++ {
 			step := nextStep(t, w)
 			step.Cell.Shard = plan.Shard{Index: index, Count: count}
-			require.NoError(t, Test(t.Context(), step, plan.Test{Exclude: "alpha"}, Retry{}))
+			require.NoError(t, Test(t.Context(), asStep(t, step), plan.Test{Exclude: "alpha"}, Retry{}))
 			assert.Equal(t, want[index-1], step.Result.Tests.Passed)
 			assert.Equal(t, want[index-1] == 0, step.Result.Tests.EmptyShard)
 			all = append(all, ran(step)...)
@@ -110,44 +111,53 @@ func shards(t *testing.T, w *workspace.Workspace) {
 	}
 }
 
-func launchesPrograms(t *testing.T, w *workspace.Workspace) {
+func launchesPrograms(t *testing.T, w workspace.Workspace) {
 	w = nextStep(t, w)
 	folder := w.Scratch.Path("a b")
 	worktest.Write(t, folder, map[string]string{"launcher": "#!/bin/sh\necho \"$1|$2\" >>\"$0.log\"\nshift\nexec \"$@\"\n"})
-	w.Extras.Launcher = []string{filepath.Join(folder, "launcher"), "it's one word"}
-	w.Extras.Prefix = []string{"env", "FAIL=gamma"}
-	assert.ErrorContains(t, Test(t.Context(), w, plan.Test{}, Retry{}), "gamma")
+	w = w.With(workspace.Additions{Extras: workspace.Extras{
+		Launcher: []string{filepath.Join(folder, "launcher"), "it's one word"}, Prefix: []string{"env", "FAIL=gamma"},
+	}})
+	assert.ErrorContains(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}), "gamma")
 	assert.Equal(t, fourTests, ran(w))
 	launched := strings.Split(strings.TrimSpace(read(t, folder, "launcher.log")), "\n")
 	assert.Len(t, launched, map[bool]int{false: 4, true: 1}[open(w).launches])
 	assert.Regexp(t, `^it's one word\|.*(launched|sample-\w+|\.test)$`, launched[0])
 }
 
-func namesHungTest(t *testing.T, w *workspace.Workspace) {
+func namesHungTest(t *testing.T, w workspace.Workspace) {
 	w = nextStep(t, w, "HANG", "gamma")
 	ctx, cancel := context.WithCancelCause(t.Context())
 	defer cancel(nil)
-	watched := &workspace.Workspace{Env: w.Env.With()} // the step changes its own variables
 	go func() {
-		for ctx.Err() == nil && len(ran(watched)) < len(fourTests) {
+		for ctx.Err() == nil && len(ran(w)) < len(fourTests) {
 			time.Sleep(20 * time.Millisecond)
 		}
 		time.Sleep(500 * time.Millisecond) // for the others to be reported
 		cancel(errors.New("out of time"))
 	}()
-	assert.Regexp(t, "^out of time; still running: .*gamma", Test(ctx, w, plan.Test{}, Retry{Attempts: 2}))
+	assert.Regexp(t, "^out of time; still running: .*gamma", Test(ctx, asStep(t, w), plan.Test{}, Retry{Attempts: 2}))
 	assert.Equal(t, 4, readJUnitFile(t, w).Tests)
 }
 
-func placesCompileError(t *testing.T, w *workspace.Workspace, code string) {
+func placesCompileError(t *testing.T, w workspace.Workspace, code string) {
 	files, _ := sample(w.Cell.Project.System)
 	worktest.Write(t, w.Root, map[string]string{code: strings.Replace(files[code], `"FAIL"`, "undeclared", 1)})
 	if w.Cell.Project.System == "autotools" { // the sample tracks no headers
 		worktest.Write(t, w.Root, map[string]string{"sub/beta.c": files["sub/beta.c"] + "\n"})
 	}
 	w = nextRun(t, w)
-	assert.ErrorContains(t, Test(t.Context(), w, plan.Test{}, Retry{Attempts: 2}), code+":10: ")
+	assert.ErrorContains(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{Attempts: 2}), code+":10: ")
 	require.NotEmpty(t, w.Result.Problems)
 	assert.Equal(t, []any{code, 10}, []any{w.Result.Problems[0].File, w.Result.Problems[0].Line})
 	assert.Zero(t, w.Result.Tests.Failed)
+}
+
+func TestEverySystemOfTheCatalogIsImplemented(t *testing.T) {
+	t.Parallel()
+	var names []string
+	for _, system := range facts.Systems() {
+		names = append(names, system.Name)
+	}
+	assert.ElementsMatch(t, names, slices.Collect(maps.Keys(systems())))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/base/wait"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/proc"
@@ -48,7 +49,7 @@ func (s testStep) selectors() map[string]bool {
 }
 
 // Test runs the project's tests, after a build if no step has made one.
-func Test(ctx context.Context, w *workspace.Workspace, spec plan.Test, retry Retry) error {
+func Test(ctx context.Context, w workspace.Workspace, spec plan.Test, retry Retry) error {
 	p, done, err := begin(w)
 	if err != nil {
 		return err
@@ -72,10 +73,10 @@ func Test(ctx context.Context, w *workspace.Workspace, spec plan.Test, retry Ret
 // runTests makes the attempts, records the tests and judges them.
 func (p *project) runTests(ctx context.Context, step testStep, retry Retry, intercept bool, attempt func(context.Context, *testRun) error) (err error) {
 	w := p.w
-	env := w.Env
+	env := w.Env.Copy()
 	// What the compiler wrapper linked starts valgrind by itself, and so keeps its name.
-	intercept = intercept && (!w.Cell.Sanitize.Has("valgrind") || p.name == "go")
-	if launcher := p.launcherWords(); intercept && len(launcher) > 0 && runtime.GOOS == "windows" {
+	intercept = intercept && (!w.Cell.Sanitize.Has("valgrind") || p.Language == facts.Go)
+	if launcher := p.w.Extras().Launcher; intercept && len(launcher) > 0 && runtime.GOOS == "windows" {
 		w.Note("%s wraps only what a script starts through $SPECC_LAUNCHER on Windows", launcher[0])
 	} else if intercept && len(launcher) > 0 {
 		defer func() { err = errors.Join(err, p.launcher().Restore()) }()

@@ -59,7 +59,7 @@ func Run(ctx context.Context, step plan.Profile, name string, head sweep.Side, b
 
 // profiler is one step, with the tools that work on this machine.
 type profiler struct {
-	w       *workspace.Workspace
+	w       workspace.Workspace
 	name    string
 	tools   []tool
 	samples int

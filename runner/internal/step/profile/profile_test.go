@@ -108,7 +108,8 @@ func TestMissingToolIsANoteWithTheRemedy(t *testing.T) {
 	head := newSide(t, "./work")
 	w := head.Workspace
 	worktest.Write(t, w.Keep.Path(), map[string]string{"apt-get": "#!/bin/sh\nexit 1"})
-	w.Env["PATH"], head.Script.Shell = w.Keep.Path(), "/bin/sh {0}"
+	worktest.Setenv(&head.Workspace, "PATH", w.Keep.Path())
+	head.Script.Shell = "/bin/sh {0}"
 	require.NoError(t, Run(t.Context(), plan.Profile{Tools: []plan.Text{"counters", "syscalls"}}, "", head, nil))
 	assert.Empty(t, w.Result.Profiles)
 	assert.Regexp(t, `no profile of counters: perf .* no profile of syscalls: strace .*apt-get install.* strace`, fmt.Sprint(w.Result.Notes))

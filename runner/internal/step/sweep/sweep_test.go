@@ -14,7 +14,8 @@ import (
 
 func TestPoints(t *testing.T) {
 	w := worktest.New(t, plan.Cell{}, nil)
-	w.Env["THREADS"], w.Env["SPECC_VALUE_1"], w.Values = "8", "4", map[string]string{"inputs.most": "SPECC_VALUE_1"}
+	worktest.Setenv(&w, "THREADS", "8", "SPECC_VALUE_1", "4")
+	w.Values = map[string]string{"inputs.most": "SPECC_VALUE_1"}
 	points, err := Points(w, []plan.Axis{
 		{Name: "on", Values: []plan.Text{"$SPECC_BUILD", "$THREADS", "8"}},
 		{Name: "n", From: "1", To: "${{ inputs.most }}", Factor: "4"},

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/toolchain/launch"
 )
 
@@ -44,7 +45,7 @@ func (v invocation) cc(self shim, args []string) error {
 		return err
 	}
 	return v.recordCC(line, Compile{
-		Language: C, Compiler: self.Command[0], Aside: aside, Sanitizers: Sanitizers(expandResponseFiles(args, 0)),
+		Language: facts.C, Compiler: self.Command[0], Aside: aside, Sanitizers: Sanitizers(expandResponseFiles(args, 0)),
 	})
 }
 

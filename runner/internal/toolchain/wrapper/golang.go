@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/proc"
 )
 
@@ -20,8 +21,7 @@ func goSanitizerFlags(flags []string) []string {
 
 // addGo wraps the go command, since `go test` leaves no program to examine.
 func (in installer) addGo() {
-	cell := in.w.Cell
-	if path, err := in.w.Env.LookPath("go"); err == nil && (cell.Toolchain.Go != "" || cell.Project.System == "go") {
+	if path, err := in.w.Env.LookPath("go"); err == nil && in.w.Uses(facts.Go) {
 		in.Shims["go"] = shim{Role: roleGo, Command: []string{path}}
 	}
 }
@@ -36,7 +36,7 @@ func (v invocation) golang(self shim, args []string) error {
 	on := goSanitizersOn(slices.Concat(strings.Fields(v.env["GOFLAGS"]), v.GoFlags, args))
 	err := v.run(slices.Concat(self.Command, args[:at], v.goFlags(verb, args, on), args[at:]))
 	return errors.Join(err, v.record(Compile{
-		Language: Go, Compiler: self.Command[0], Sanitizers: on,
+		Language: facts.Go, Compiler: self.Command[0], Sanitizers: on,
 		Command: proc.Quote(slices.Concat([]string{"go"}, args)...),
 		Tests:   verb == "test",
 	}))

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/specc/internal/base/owned"
+	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/workspace/worktest"
 	"example.com/specc/runner/plan"
 )
@@ -19,16 +20,20 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+func withFlags(w workspace.Workspace, flags ...string) workspace.Workspace {
+	return w.With(workspace.Additions{Extras: workspace.Extras{CompilerFlags: flags}})
+}
+
 func TestShimBehavesAsTheCompiler(t *testing.T) {
 	t.Parallel()
 	w := worktest.New(t, plan.Cell{}, map[string]string{
 		"a.c": "#if !defined(OURS) || !defined(THEIRS)\n#error\n#endif\nint main(void) { return 0; }",
 	})
-	w.Env["CC"], w.Extras.CompilerFlags = "ccache gcc -DTHEIRS", []string{"-DOURS"}
-	before := w.Env.With()
-	require.NoError(t, Install(t.Context(), w))
-	require.NoError(t, Install(t.Context(), w))
-	assert.Equal(t, before, Unwrapped(w.Env))
+	w = withFlags(w, "-DOURS")
+	worktest.Setenv(&w, "CC", "ccache gcc -DTHEIRS")
+	before := w.Env.Copy()
+	w = worktest.Add(t, w, Install, Install)
+	assert.Equal(t, before, Unwrapped(w.Env.Copy()))
 
 	output, err := w.Command("sh", "-c", `$CC -c a.c && $CC a.o -o t && { $CC -c missing.c 2>/dev/null; echo $?; }`).Output(t.Context())
 	require.NoError(t, err)
@@ -45,15 +50,15 @@ func TestShimBehavesAsTheCompiler(t *testing.T) {
 func TestShimNeverCallsItself(t *testing.T) {
 	t.Parallel()
 	w := worktest.New(t, plan.Cell{}, map[string]string{"a.c": "", "bin/.keep": ""})
-	w.Env["CC"] = "gcc"
-	next := w.Env.With()
-	require.NoError(t, Install(t.Context(), w))
+	worktest.Setenv(&w, "CC", "gcc")
+	next := w.Env.Copy()
+	w = worktest.Add(t, w, Install)
 
 	// One step hands on $CC, and a link to it on PATH.
-	require.NoError(t, os.Symlink(w.Env["CC"], w.Abs("bin/cc")))
-	w.Env = next.With("CC", w.Env["CC"])
-	w.Env.Prepend("PATH", w.Abs("bin"))
-	require.NoError(t, Install(t.Context(), w))
+	require.NoError(t, os.Symlink(w.Env.Get("CC"), w.Abs("bin/cc")))
+	next.Prepend("PATH", w.Abs("bin"))
+	w.Env = workspace.Freeze(next.With("CC", w.Env.Get("CC")))
+	w = worktest.Add(t, w, Install)
 	require.NoError(t, w.Command("sh", "-ec", `$CC -c a.c; cc -c a.c; bin/cc -c a.c`).Run(t.Context()))
 	compiles, err := Compiles(w)
 	require.NoError(t, err)
@@ -63,8 +68,9 @@ func TestShimNeverCallsItself(t *testing.T) {
 func TestCheckoutWithABlankInItsPath(t *testing.T) {
 	t.Parallel()
 	w := worktest.New(t, plan.Cell{}, map[string]string{"a.c": "", "my keep/.keep": ""})
-	w.Keep, w.Env["CC"] = owned.At(w.Root).Sub("my keep"), "gcc"
-	require.NoError(t, Install(t.Context(), w))
+	w.Keep = owned.At(w.Root).Sub("my keep")
+	worktest.Setenv(&w, "CC", "gcc")
+	w = worktest.Add(t, w, Install)
 	require.NoError(t, w.Command("make", "a.o").Run(t.Context()))
 	compiles, err := Compiles(w)
 	require.NoError(t, err)
@@ -74,15 +80,15 @@ func TestCheckoutWithABlankInItsPath(t *testing.T) {
 func TestCompilersThatReadTheirFlagsFromVariables(t *testing.T) {
 	t.Parallel()
 	w := worktest.New(t, plan.Cell{Toolchain: plan.Toolchain{Family: "msvc"}}, nil)
-	w.Env["_CL_"], w.Extras.CompilerFlags = "/W4", []string{"/fsanitize=address"}
-	require.NoError(t, Install(t.Context(), w))
-	require.NoError(t, Install(t.Context(), w))
-	assert.Equal(t, "/W4 /fsanitize=address", w.Env["_CL_"])
-	assert.Contains(t, w.Env["_LINK_"], "/INCREMENTAL:NO")
+	w = withFlags(w, "/fsanitize=address")
+	worktest.Setenv(&w, "_CL_", "/W4")
+	w = worktest.Add(t, w, Install, Install)
+	assert.Equal(t, "/W4 /fsanitize=address", w.Env.Get("_CL_"))
+	assert.Contains(t, w.Env.Get("_LINK_"), "/INCREMENTAL:NO")
 
 	w = worktest.New(t, plan.Cell{Toolchain: plan.Toolchain{Family: "clang", HIP: "hipcc"}}, nil)
-	w.Extras.CompilerFlags = []string{"-fsanitize=undefined"}
-	require.NoError(t, Install(t.Context(), w))
-	assert.Equal(t, "-Xarch_host -fsanitize=undefined", w.Env["HIPCC_COMPILE_FLAGS_APPEND"])
-	assert.Equal(t, "-fsanitize=undefined", w.Env["HIPCC_LINK_FLAGS_APPEND"])
+	w = withFlags(w, "-fsanitize=undefined")
+	w = worktest.Add(t, w, Install)
+	assert.Equal(t, "-Xarch_host -fsanitize=undefined", w.Env.Get("HIPCC_COMPILE_FLAGS_APPEND"))
+	assert.Equal(t, "-fsanitize=undefined", w.Env.Get("HIPCC_LINK_FLAGS_APPEND"))
 }

@@ -2,6 +2,7 @@
 package worktest
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,7 +18,7 @@ import (
 )
 
 // New returns a workspace over a fresh checkout that holds files. Its log is the test's.
-func New(t testing.TB, cell plan.Cell, files map[string]string) *workspace.Workspace {
+func New(t testing.TB, cell plan.Cell, files map[string]string) workspace.Workspace {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
@@ -30,12 +31,15 @@ func New(t testing.TB, cell plan.Cell, files map[string]string) *workspace.Works
 		}
 		return made
 	}
-	w := &workspace.Workspace{
-		Cell: &cell, Result: &result.Cell{ID: cell.ID},
+	paths := workspace.Paths{
 		Root: root, Build: folder("build"), Tree: folder("build"), Out: folder("results"), Scratch: folder("scratch"), Keep: folder("keep"),
-		Log: t.Output(), Progress: func(string) {}, Parallel: 2,
 	}
-	w.Env = machineEnv().With("SPECC_CELL", cell.ID, "SPECC_BUILD", w.Build.Path(), "SPECC_OUT", w.Out.Path())
+	env := machineEnv().With("SPECC_CELL", cell.ID, "SPECC_BUILD", paths.Build.Path(), "SPECC_OUT", paths.Out.Path())
+	w := workspace.Workspace{
+		Paths: paths, Settings: workspace.Resolve(&cell, nil, env),
+		Recorder: workspace.Recorder{Result: &result.Cell{ID: cell.ID}, Log: t.Output(), Progress: func(string) {}},
+	}
+	w.Parallel = 2
 	Write(t, root, files)
 	return w
 }
@@ -66,4 +70,22 @@ func Write(t testing.TB, folder string, files map[string]string) {
 			t.Fatal(err)
 		}
 	}
+}
+
+// Setenv sets variables, whose names and values alternate.
+func Setenv(w *workspace.Workspace, namesAndValues ...string) {
+	w.Env = workspace.Freeze(w.Env.With(namesAndValues...))
+}
+
+// Add merges what each contributor returns, as a cell does.
+func Add(t testing.TB, w workspace.Workspace, contributors ...func(context.Context, workspace.Workspace) (workspace.Additions, error)) workspace.Workspace {
+	t.Helper()
+	for _, contribute := range contributors {
+		added, err := contribute(t.Context(), w)
+		if err != nil {
+			t.Fatal(err)
+		}
+		w = w.With(added)
+	}
+	return w
 }
