@@ -1,9 +1,11 @@
 // GitHub's workflow syntax.
 //
-// schemas/internal/derive reads these files, and knows this much of CUE:
-// definitions, |, &, bounds, =~, !~, lists, and structs of optional and required
-// fields, pattern constraints and embedded definitions. Where a disjunction has
-// several structs, the first whose required keys are present is the one meant.
+// schemas/internal/derive reads these files, and refuses all but this much of CUE:
+// definitions; string, bool, number, int, null and words; one each of >=, <=, =~,
+// !~ and !=""; [...X] and [X, ...X]; structs of optional and required fields,
+// embedded structs, and one pattern for all other keys; and disjunctions, with
+// one list at most, and structs that their required keys tell apart. Among
+// several structs, one that requires no key is marked *, or CUE would not choose.
 //
 // Attributes word the diagnostics: @expect names a value, @in names the place
 // of a key, and @growing marks a set of names that GitHub adds to.
@@ -42,7 +44,7 @@ package schemas
 
 	// A reusable workflow to call.
 	uses!: #Name
-} | {
+} | *{
 	#JobKeys
 	#RunnerKeys
 	#ManagedKeys

@@ -27,8 +27,27 @@ const (
 // Check holds the value of a pair to a definition; the key only names and places it.
 // It returns the value less what was refused, which is nil when all of it was.
 func Check(definition string, pair tree.Pair, mode Mode) (*tree.Node, diag.List) {
+	return Definition(definition).Check(pair, mode)
+}
+
+// Check is the function Check, for a rule of any linked language.
+func (r *Rule) Check(pair tree.Pair, mode Mode) (*tree.Node, diag.List) {
 	c := &checker{mode: mode}
-	return c.value(language()[definition], pair.Value, place{key: pair.Key, partial: mode != Whole}), c.faults
+	kept := c.value(r, pair.Value, place{key: pair.Key, partial: mode != Whole})
+	return kept, c.faults
+}
+
+// Form finds the alternative that a list or a mapping is held to. It is nil if there is none.
+func (r *Rule) Form(n *tree.Node) *Rule {
+	for _, leaf := range r.leaves {
+		switch {
+		case leaf.Type == Array && n.IsList():
+			return leaf
+		case leaf.Type == Object && n.IsMap():
+			return choose(r, n, false)
+		}
+	}
+	return nil
 }
 
 type checker struct {
@@ -59,8 +78,8 @@ func (c *checker) value(rule *Rule, n *tree.Node, at place) *tree.Node {
 			return c.mapping(rule, n, at)
 		}
 	case tree.List:
-		if i := slices.IndexFunc(rule.leaves, func(leaf *Rule) bool { return leaf.Type == Array }); i >= 0 {
-			return c.list(rule.leaves[i], n, at)
+		if form := rule.Form(n); form != nil {
+			return c.list(form, n, at)
 		}
 	default:
 		if start := strings.LastIndex(n.Text, "${{"); at.own && start >= 0 && !strings.Contains(n.Text[start:], "}}") {
@@ -106,7 +125,8 @@ func (c *checker) allows(rule *Rule, n *tree.Node) bool {
 		case leaf.Type != kind:
 			return false
 		case kind == Number:
-			return (!leaf.Integer || number == math.Trunc(number)) && (leaf.Min == nil || number >= *leaf.Min) && (leaf.Max == nil || number <= *leaf.Max)
+			whole := number == math.Trunc(number) && !math.IsInf(number, 0)
+			return (!leaf.Integer || whole) && (leaf.Min == nil || number >= *leaf.Min) && (leaf.Max == nil || number <= *leaf.Max)
 		case c.mode == Resolved && leaf == language()[matrixExpression]:
 			return false
 		}
@@ -167,7 +187,7 @@ func (c *checker) refuse(rule *Rule, n *tree.Node, at place) *tree.Node {
 // needs names the keys that must stand under a key of one of a rule's forms.
 func needs(rule *Rule, key string) string {
 	for _, form := range forms(rule) {
-		if field := form.field(key); field != nil && required(forms(field.Rule)...) != nil {
+		if field := form.Field(key); field != nil && required(forms(field.Rule)...) != nil {
 			return " and " + either(required(forms(field.Rule)...)) + " under it"
 		}
 	}

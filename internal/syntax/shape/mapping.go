@@ -17,6 +17,18 @@ type object struct {
 	at         place
 	// doubted is set once a key has been refused, which may be the missing one.
 	doubted bool
+	present map[string]bool // the keys, once has needs them
+}
+
+// has is asked for each unknown key, so a search would be quadratic.
+func (o *object) has(key string) bool {
+	if o.present == nil {
+		o.present = make(map[string]bool, len(o.node.Pairs))
+		for _, pair := range o.node.Pairs {
+			o.present[pair.Key.Text] = true
+		}
+	}
+	return o.present[key]
 }
 
 func (c *checker) mapping(rule *Rule, n *tree.Node, at place) *tree.Node {
@@ -115,7 +127,7 @@ func (o *object) position() diag.Pos {
 // pair checks one entry. The value that it returns is nil if the entry is refused.
 func (o *object) pair(pair tree.Pair) tree.Pair {
 	inner := place{key: pair.Key, outer: o.form, own: o.at.own, partial: o.at.partial}
-	switch field := o.form.field(pair.Key.Text); {
+	switch field := o.form.Field(pair.Key.Text); {
 	case field != nil:
 		// Steps are GitHub's, but hold keys of specc's.
 		if inner.own = field.Own; o.mode != Resolved || field.Name == "steps" || field.Own && field.Name != "matrix" {
@@ -123,7 +135,7 @@ func (o *object) pair(pair tree.Pair) tree.Pair {
 		}
 	case o.form.Rest != nil:
 		return o.free(pair, inner)
-	case o.mode != Resolved || !o.form.open():
+	case o.mode != Resolved || !o.form.Open():
 		return o.unknown(pair)
 	}
 	return pair
@@ -137,9 +149,11 @@ func (o *object) free(pair tree.Pair, inner place) tree.Pair {
 	}
 	before := len(o.faults)
 	value := o.value(o.form.Rest, pair.Value, inner)
-	if _, near := diag.Nearest(pair.Key.Text, names([]*Rule{o.form})); near && o.faults[before:].HasErrors() {
-		o.faults = o.faults[:before]
-		return o.unknown(pair)
+	if o.faults[before:].HasErrors() {
+		if _, near := diag.Nearest(pair.Key.Text, names([]*Rule{o.form})); near {
+			o.faults = o.faults[:before]
+			return o.unknown(pair)
+		}
 	}
 	return tree.Pair{Key: pair.Key, Value: value}
 }
@@ -153,7 +167,7 @@ func (o *object) unknown(pair tree.Pair) tree.Pair {
 	known := names([]*Rule{o.form})
 	nearest, near := diag.Nearest(key.Text, known)
 	parent, home := o.parentOf(key.Text), homeOf(key.Text)
-	if !near && parent == "" && home == "" && o.form.open() {
+	if !near && parent == "" && home == "" && o.form.Open() {
 		o.faults.Warnf(key.Pos, "unknown-key", "unknown key %q in %s", key.Text, o.name()).Hint = "it goes to GitHub as written, and GitHub refuses a key that it does not know"
 		return pair
 	}
@@ -165,9 +179,9 @@ func (o *object) unknown(pair tree.Pair) tree.Pair {
 	case near:
 		fault.Suggest(key.Text, known)
 		return o.respelt(pair, nearest)
-	case o.at.outer != nil && o.at.outer.field(key.Text) != nil:
+	case o.at.outer != nil && o.at.outer.Field(key.Text) != nil:
 		fault.Hint = fmt.Sprintf("it belongs one level up, beside %q", o.at.key.Text)
-	case home != "" && o.form.open():
+	case home != "" && o.form.Open():
 		fault.Hint = "it is specc's, and belongs " + home
 	default:
 		fault.Hint = "it takes " + either(known)
@@ -178,10 +192,10 @@ func (o *object) unknown(pair tree.Pair) tree.Pair {
 // respelt goes on as if a key were spelt right, provided that its value then
 // passes. Nothing that depends on the key is then reported as well.
 func (o *object) respelt(pair tree.Pair, name string) tree.Pair {
-	field, trial := o.form.field(name), &checker{mode: o.mode}
+	field, trial := o.form.Field(name), &checker{mode: o.mode}
 	key := &tree.Node{Pos: pair.Key.Pos, Text: name}
 	value := trial.value(field.Rule, pair.Value, place{key: key, own: field.Own, partial: o.at.partial})
-	if o.node.Get(name) != nil || trial.faults.HasErrors() {
+	if o.has(name) || trial.faults.HasErrors() {
 		return tree.Pair{}
 	}
 	return tree.Pair{Key: key, Value: value}
@@ -190,7 +204,7 @@ func (o *object) respelt(pair tree.Pair, name string) tree.Pair {
 // rival explains a key that only another form of this mapping takes.
 func (o *object) rival(key string) string {
 	for _, form := range forms(o.rule) {
-		if form.field(key) == nil {
+		if form.Field(key) == nil {
 			continue
 		}
 		if own := required(o.form); own != nil {
@@ -204,7 +218,7 @@ func (o *object) rival(key string) string {
 // homeOf says where one of specc's own keys belongs. Anywhere else it would only reach GitHub.
 func homeOf(key string) string {
 	for _, home := range [][2]string{{"ManagedKeys", "in a job"}, {"Spec", "at the top of a spec"}, {"Config", "in .github/specc.yaml"}} {
-		if field := language()[home[0]].field(key); field != nil && field.Own && key != "runs-on" {
+		if field := language()[home[0]].Field(key); field != nil && field.Own && key != "runs-on" {
 			return home[1]
 		}
 	}
@@ -220,7 +234,7 @@ func (o *object) parentOf(key string) (parent string) {
 			continue
 		}
 		rank := 1
-		if o.node.Get(field.Name) != nil {
+		if o.has(field.Name) {
 			rank += 2
 		}
 		if field.Own {

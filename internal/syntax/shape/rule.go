@@ -70,6 +70,7 @@ type Field struct {
 	Own      bool   `json:"own,omitempty"` // specc's key, not GitHub's
 	Doc      string `json:"-"`
 	Go       string `json:"-"` // the body of @go
+	Home     string `json:"-"` // the definition that declares it
 }
 
 // Language is the definitions, by their names without the #.
@@ -87,8 +88,18 @@ var language = sync.OnceValue(func() Language {
 	return l
 })
 
+// Definition finds a rule of the language by its name without the #.
+func Definition(name string) *Rule { return language()[name] }
+
 // Link resolves references, after which the rules are only read.
 func (l Language) Link() {
+	for name, rule := range l {
+		rule.walk(func(r *Rule) {
+			for i := range r.Fields {
+				r.Fields[i].Home = name
+			}
+		})
+	}
 	for _, rule := range l {
 		rule.walk(func(r *Rule) { r.target, r.all = l[r.Ref], l.fields(r) })
 	}
@@ -144,7 +155,8 @@ func (r *Rule) resolved() *Rule {
 	return r
 }
 
-func (r *Rule) field(name string) *Field {
+// Field finds a known key of an object, and is nil for any other.
+func (r *Rule) Field(name string) *Field {
 	for i := range r.all {
 		if r.all[i].Name == name {
 			return &r.all[i]
@@ -153,8 +165,16 @@ func (r *Rule) field(name string) *Field {
 	return nil
 }
 
-// open reports whether GitHub, which adds keys, reads this object.
-func (r *Rule) open() bool {
+// Under finds the rule for the value of an object's key. It is nil for an unknown key.
+func (r *Rule) Under(key string) *Rule {
+	if field := r.Field(key); field != nil {
+		return field.Rule
+	}
+	return r.Rest
+}
+
+// Open reports whether GitHub, which adds keys, reads this object.
+func (r *Rule) Open() bool {
 	return len(r.all) == 0 || slices.ContainsFunc(r.all, func(field Field) bool { return !field.Own })
 }
 

@@ -62,6 +62,12 @@ func TestJSONSchemaAcceptsTheExamples(t *testing.T) {
 	}
 }
 
+func TestCUETakesAJobWhoseKeysFitBothForms(t *testing.T) {
+	context := cuecontext.New()
+	job := context.CompileBytes(schemas.CUE()).LookupPath(cue.ParsePath("#Job"))
+	assert.NoError(t, job.Unify(context.CompileString(`extends: "base"`)).Validate(cue.Concrete(true)))
+}
+
 func TestJSONSchemasRejectAMisspeltKey(t *testing.T) {
 	spec, config := compileJSONSchema(t, schemas.JSON()), compileJSONSchema(t, schemas.ConfigJSON())
 	assert.NoError(t, spec.Validate(plain(parse(t, "{on: push, jobs: {test: {project: cmake, packages: [a]}}}"))))

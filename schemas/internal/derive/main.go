@@ -41,6 +41,9 @@ func derive(dir string) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkSystems(language, catalog); err != nil {
+		return nil, err
+	}
 	types, err := goSource(language)
 	if err != nil {
 		return nil, err
