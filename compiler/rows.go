@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/specc/internal/matrix/pairwise"
+	"example.com/specc/internal/matrix"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/plan"
 )
@@ -17,7 +17,8 @@ type row struct {
 	segments []string
 	// at is where an error about the row belongs.
 	at     *tree.Node
-	choice []int // nil for a row that include added
+	choice []int           // nil for a row that include added
+	groups []*matrix.Group // the entries of include that extend it
 	notOn  []string
 	shard  plan.Shard
 	traits traits
@@ -31,21 +32,26 @@ func (r *row) id() string {
 	return strings.Join(segments, "/")
 }
 
+// maxMatrixValues bounds the keys of all cells together, since a key may extend every cell.
+const maxMatrixValues = 1_000_000
+
 // rows expands the job's matrix. It returns none after an error that leaves no sense in going on.
 func (j *jobCompiler) rows() []*row {
 	m := j.readMatrix()
-	j.plan.Axes = m.names()
+	j.plan.Axes = matrixKeys(j.node.Get("matrix"))
 	p := j.product(m)
-	rows, ok := j.combine(p)
+	choices, notOn, ok := j.combine(p)
 	if !ok {
 		return nil
 	}
-	if rows = j.include(p, rows); len(rows) > maxCells {
-		j.failf(j.node.Entry("matrix").Key, "too-many-cells", "with its include this matrix passes the %d cells that GitHub runs in a job", maxCells).
-			Hint = "split the job"
+	rows, ok := j.include(p, choices)
+	if !ok {
 		return nil
 	}
-	if len(m.axes)+len(m.include) == 0 {
+	for i := range choices {
+		rows[i].notOn = notOn[i]
+	}
+	if len(m.Axes)+len(m.Include) == 0 {
 		rows = []*row{{values: tree.NewMap(), at: j.id}}
 	}
 	rows = slices.DeleteFunc(rows, func(r *row) bool { return !j.resolveTraits(r) })
@@ -57,74 +63,99 @@ func (j *jobCompiler) rows() []*row {
 	return j.shard(rows)
 }
 
-// combine picks the rows of the product that any of the spec's events runs.
-func (j *jobCompiler) combine(p *product) ([]*row, bool) {
+// combine picks the combinations that any of the spec's events runs, and for each the events that do not.
+func (j *jobCompiler) combine(p *product) (choices [][]int, notOn [][]string, ok bool) {
 	pairwiseOn, always := j.pairwiseEvents()
-	var chosen, choices [][]int
-	fits := true
-	if always || len(pairwiseOn) > 0 {
+	var chosen [][]int
+	ok = true
+	if !always {
+		choices, ok = p.Product(p.works, maxCells)
+	}
+	if ok && (always || len(pairwiseOn) > 0) {
 		j.plan.Product = p.size().String()
-		if fits = pairwise.Pairs(p.sizes()) <= pairwise.MaxPairs; fits {
-			chosen = p.pairs()
+		if chosen, ok = p.pairs(); always {
+			choices = chosen
 		}
-		choices = chosen
 	}
-	if fits && !always {
-		choices, fits = p.all()
-	}
-	if !fits || len(choices) > maxCells {
+	if !ok {
 		problem := j.failf(j.node.Entry("matrix").Key, "too-many-cells",
 			"this matrix has %s combinations, and GitHub runs at most %d cells in a job", p.size(), maxCells)
 		problem.Hint = "set `combine: pairwise`, or split the job"
 		if always {
 			problem.Hint = "even pairwise they are too many; split the job"
 		}
+		return nil, nil, false
+	}
+	notOn = make([][]string, len(choices))
+	for i, choice := range choices {
+		if !slices.ContainsFunc(chosen, func(c []int) bool { return slices.Equal(c, choice) }) {
+			notOn[i] = pairwiseOn
+		}
+	}
+	return choices, notOn, true
+}
+
+// include finishes the combinations, and adds the rows of the entries that extend none.
+func (j *jobCompiler) include(p *product, choices [][]int) ([]*row, bool) {
+	expanded, ok := p.Rows(choices, maxMatrixValues)
+	if !ok {
+		j.failf(j.node.Entry("matrix").Key, "limit", "the cells of this matrix pass the limit of 1,000,000 values in all").
+			Hint = "move what is the same in every cell into `env`, or split the job"
 		return nil, false
 	}
-
-	rows := make([]*row, len(choices))
-	for i, choice := range choices {
-		values := p.rowOf(choice)
-		rows[i] = &row{values: values, choice: choice, at: values.Pairs[0].Value, segments: segmentsOf(values, true)}
-		if !slices.ContainsFunc(chosen, func(c []int) bool { return slices.Equal(c, choice) }) {
-			rows[i].notOn = pairwiseOn
+	if len(expanded) > maxCells {
+		j.failf(j.node.Entry("matrix").Key, "too-many-cells", "with its include this matrix passes the %d cells that GitHub runs in a job", maxCells).
+			Hint = "split the job"
+		return nil, false
+	}
+	causes := p.causes()
+	rows := make([]*row, len(expanded))
+	for i, e := range expanded {
+		r := &row{values: e.Values, choice: e.Choice, groups: e.Groups, at: e.Entry}
+		id := e.Values.Get("id")
+		named := id != nil && p.AxisIndex("id") < 0
+		if e.Entry != nil {
+			if r.segments = segmentsOf(e.Entry, false); named && id.Str() != "" {
+				r.segments, r.at = idSegments(id), id
+			}
+		} else {
+			r.segments, r.at = segmentsOf(p.Values(e.Choice), true), lastCause(causes, e.Groups, e.Values.Pairs[0].Value)
+			if named {
+				r.segments = idSegments(id)
+			}
 		}
+		rows[i] = r
 	}
 	return rows, true
 }
 
-// include follows GitHub: an entry extends each row of the product whose values
-// it would not overwrite, and where there is none it becomes a row.
-func (j *jobCompiler) include(p *product, rows []*row) []*row {
-	for _, entry := range p.include {
-		extended := false
-		for _, r := range rows {
-			if r.choice == nil || !p.extends(entry, r.choice) {
-				continue
-			}
-			extended = true
-			for _, pair := range entry.Pairs {
-				if name := pair.Key.Text; p.axisIndex(name) < 0 {
-					r.values.Set(name, pair.Value)
-					if name == "id" {
-						r.segments, r.at = idSegments(pair.Value), pair.Value
-					} else if slices.Contains(p.open, name) {
-						r.at = pair.Value
-					}
-				}
-			}
-		}
-		if !extended {
-			added := &row{values: entry.Without(), at: entry, segments: segmentsOf(entry, false)}
-			if id := entry.Get("id"); id.Str() != "" && p.axisIndex("id") < 0 {
-				added.segments, added.at = idSegments(id), id
-			}
-			if rows = append(rows, added); len(rows) > maxCells {
-				break
+// cause is a value of include that names a cell or decides whether it can work.
+type cause struct {
+	value *tree.Node
+	entry int
+}
+
+// causes finds the last that each group sets.
+func (p *product) causes() map[*matrix.Group]cause {
+	causes := map[*matrix.Group]cause{}
+	for i, entry := range p.Include {
+		for _, pair := range entry.Pairs {
+			if name := pair.Key.Text; p.open[name] || name == "id" && p.AxisIndex(name) < 0 {
+				causes[p.GroupOf(i)] = cause{pair.Value, i}
 			}
 		}
 	}
-	return rows
+	return causes
+}
+
+func lastCause(causes map[*matrix.Group]cause, groups []*matrix.Group, otherwise *tree.Node) *tree.Node {
+	last := cause{otherwise, -1}
+	for _, group := range groups {
+		if c, ok := causes[group]; ok && c.entry > last.entry {
+			last = c
+		}
+	}
+	return last.value
 }
 
 // resolveTraits judges a finished row. The product has no conflicts left, so one found here was asked for.
@@ -143,7 +174,7 @@ func (j *jobCompiler) resolveTraits(r *row) bool {
 
 // checkEveryValueRuns records what was dropped, and reports a value that is left with no cell.
 func (j *jobCompiler) checkEveryValueRuns(p *product, rows []*row) {
-	axes := p.everyAxis()
+	axes := p.EveryAxis()
 	if j.plan.Product != "" {
 		axes = p.deciding
 	}
@@ -151,18 +182,34 @@ func (j *jobCompiler) checkEveryValueRuns(p *product, rows []*row) {
 	dropped, j.plan.Dropped = p.dropped(axes)
 	// The sanitizer goes first: when it has no cell, the other axes are not to blame.
 	for _, name := range slices.Concat(typedAxes, j.plan.Axes) {
-		i := p.axisIndex(name)
-		if i < 0 || j.broken {
+		i := p.AxisIndex(name)
+		if i < 0 || j.broken || len(dropped) == 0 {
 			continue
 		}
-		for v, value := range p.axes[i].values {
-			drop := slices.IndexFunc(dropped, func(choice []int) bool { return choice[i] == v })
-			if drop >= 0 && !slices.ContainsFunc(rows, func(r *row) bool { return fits(name, r.values.Get(name), value) }) {
-				j.failf(value, "value-without-cell", "%s is left with no cell: %s", segment(value), j.plan.Dropped[drop].Reason).
+		reasons := map[int]string{}
+		for drop, choice := range slices.Backward(dropped) {
+			reasons[choice[i]] = j.plan.Dropped[drop].Reason
+		}
+		for v, runs := range p.running(i, rows) {
+			if value := p.Axes[i].Values[v]; !runs && reasons[v] != "" {
+				j.failf(value, "value-without-cell", "%s is left with no cell: %s", segment(value), reasons[v]).
 					Hint = "add a value that it can run with, or take it out"
 			}
 		}
 	}
+}
+
+// running reports, for each value of an axis, whether a row has it.
+func (p *product) running(axis int, rows []*row) []bool {
+	inRows := matrix.Axis{Key: p.Axes[axis].Key}
+	for _, r := range rows {
+		if r.choice != nil {
+			inRows.Values = append(inRows.Values, p.Axes[axis].Values[r.choice[axis]])
+		} else {
+			inRows.Values = append(inRows.Values, r.values.Get(inRows.Key.Text))
+		}
+	}
+	return asWritten.Found(inRows, p.Axes[axis].Values)
 }
 
 func (j *jobCompiler) checkIDs(rows []*row) {

@@ -46,12 +46,21 @@ func (n *numbering) of(p pair) int {
 	return n.pairsBefore[p.b.axis] + p.b.index*n.valuesBefore[p.b.axis] + n.valuesBefore[p.a.axis] + p.a.index
 }
 
+// place counts the values that come before one, over all axes.
+func (n *numbering) place(v value) int { return n.valuesBefore[v.axis] + v.index }
+
+func (n *numbering) valueAt(place int) value {
+	next, _ := slices.BinarySearch(n.valuesBefore, place+1)
+	return value{next - 1, place - n.valuesBefore[next-1]}
+}
+
 // pairSet starts with every pair of a matrix, and shrinks.
 type pairSet struct {
 	numbering
+	sizes  []int
 	has    []bool
 	count  int
-	degree [][]int // how many of the pairs each value is in, by axis and index
+	degree maxima // how many of the pairs each value is in, by its place
 }
 
 func newPairSet(sizes []int) *pairSet {
@@ -59,28 +68,29 @@ func newPairSet(sizes []int) *pairSet {
 	for _, size := range sizes {
 		values += size
 	}
-	s := &pairSet{numbering: newNumbering(sizes), has: slices.Repeat([]bool{true}, count), count: count}
+	var degrees []int
 	for _, size := range sizes {
-		s.degree = append(s.degree, slices.Repeat([]int{values - size}, size))
+		degrees = append(degrees, slices.Repeat([]int{values - size}, size)...)
 	}
-	return s
+	return &pairSet{newNumbering(sizes), sizes, slices.Repeat([]bool{true}, count), count, newMaxima(degrees)}
 }
 
 func (s *pairSet) clone() *pairSet {
-	c := &pairSet{numbering: s.numbering, has: slices.Clone(s.has), count: s.count}
-	for _, degrees := range s.degree {
-		c.degree = append(c.degree, slices.Clone(degrees))
-	}
-	return c
+	return &pairSet{s.numbering, s.sizes, slices.Clone(s.has), s.count, slices.Clone(s.degree)}
 }
 
 func (s *pairSet) remove(p pair) {
 	if number := s.of(p); s.has[number] {
 		s.has[number] = false
 		s.count--
-		s.degree[p.a.axis][p.a.index]--
-		s.degree[p.b.axis][p.b.index]--
+		s.degree.decrease(s.place(p.a))
+		s.degree.decrease(s.place(p.b))
 	}
+}
+
+// degrees is how many of the pairs each value of an axis is in.
+func (s *pairSet) degrees(axis int) []int {
+	return s.degree.numbers()[s.valuesBefore[axis]:][:s.sizes[axis]]
 }
 
 // heldBy counts the set's pairs in a whole row.
@@ -107,20 +117,8 @@ func (s *pairSet) joining(row []int, v value) int {
 
 // busiest returns a pair of the value that is in the most pairs. The set must not be empty.
 func (s *pairSet) busiest() pair {
-	a := s.busiestValue(func(value) bool { return true })
-	b := s.busiestValue(func(v value) bool { return v.axis != a.axis && s.has[s.of(pair{a, v})] })
-	return pair{a, b}
-}
-
-func (s *pairSet) busiestValue(eligible func(value) bool) value {
-	var best value
-	most := 0
-	for axis, degrees := range s.degree {
-		for index, degree := range degrees {
-			if v := (value{axis, index}); degree > most && eligible(v) {
-				best, most = v, degree
-			}
-		}
-	}
-	return best
+	a := s.valueAt(s.degree.largest(0, 0, func(int) bool { return true }))
+	own := s.valuesBefore[a.axis]
+	b := s.degree.largest(own, own+s.sizes[a.axis], func(place int) bool { return s.has[s.of(pair{a, s.valueAt(place)})] })
+	return pair{a, s.valueAt(b)}
 }

@@ -45,21 +45,27 @@ func Pairs(sizes []int) int {
 // assigned values already break a rule. It must not keep or change the row.
 // Rules can encode any puzzle, so the search is bounded: a pair that it cannot
 // place within the bound counts as infeasible.
-func Cover(sizes []int, allowed func(row []int) bool) [][]int {
+//
+// Cover fails, and as early as it can, when it needs more than most rows.
+func Cover(sizes []int, allowed func(row []int) bool, most int) (cover [][]int, ok bool) {
 	if len(sizes) == 1 {
-		return eachValue(sizes[0], allowed)
+		cover = eachValue(sizes[0], allowed)
+		return cover, len(cover) <= most
 	}
-	var best [][]int
 	search := newSearch(sizes, allowed)
 	feasible := newPairSet(sizes)
 	for attempt := range min(max(effort/max(Pairs(sizes), 1), 1), mostAttempts) {
 		b := builder{search: search, feasible: feasible, open: feasible.clone(), attempt: attempt, random: random(attempt)}
-		if rows := withoutRedundant(sizes, b.rows()); attempt == 0 || len(rows) < len(best) {
-			best = rows
+		rows, ok := b.rows(most)
+		if !ok {
+			return nil, false
+		}
+		if rows = withoutRedundant(sizes, rows); attempt == 0 || len(rows) < len(cover) {
+			cover = rows
 		}
 	}
-	slices.SortFunc(best, slices.Compare)
-	return best
+	slices.SortFunc(cover, slices.Compare)
+	return cover, len(cover) <= most
 }
 
 func eachValue(size int, allowed func(row []int) bool) [][]int {
@@ -81,8 +87,9 @@ type builder struct {
 	random   random
 }
 
-func (b *builder) rows() [][]int {
-	var rows [][]int
+// rows gives up when two axes alone have more than most pairs, as no row holds two of those.
+func (b *builder) rows(most int) (rows [][]int, ok bool) {
+	held := make([]int, len(b.sizes)*len(b.sizes))
 	for b.open.count > 0 {
 		seed := b.open.busiest()
 		row := b.bestRow(seed)
@@ -92,11 +99,17 @@ func (b *builder) rows() [][]int {
 			continue
 		}
 		for p := range pairsOf(row) {
+			if b.open.has[b.open.of(p)] {
+				axes := p.a.axis*len(row) + p.b.axis
+				if held[axes]++; held[axes] > most {
+					return nil, false
+				}
+			}
 			b.open.remove(p)
 		}
 		rows = append(rows, row)
 	}
-	return rows
+	return rows, true
 }
 
 // bestRow returns a row that holds seed and closes many pairs, or nil if none holds it.
@@ -139,7 +152,7 @@ func (b *builder) ranked(row []int, axis int) []int {
 		indexes[index] = (start + index) % size
 		gains[index] = b.open.joining(row, value{axis, index})
 	}
-	left := b.open.degree[axis]
+	left := b.open.degrees(axis)
 	slices.SortStableFunc(indexes, func(x, y int) int {
 		return cmp.Or(gains[y]-gains[x], (left[y]-left[x])*(1-b.attempt%2))
 	})

@@ -12,6 +12,11 @@ import (
 
 func anything([]int) bool { return true }
 
+func cover(sizes []int, allowed func([]int) bool) [][]int {
+	rows, _ := Cover(sizes, allowed, MaxPairs)
+	return rows
+}
+
 // excluding forbids the rows that hold all the values of any rule.
 func excluding(rules ...[]value) func([]int) bool {
 	return func(row []int) bool {
@@ -51,7 +56,7 @@ func TestCoversAreShort(t *testing.T) {
 	t.Parallel()
 	for _, c := range squares {
 		sizes := slices.Repeat([]int{c.values}, c.axes)
-		rows := Cover(sizes, anything)
+		rows := cover(sizes, anything)
 		assert.LessOrEqual(t, len(rows), c.most)
 		assert.Equal(t, Pairs(sizes), len(held(rows)))
 	}
@@ -74,7 +79,7 @@ func TestEveryFeasiblePairIsCovered(t *testing.T) {
 		allowed := excluding(rules...)
 		forbidden := func(row []int) bool { return !allowed(row) }
 
-		rows := Cover(sizes, allowed)
+		rows := cover(sizes, allowed)
 
 		require.Equal(t, held(slices.DeleteFunc(product(sizes), forbidden)), held(rows), "seed %d", seed)
 		require.False(t, slices.ContainsFunc(rows, forbidden), "seed %d", seed)
@@ -90,7 +95,7 @@ func TestARuleHiddenBehindManyAxesIsFound(t *testing.T) {
 	for _, last := range product([]int{2, 2}) {
 		rules = append(rules, []value{{0, 0}, {1, 0}, {28, last[0]}, {29, last[1]}})
 	}
-	pairs := held(Cover(sizes, excluding(rules...)))
+	pairs := held(cover(sizes, excluding(rules...)))
 	assert.Equal(t, Pairs(sizes)-1, len(pairs))
 	assert.False(t, pairs[pair{value{0, 0}, value{1, 0}}])
 }
@@ -111,21 +116,37 @@ func TestAPuzzleEnds(t *testing.T) {
 		}
 		return true
 	}
-	assert.Empty(t, Cover(slices.Repeat([]int{11}, 12), distinct))
+	assert.Empty(t, cover(slices.Repeat([]int{11}, 12), distinct))
 }
 
 func TestDegenerateMatrices(t *testing.T) {
 	t.Parallel()
-	assert.Empty(t, Cover(nil, anything))
-	assert.Empty(t, Cover([]int{2, 0, 2}, anything))
-	assert.Equal(t, [][]int{{0}, {2}}, Cover([]int{3}, excluding([]value{{0, 1}})))
-	assert.Equal(t, product([]int{2, 3}), Cover([]int{2, 3}, anything))
+	assert.Empty(t, cover(nil, anything))
+	assert.Empty(t, cover([]int{2, 0, 2}, anything))
+	assert.Equal(t, [][]int{{0}, {2}}, cover([]int{3}, excluding([]value{{0, 1}})))
+	assert.Equal(t, product([]int{2, 3}), cover([]int{2, 3}, anything))
+}
+
+func TestACoverThatIsTooLongIsGivenUp(t *testing.T) {
+	t.Parallel()
+	asked := 0
+	_, ok := Cover([]int{400, 400}, func([]int) bool { asked++; return true }, 256)
+	assert.False(t, ok)
+	assert.Less(t, asked, 2000)
+
+	for _, sizes := range [][]int{{9}, {3, 3}, {3, 3, 3, 3, 3, 3}} {
+		rows := cover(sizes, anything)
+		_, ok = Cover(sizes, anything, len(rows))
+		assert.True(t, ok, sizes)
+		_, ok = Cover(sizes, anything, len(rows)-1)
+		assert.False(t, ok, sizes)
+	}
 }
 
 // Users commit the choice, so a change here makes their workflows stale.
 func TestTheChoiceIsFrozen(t *testing.T) {
 	t.Parallel()
-	rows := Cover([]int{2, 3, 2, 3}, excluding([]value{{0, 0}, {1, 2}}))
+	rows := cover([]int{2, 3, 2, 3}, excluding([]value{{0, 0}, {1, 2}}))
 	assert.Equal(t, "[[0 0 0 1] [0 0 1 2] [0 1 0 2] [0 1 1 0] [1 0 0 0] [1 1 1 1] [1 2 0 0] [1 2 0 2] [1 2 1 1]]", fmt.Sprint(rows))
 }
 
@@ -134,7 +155,7 @@ func BenchmarkCover(b *testing.B) {
 		b.Run(fmt.Sprintf("%dx%d", c.axes, c.values), func(b *testing.B) {
 			cells := 0
 			for b.Loop() {
-				cells = len(Cover(slices.Repeat([]int{c.values}, c.axes), anything))
+				cells = len(cover(slices.Repeat([]int{c.values}, c.axes), anything))
 			}
 			b.ReportMetric(float64(cells), "cells")
 		})

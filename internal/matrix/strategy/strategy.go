@@ -2,83 +2,66 @@
 package strategy
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
+	"example.com/specc/internal/matrix"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 )
 
-// maxRows is past any matrix that GitHub accepts.
-const maxRows = 4096
+// These are far past any matrix that GitHub accepts.
+const (
+	maxRows   = 4096
+	maxValues = 256 * maxRows
+)
+
+// asGitHub compares scalars as the text that they become, whatever its case.
+var asGitHub = matrix.Comparison{Scalar: func(_ string, scalar *tree.Node) string { return fold(scalar.Seen()) }}
+
+// fold gives the same text for all that strings.EqualFold takes for equal.
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		least := r
+		for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+			least = min(least, other)
+		}
+		return least
+	}, text)
+}
 
 // Rows lists a matrix's combinations. They are not known when an expression
 // computes the matrix, one of its axes or one of its rows.
-func Rows(matrix *tree.Node) (rows []*tree.Node, known bool) {
-	axes := matrix.Without("include", "exclude")
-	include, exclude := matrix.Get("include").Each(), matrix.Get("exclude").Each()
-	if !matrix.IsMap() || len(include)+len(exclude) > maxRows || slices.ContainsFunc(slices.Concat(include, exclude), (*tree.Node).IsScalar) {
+func Rows(node *tree.Node) (rows []*tree.Node, known bool) {
+	include, exclude := node.Get("include").Each(), node.Get("exclude").Each()
+	if !node.IsMap() || len(include)+len(exclude) > maxRows || slices.ContainsFunc(slices.Concat(include, exclude), (*tree.Node).IsScalar) {
 		return nil, false
 	}
-	if rows, known = product(axes); !known {
+	axes, known := axesOf(node)
+	if !known {
 		return nil, false
 	}
-	rows = slices.DeleteFunc(rows, func(row *tree.Node) bool {
-		return slices.ContainsFunc(exclude, func(entry *tree.Node) bool { return covers(row, entry) })
-	})
-	var added []*tree.Node
-	for _, entry := range include {
-		if !extend(rows, entry, axes) {
-			added = append(added, entry)
-		}
+	exclude = slices.DeleteFunc(slices.Clone(exclude), func(entry *tree.Node) bool { return !entry.IsMap() })
+	m := matrix.New(axes, include, exclude, asGitHub)
+	choices, _ := m.Product(nil, maxRows) // axesOf has bounded it
+	expanded, known := m.Rows(choices, maxValues)
+	for _, row := range expanded {
+		rows = append(rows, cmp.Or(row.Entry, row.Values))
 	}
-	return append(rows, added...), true
+	return rows, known
 }
 
-func product(axes *tree.Node) (rows []*tree.Node, known bool) {
-	for i, axis := range axes.Pairs {
-		if i == 0 {
-			rows = []*tree.Node{tree.NewMap()}
-		}
-		if !axis.Value.IsList() || len(rows)*len(axis.Value.Items)*(i+1) > 16*maxRows {
+func axesOf(node *tree.Node) (axes []matrix.Axis, known bool) {
+	product := 1
+	for i, pair := range node.Without("include", "exclude").Pairs {
+		if product *= len(pair.Value.Items); !pair.Value.IsList() || product*(i+1) > 16*maxRows {
 			return nil, false
 		}
-		var longer []*tree.Node
-		for _, row := range rows {
-			for _, value := range axis.Value.Items {
-				longer = append(longer, row.Without().Set(axis.Key.Text, value))
-			}
-		}
-		rows = longer
+		axes = append(axes, matrix.Axis{Key: pair.Key, Values: pair.Value.Items})
 	}
-	return rows, len(rows) <= maxRows
-}
-
-// extend adds an include's values to each row whose axes it agrees with.
-func extend(rows []*tree.Node, entry, axes *tree.Node) (extended bool) {
-	for _, row := range rows {
-		if slices.ContainsFunc(entry.Pairs, func(pair tree.Pair) bool {
-			return axes.Get(pair.Key.Text) != nil && !covers(row.Get(pair.Key.Text), pair.Value)
-		}) {
-			continue
-		}
-		for _, pair := range entry.Pairs {
-			if axes.Get(pair.Key.Text) == nil {
-				row.Set(pair.Key.Text, pair.Value)
-			}
-		}
-		extended = true
-	}
-	return extended
-}
-
-// covers reports whether value holds all that part does.
-func covers(value, part *tree.Node) bool {
-	if value == nil || value.Kind != part.Kind {
-		return false
-	}
-	return strings.EqualFold(value.Seen(), part.Seen()) && slices.EqualFunc(value.Items, part.Items, covers) &&
-		!slices.ContainsFunc(part.Pairs, func(pair tree.Pair) bool { return !covers(value.Get(pair.Key.Text), pair.Value) })
+	return axes, product <= maxRows
 }
 
 // Fill puts a row's values in the place of each ${{ matrix.KEY }}. What other
