@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/proc"
@@ -58,7 +59,7 @@ func (r *Runner) Describe(ctx context.Context, env proc.Env) (variables []string
 			}
 		}
 		if flags := slices.Concat(w.Extras().CompilerFlags, w.Extras().RustFlags); len(flags) > 0 {
-			variables = append(variables, "added to every compile: "+tidy(proc.Quote(flags...)))
+			variables = append(variables, "added to every compile: "+tidy(argv.Quote(flags...)))
 		}
 		for index, step := range r.Job.Steps {
 			if action := r.Cell.Actions[index]; step.Script == "" && (action.Build != nil || action.Test != nil) {

@@ -105,9 +105,6 @@ func (c Command) Output(ctx context.Context) (string, error) {
 // String is the command as one would type it in a POSIX shell.
 func (c Command) String() string { return argv.Quote(c.Args...) }
 
-// Quote joins words so that a POSIX shell reads them back unchanged.
-func Quote(words ...string) string { return argv.Quote(words...) }
-
 // Exited describes how a program has failed.
 func Exited(program string, state *os.ProcessState) *ExitError {
 	failure := &ExitError{Program: say.Foreign(filepath.Base(program)), Code: state.ExitCode()}

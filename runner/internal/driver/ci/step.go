@@ -9,10 +9,10 @@ import (
 	"runtime"
 	"strconv"
 
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/cell"
 	"example.com/specc/runner/internal/format/actions"
-	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/report"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
@@ -58,7 +58,7 @@ func (j job) again(c *plan.Cell) string {
 			words = append(words, "--input", fmt.Sprintf("%s=%v", input.Name, value))
 		}
 	}
-	return proc.Quote(words...)
+	return argv.Quote(words...)
 }
 
 func (j job) step(ctx context.Context, number, scriptFile string) error {

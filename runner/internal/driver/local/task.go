@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/runner/internal/cell"
 	"example.com/specc/runner/internal/files/git"
 	"example.com/specc/runner/internal/proc"
@@ -42,7 +43,7 @@ type task struct {
 
 // again is the command that repeats one cell of this run.
 func (r Request) again(p pick) string {
-	return proc.Quote(append([]string{"specc"}, r.argsFor(p)...)...)
+	return argv.Quote(append([]string{"specc"}, r.argsFor(p)...)...)
 }
 
 func (r Request) argsFor(p pick) []string {

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/specc/runner/internal/proc"
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
@@ -97,7 +97,7 @@ func (c *cell) try(purpose workspace.Purpose, script string) error {
 	c.t.Helper()
 	w := c.open(purpose)
 	w.Result.Tests.BuildOnly = w.Result.Tests.BuildOnly && purpose != workspace.Testing
-	worktest.Setenv(&w, "B", w.Build.Path(), "LAUNCH", proc.Quote(w.Extras().Launcher...))
+	worktest.Setenv(&w, "B", w.Build.Path(), "LAUNCH", argv.Quote(w.Extras().Launcher...))
 	err := w.Command(append(w.Extras().Prefix, "sh", "-ec", script)...).Run(c.t.Context())
 	_, collectErr := Collect(w)
 	require.NoError(c.t, collectErr)

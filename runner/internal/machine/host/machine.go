@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/internal/base/wait"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/proc"
@@ -136,9 +137,9 @@ func (m *machine) explainSudo(err error) error {
 // typedAsRoot is a command as the user would type it to run it as root.
 func (m *machine) typedAsRoot(args ...string) string {
 	if m.superuser {
-		return proc.Quote(args...)
+		return argv.Quote(args...)
 	}
-	return "sudo " + proc.Quote(args...)
+	return "sudo " + argv.Quote(args...)
 }
 
 // retry repeats something that needs the network, for as long as a program runs and fails.

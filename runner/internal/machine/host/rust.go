@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/proc"
@@ -208,7 +209,7 @@ func (m *machine) checkRust(ctx context.Context) error {
 	}
 	for _, part := range m.missingRustParts(ctx) {
 		if !part.optional {
-			return &MissingError{[]string{"Rust's " + part.kind + " " + part.name}, proc.Quote(part.command(m.Env["RUSTUP_TOOLCHAIN"])...)}
+			return &MissingError{[]string{"Rust's " + part.kind + " " + part.name}, argv.Quote(part.command(m.Env["RUSTUP_TOOLCHAIN"])...)}
 		}
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"maps"
 	"slices"
 
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
@@ -76,11 +77,11 @@ func Describe(w workspace.Workspace, action plan.Action) []string {
 		line := command.String()
 		for _, name := range slices.Backward(slices.Sorted(maps.Keys(command.Env))) {
 			if command.Env[name] != w.Env.Get(name) {
-				line = fmt.Sprintf("%s=%s %s", name, proc.Quote(command.Env[name]), line)
+				line = fmt.Sprintf("%s=%s %s", name, argv.Quote(command.Env[name]), line)
 			}
 		}
 		if command.Dir != w.Root {
-			line = fmt.Sprintf("cd %s && %s", proc.Quote(command.Dir), line)
+			line = fmt.Sprintf("cd %s && %s", argv.Quote(command.Dir), line)
 		}
 		lines = append(lines, line)
 	}

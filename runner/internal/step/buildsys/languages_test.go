@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/specc/runner/internal/proc"
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/workspace/worktest"
 	"example.com/specc/runner/plan"
@@ -74,9 +74,9 @@ func TestEnvironKeepsTheUsersFlags(t *testing.T) {
 func TestSplitGoArgs(t *testing.T) {
 	t.Parallel()
 	split := splitGoArgs(strings.Fields("-v ./a -coverpkg ./... -update ./b/... -tags x example.com/c -args ./d"))
-	assert.Equal(t, "./a ./b/... example.com/c", proc.Quote(split.packages...))
-	assert.Equal(t, "-v -coverpkg ./... -update -tags x", proc.Quote(split.flags...))
-	assert.Equal(t, "-args ./d", proc.Quote(split.program...))
+	assert.Equal(t, "./a ./b/... example.com/c", argv.Quote(split.packages...))
+	assert.Equal(t, "-v -coverpkg ./... -update -tags x", argv.Quote(split.flags...))
+	assert.Equal(t, "-args ./d", argv.Quote(split.program...))
 }
 
 func TestMesonKeepsDownloadsFromGit(t *testing.T) {

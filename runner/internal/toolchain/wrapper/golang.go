@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/internal/base/facts"
-	"example.com/specc/runner/internal/proc"
 )
 
 var goSanitizers = map[string]string{"-race": "tsan", "-asan": "asan", "-msan": "msan"}
@@ -37,7 +37,7 @@ func (v invocation) golang(self shim, args []string) error {
 	err := v.run(slices.Concat(self.Command, args[:at], v.goFlags(verb, args, on), args[at:]))
 	return errors.Join(err, v.record(Compile{
 		Language: facts.Go, Compiler: self.Command[0], Sanitizers: on,
-		Command: proc.Quote(slices.Concat([]string{"go"}, args)...),
+		Command: argv.Quote(slices.Concat([]string{"go"}, args)...),
 		Tests:   verb == "test",
 	}))
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/files/disk"
-	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/toolchain/identity"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
@@ -108,7 +108,7 @@ func (in installer) addCellCompiler(variable string) {
 		env["PATH"] += string(os.PathListSeparator) + folder
 	}
 	// Makefiles hand $(CC) to a shell unquoted. The bare name is found on PATH.
-	if words[0] = in.path(name); proc.Quote(words[0]) != words[0] {
+	if words[0] = in.path(name); argv.Quote(words[0]) != words[0] {
 		words[0] = name
 	}
 	in.replace(env, variable, strings.Join(words, " "))
