@@ -1,75 +1,74 @@
 package compiler
 
 import (
-	"cmp"
+	"fmt"
+	"strings"
 
+	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/tree"
-	"example.com/specc/runner/expr"
 	"example.com/specc/runner/plan"
 )
 
-// forBuildSystems lists the keys that mean nothing beside a step's own `run`.
-var forBuildSystems = map[plan.StepKind][]string{
-	plan.StepBuild: {"targets", "args"},
-	plan.StepTest:  {"filter", "exclude", "labels", "exclude-labels", "args"},
+// actions is specc's keys of one step, for each of its variants.
+type actions struct {
+	*variants
+	steps   []typed.Step
+	planned []plan.Action
 }
 
-// checkSettings reports a key of a built-in step that would have no effect.
-func (j *jobCompiler) checkSettings(s step, settings *tree.Node) {
-	run := settings.Get("run")
-	if format := settings.Entry("format").Key; s.kind == plan.StepTest && format != nil && run == nil && !s.node.Lost() {
-		j.problems.Errorf(format.Pos, "conflicting-keys", `"format" says what a "run" prints, and this step has none`)
+// ownKeys is the part of a step that goes to the runner, and not to GitHub.
+func (j *jobCompiler) ownKeys(s step) (keys, shell *tree.Node) {
+	keys = tree.NewMap().Set("retry", s.Retry.Node).Set(string(s.Kind), s.settings.Node)
+	if s.script() != nil {
+		shell = j.shell(s)
 	}
-	if suite := settings.Get("suite"); suite.Str() == "total" {
-		j.problems.Errorf(suite.Pos, "reserved-name", `"total" names the coverage of all suites together`).Hint = "give this suite another name"
-	}
-	for _, name := range []string{"working-directory", "shell"} {
-		if key := s.node.Entry(name).Key; key != nil && run == nil && !j.refused {
-			j.problems.Warnf(key.Pos, "unused-run-key", `%q applies to a "run", and this step has none`, name).
-				Hint = "a project in a subfolder says `project: {dir: FOLDER}`"
-		}
-	}
-	// A `run` from the matrix may be empty in some cells, where the other keys then apply.
-	if _, whole := expr.Whole(run.Str()); run == nil || whole {
-		return
-	}
-	for _, name := range forBuildSystems[s.kind] {
-		if key := settings.Entry(name).Key; key != nil {
-			j.problems.Errorf(key.Pos, "conflicting-keys", `%q cannot stand beside "run"`, name).Hint = "say it in the script"
-		}
-	}
+	return keys, shell
 }
 
-// action resolves specc's keys of a step for one cell.
-func (j *jobCompiler) action(c *cell, s step, scripted bool) plan.Action {
-	written := tree.NewMap().Set("retry", s.node.Get("retry"))
-	if s.kind != plan.StepRun {
-		written.Set(string(s.kind), s.node.Get(string(s.kind)))
-	}
-	resolved := c.resolve(written)
-	if len(j.matrixKeysIn(written)) > 0 {
-		checked := tree.Merge(s.node.Without("retry"), resolved)
-		j.checkResolved(tree.NewMap().Set("steps", tree.NewList(checked)))
-	}
-	retry, settings := resolved.Get("retry"), resolved.Get(string(s.kind))
-	action := plan.Action{Retry: plan.Retry{Attempts: text(cmp.Or(retry.Get("attempts"), retry)), Wait: text(retry.Get("wait"))}}
-	switch s.kind {
-	case plan.StepBuild:
-		action.Build = &plan.Build{Targets: texts(settings.Get("targets")), Args: j.words(settings.Get("args"))}
-	case plan.StepTest:
-		action.Test = &plan.Test{
-			Filter: text(settings.Get("filter")), Exclude: text(settings.Get("exclude")),
-			Labels: texts(settings.Get("labels")), ExcludeLabels: texts(settings.Get("exclude-labels")),
-			Args: j.words(settings.Get("args")), Suite: text(settings.Get("suite")), Format: text(settings.Get("format")),
+// resolveActions resolves specc's keys of a step.
+func (j *jobCompiler) resolveActions(s step) *actions {
+	written, shell := j.ownKeys(s)
+	a := &actions{variants: j.variantsOf(written, shell)}
+	for _, c := range a.first {
+		whole := tree.Merge(s.Node.Without("retry", string(s.Kind)), c.resolve(written))
+		if s.builtIn() && whole.Get(string(s.Kind)) == nil {
+			whole.Set(string(s.Kind), tree.NewMap())
 		}
-	case plan.StepBench:
-		action.Bench = j.bench(c, s, settings)
-	case plan.StepProfile:
-		action.Profile = j.profile(c, s, settings)
+		resolved := j.readerFor(a.variants, tree.NewMap().Set("steps", tree.NewList(whole))).Step(typed.Of(whole))
+		action := resolved.Plan()
+		action.Shell = text(c.resolve(shell))
+		if action.Bench != nil {
+			action.Bench.GateEach, action.Bench.GateGeomean = resolved.Bench.Gate.Each.Plan(), resolved.Bench.Gate.Geomean.Plan()
+		}
+		a.steps, a.planned = append(a.steps, resolved), append(a.planned, action)
 	}
-	if (action.Build != nil || action.Test != nil) && !scripted && c.plan.Project.System == "" && !j.broken && !j.node.Lost() {
-		j.failf(s.node, "no-project", "specc does not know how to %s this job", s.kind).
-			Hint = "add `project: cmake` (or meson, make, autotools, cargo, go), or give the job steps with `run`"
+	return a
+}
+
+// planActions gives each cell its actions. Cells that agree in all share them.
+func (j *jobCompiler) planActions() {
+	var differing []*variants
+	seen := map[*variants]bool{}
+	for _, a := range j.actions {
+		if !seen[a.variants] {
+			seen[a.variants], differing = true, append(differing, a.variants)
+		}
 	}
-	return action
+	shared := map[string]map[int]plan.Action{}
+	for i, c := range j.cells {
+		var key strings.Builder
+		for _, v := range differing {
+			fmt.Fprint(&key, v.of[i], " ")
+		}
+		if c.plan.Actions = shared[key.String()]; c.plan.Actions != nil {
+			continue
+		}
+		c.plan.Actions = make(map[int]plan.Action, len(j.actions))
+		for index, a := range j.actions {
+			if action := a.planned[a.of[i]]; action != (plan.Action{}) {
+				c.plan.Actions[index] = action
+			}
+		}
+		shared[key.String()] = c.plan.Actions
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"example.com/specc/internal/model/ir"
+	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 )
@@ -31,10 +32,10 @@ func ownCheckout(steps []*tree.Node) (found *tree.Node) {
 
 // checkout adds a checkout to the cells that want one, and tells all where the repository lands.
 func (j *jobCompiler) checkout(compiled *ir.Job) {
-	steps := slices.Concat(j.node.Get("setup").Each(), j.node.Get("steps").Each())
+	steps := slices.Concat(j.written.Setup.Node.Each(), j.written.Steps.Node.Each())
 	if own := ownCheckout(steps); own != nil {
-		if key := j.node.Entry("checkout").Key; j.node.Get("checkout").IsMap() {
-			j.problems.Warnf(key.Pos, "unused-checkout", "a step checks the repository out, so `checkout` has no effect").
+		if written := j.written.Checkout; written.Node.IsMap() {
+			j.problems.Warnf(written.Key.Pos, "unused-checkout", "a step checks the repository out, so `checkout` has no effect").
 				Hint = "take one of the two out"
 		}
 		for _, c := range j.cells {
@@ -43,16 +44,16 @@ func (j *jobCompiler) checkout(compiled *ir.Job) {
 		return
 	}
 
-	condition, some := j.only(func(c *cell) bool { return !isFalse(c.keys.Get("checkout")) })
+	condition, some := j.only(func(c *cell) bool { return !typed.Off(j.resolved().Switch(c.keys.Checkout.Place)) })
 	if !some {
 		return
 	}
 	for _, c := range j.cells {
-		c.plan.Checkout = text(c.keys.Get("checkout", "path"))
+		c.plan.Checkout = text(c.keys.Checkout.At("path").Node)
 	}
-	with := j.node.Get("checkout")
+	with := j.written.Checkout.Node
 	if !with.IsMap() {
-		with = j.perKey("checkout", func(c *cell) *tree.Node { return c.keys.Get("checkout").Without() })
+		with = j.perKey("checkout", func(c *cell) *tree.Node { return c.keys.Checkout.Node.Without() })
 	}
 	inputs := tree.NewMap().Set("persist-credentials", tree.Literal("false"))
 	for _, pair := range with.Pairs {

@@ -15,6 +15,7 @@ import (
 
 	"example.com/specc/internal/model/catalog"
 	"example.com/specc/internal/model/ir"
+	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
@@ -40,17 +41,19 @@ func Compile(set *spec.Set) ([]*Workflow, diag.List) {
 	var problems diag.List
 	for _, s := range set.Specs {
 		c := &compiler{
-			spec: s, problems: &problems,
+			spec: s, top: typed.Reader{Faults: &problems}.Spec(typed.Of(s.Root)), problems: &problems,
 			parsed: map[string]*expr.Node{}, used: map[string]*expr.Node{}, platforms: map[string]bool{},
 		}
-		workflows = append(workflows, c.workflow(set.Config))
+		workflows = append(workflows, c.workflow(typed.Reader{}.Config(typed.Of(set.Config))))
 	}
 	return workflows, problems.Sorted()
 }
 
 // compiler holds what the jobs of one spec share.
 type compiler struct {
-	spec     *spec.Spec
+	spec *spec.Spec
+	// top is the keys above the jobs, as written.
+	top      typed.Spec
 	problems *diag.List
 	// parsed caches expressions by source, with nil for one that does not parse.
 	parsed map[string]*expr.Node
@@ -61,20 +64,19 @@ type compiler struct {
 	overlong bool
 }
 
-func (c *compiler) workflow(config *tree.Node) *Workflow {
-	root := c.spec.Root
+func (c *compiler) workflow(config typed.Config) *Workflow {
 	w := &Workflow{Spec: c.spec, Managed: map[string]*ir.Job{}}
 	managed := slices.ContainsFunc(c.spec.Jobs, func(job spec.Job) bool { return job.Managed })
 	c.checkDefinitions()
-	if !managed && root.Get("report").IsNull() {
+	if !managed && !c.top.Report.Given() {
 		return w
 	}
 
-	w.RunsOn = cmp.Or(config.Get("runs-on"), tree.String(catalog.Get().DefaultTarget))
+	w.RunsOn = cmp.Or(config.RunsOn.Node, tree.String(catalog.Get().DefaultTarget))
 	c.needPlatforms(machineOf(w.RunsOn))
 	w.Plan = &plan.Plan{
-		Spec: c.spec.Name, Workflow: cmp.Or(root.Get("name").Str(), c.spec.Name), File: stamp.WorkflowOf(c.spec.Path),
-		Events: c.events(), Inputs: c.inputs(), Env: c.githubVariables(root.Get("env")), Report: c.report(),
+		Spec: c.spec.Name, Workflow: cmp.Or(c.top.Name.Node.Str(), c.spec.Name), File: stamp.WorkflowOf(c.spec.Path),
+		Events: c.events(), Inputs: c.inputs(), Env: c.githubVariables(c.top.Env.Node), Report: c.report(),
 		Jobs: make([]plan.Job, len(c.spec.Jobs)),
 	}
 	for i, job := range c.spec.Jobs {
@@ -97,7 +99,7 @@ func (c *compiler) workflow(config *tree.Node) *Workflow {
 }
 
 func (c *compiler) events() []string {
-	on := c.spec.Root.Get("on")
+	on := c.top.On.Node
 	if on.IsMap() {
 		return keys(on)
 	}
@@ -107,7 +109,7 @@ func (c *compiler) events() []string {
 func (c *compiler) inputs() []plan.Input {
 	var inputs []plan.Input
 	for _, event := range []string{"workflow_dispatch", "workflow_call"} {
-		for _, pair := range c.spec.Root.Get("on", event, "inputs").Entries() {
+		for _, pair := range c.top.On.Node.Get(event, "inputs").Entries() {
 			required, _ := pair.Value.Get("required").Bool()
 			inputs = append(inputs, plan.Input{
 				Event: event, Name: pair.Key.Text, Type: pair.Value.Get("type").Str(), Required: required,
@@ -119,10 +121,9 @@ func (c *compiler) inputs() []plan.Input {
 }
 
 func (c *compiler) report() plan.Report {
-	var report plan.Report
-	report.Comment, _ = c.spec.Root.Get("report", "comment").Bool()
-	if required, _ := c.spec.Root.Get("report", "required").Bool(); required {
-		trigger := c.spec.Root.Get("on", "pull_request")
+	report := plan.Report{Comment: c.top.Report.Comment.Literal}
+	if c.top.Report.Required.Literal {
+		trigger := c.top.On.Node.Get("pull_request")
 		report.Paths, report.PathsIgnore = strs(trigger.Get("paths")), strs(trigger.Get("paths-ignore"))
 	}
 	return report

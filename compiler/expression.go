@@ -114,5 +114,3 @@ func hasExpression(node *tree.Node) bool {
 	eachExpression(node, func(*tree.Node, string) { found = true })
 	return found
 }
-
-func braces(source string) string { return "${{ " + source + " }}" }

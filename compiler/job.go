@@ -2,9 +2,12 @@ package compiler
 
 import (
 	"slices"
+	"sync"
 
 	"example.com/specc/internal/model/ir"
+	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/internal/syntax/shape"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 	"example.com/specc/runner/plan"
@@ -12,10 +15,7 @@ import (
 )
 
 // cellKeys are the keys of a managed job that are resolved for each cell.
-var cellKeys = []string{
-	"project", "checkout", "packages", "path", "cache", "sanitize", "coverage",
-	"sysctl", "filesystems", "artifacts", "logs",
-}
+var cellKeys = sync.OnceValue(func() []string { return shape.Keys("CellKeys") })
 
 // decidingKeys are the keys of a job, misplaced ones too, that decide which cells can work.
 var decidingKeys = []string{"matrix", "include", "exclude", toolchainAxis, sanitizerAxis, targetAxis, "project", "runs-on", "env"}
@@ -24,7 +24,9 @@ var decidingKeys = []string{"matrix", "include", "exclude", toolchainAxis, sanit
 type jobCompiler struct {
 	*compiler
 	id, node *tree.Node
-	plan     *plan.Job
+	// written is the node, typed.
+	written typed.Job
+	plan    *plan.Job
 	// broken says that the cells are in doubt, so what they lack goes unreported.
 	broken bool
 	// refused says that the schema has already found fault with the job.
@@ -32,48 +34,47 @@ type jobCompiler struct {
 	cells   []*cell
 	// laterSteps is the ids of the steps that are not laid out yet.
 	laterSteps []string
-}
+	// lacksProject says that some cell has no build system.
+	lacksProject bool
+	// everyStepValues carries the run-time values that each of the runner's steps needs.
+	everyStepValues *tree.Node
+	// actions holds those of each step that the runner carries out, by its index.
+	actions map[int]*actions
 
-// cell is a row on its way into the plan.
-type cell struct {
-	*row
-	resolver
-	// keys is the job's cellKeys, resolved.
-	keys *tree.Node
-	// layers is the definitions of the target and then of the toolchain.
-	layers []*tree.Node
-	// added is specc's own part of the row in GitHub's matrix.
-	added *tree.Node
-	plan  *plan.Cell
+	// These keep the work linear in the steps and the cells.
+	variants map[string]*variants
+	cases    map[[2]*variants][]int
 }
 
 // job fills in the job's plan, and returns nil when it has no cell.
 func (c *compiler) job(job spec.Job, into *plan.Job) *ir.Job {
-	j := &jobCompiler{compiler: c, id: job.ID, node: job.Node, plan: into, broken: job.Node.Lost(decidingKeys...), refused: job.Broken}
+	j := &jobCompiler{
+		compiler: c, id: job.ID, node: job.Node, written: c.asWritten().Job(typed.Of(job.Node)), plan: into,
+		broken: job.Node.Lost(decidingKeys...), refused: job.Broken,
+		variants: map[string]*variants{}, cases: map[[2]*variants][]int{}, actions: map[int]*actions{},
+	}
 	into.Values = map[string]string{}
 	rows := j.rows()
 	if len(rows) == 0 {
 		return nil
 	}
-	into.Cells = make([]plan.Cell, len(rows))
-	for i, r := range rows {
-		j.cells = append(j.cells, j.cell(r, &into.Cells[i]))
-	}
+	j.makeCells(rows)
 
 	sanitized := func(c *cell) bool { return len(c.traits.sanitizers) > 0 }
-	if key := j.node.Entry("sanitize").Key; key != nil && !j.broken && !j.refused && !slices.ContainsFunc(j.cells, sanitized) && j.isOwn(key.Pos) {
+	if key := j.written.Sanitize.Key; key != nil && !j.broken && !j.refused && !slices.ContainsFunc(j.cells, sanitized) && j.isOwn(key.Pos) {
 		c.problems.Warnf(key.Pos, "no-sanitizer", "no cell of this job has a sanitizer, so `sanitize` has no effect").
 			Hint = "add one: matrix: {sanitizer: asan+ubsan}"
 	}
 
 	compiled := &ir.Job{Plan: into, Keys: j.githubKeys()}
-	into.If = c.condition(j.node.Get("if"))
-	into.Env, into.Outputs = c.githubVariables(j.node.Get("env")), c.githubVariables(j.node.Get("outputs"))
+	into.If = c.condition(j.written.If.Node)
+	into.Env, into.Outputs = c.githubVariables(j.written.Env.Node), c.githubVariables(j.written.Outputs.Node)
 	into.TimeoutMinutes = c.githubText(compiled.Keys.Get("timeout-minutes"))
-	into.ContinueOnError = c.githubText(j.node.Get("continue-on-error"))
+	into.ContinueOnError = c.githubText(j.written.ContinueOnError.Node)
 	j.machines(compiled)
 	j.checkout(compiled)
 	j.steps(compiled)
+	j.checkCells()
 	into.Secrets = j.hasSecrets()
 	for _, cell := range j.cells {
 		cell.plan.Row = fields(cell.added)
@@ -82,6 +83,18 @@ func (c *compiler) job(job spec.Job, into *plan.Job) *ir.Job {
 		}
 	}
 	return compiled
+}
+
+// checkCells reports the job's keys that cannot work in a cell.
+func (j *jobCompiler) checkCells() {
+	driven := slices.ContainsFunc(j.plan.Steps, func(s plan.Step) bool {
+		return (s.Kind == plan.StepBuild || s.Kind == plan.StepTest) && s.Script == ""
+	})
+	for _, c := range j.cells {
+		j.checkProject(c, driven)
+		j.checkMachine(c)
+	}
+	j.checkPackages()
 }
 
 // failf reports an error after which the job's other faults may be mere consequences.
@@ -103,7 +116,7 @@ func (j *jobCompiler) isOwn(at diag.Pos) bool {
 
 // githubKeys is the job without specc's keys, and with the default time limit.
 func (j *jobCompiler) githubKeys() *tree.Node {
-	own := j.node.Without(slices.Concat(cellKeys, []string{"matrix", "combine", "shards", "setup", "steps", "runs-on", "container"})...)
+	own := j.node.Without(append(shape.Keys("ManagedKeys"), "steps", "runs-on", "container")...)
 	if own.Get("timeout-minutes") == nil {
 		own.Set("timeout-minutes", tree.Literal("60"))
 	}
@@ -114,7 +127,7 @@ func (j *jobCompiler) githubKeys() *tree.Node {
 func (c *compiler) withNumericTimeout(keys *tree.Node) *tree.Node {
 	timeout := keys.Get("timeout-minutes")
 	if source, whole := expr.Whole(timeout.Str()); whole && reads(c.parse(source), "matrix") && c.parse(source).Name != "fromjson" {
-		keys.Set("timeout-minutes", &tree.Node{Text: braces("fromJSON(" + source + ")"), Pos: timeout.Pos})
+		keys.Set("timeout-minutes", &tree.Node{Text: tree.Braces("fromJSON(" + source + ")"), Pos: timeout.Pos})
 	}
 	return keys
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/specc/internal/model/catalog"
+	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/tree"
 )
 
@@ -39,24 +40,23 @@ func machineOf(runsOn *tree.Node) machine {
 }
 
 // checkMachineWords reports what a target says of its machine that would otherwise be passed over.
-func (c *compiler) checkMachineWords(target *tree.Node) {
+func (c *compiler) checkMachineWords(target typed.Target) {
 	known := catalog.Get()
-	check := func(key string, words map[string]string, usual string) {
-		value := target.Get(key)
-		if word := strings.ToLower(value.Str()); word != "" && words[word] == "" {
-			problem := c.problems.Errorf(value.Pos, "bad-value", "unknown value %q for %q", value.Text, key)
+	check := func(value typed.Text, words map[string]string, usual string) {
+		if word := strings.ToLower(value.Literal); word != "" && words[word] == "" {
+			problem := c.problems.Errorf(value.Node.Pos, "bad-value", "unknown value %q for %q", value.Literal, value.Key.Text)
 			problem.Hint = "specc runs on " + usual
 			problem.Suggest(word, slices.Sorted(maps.Keys(words)))
 		}
 	}
-	check("os", known.OSWords, "linux, macos or windows")
+	check(target.OS, known.OSWords, "linux, macos or windows")
 	// With a triple, arch may name the emulated processor.
-	if target.Get("triple") == nil && target.Get("like") == nil {
-		check("arch", known.ArchWords, "x64 or arm64; to build for another, give its `triple`")
+	if !target.Triple.Given() && !target.Like.Given() {
+		check(target.Arch, known.ArchWords, "x64 or arm64; to build for another, give its `triple`")
 	}
-	vendor, arch := target.Get("gpu", "vendor").Str(), target.Get("gpu", "arch")
-	if vendor == "nvidia" && strings.HasPrefix(arch.Str(), "gfx") || vendor == "amd" && strings.HasPrefix(arch.Str(), "sm_") {
-		c.problems.Errorf(arch.Pos, "conflicting-keys", "%s is no architecture of the vendor %s", arch.Text, vendor).
+	vendor, arch := target.GPU.Vendor.Literal, target.GPU.Arch
+	if vendor == "nvidia" && strings.HasPrefix(arch.Literal, "gfx") || vendor == "amd" && strings.HasPrefix(arch.Literal, "sm_") {
+		c.problems.Errorf(arch.Node.Pos, "conflicting-keys", "%s is no architecture of the vendor %s", arch.Literal, vendor).
 			Hint = "amd's are such as gfx942, and nvidia's such as sm_90"
 	}
 }

@@ -5,50 +5,20 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/units"
+	"example.com/specc/internal/model/catalog"
+	"example.com/specc/internal/model/typed"
+	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
-	"example.com/specc/runner/plan"
 )
 
-func (s step) measures() bool { return s.kind == plan.StepBench || s.kind == plan.StepProfile }
+// wholeProcess is the format of a benchmark that names none.
+const wholeProcess = "time"
 
-func (j *jobCompiler) bench(c *cell, s step, settings *tree.Node) *plan.Bench {
-	c.plan.Project.Optimize = true
-	gate := settings.Get("gate")
-	bench := &plan.Bench{
-		Format: text(settings.Get("format")), Sweep: j.sweep(settings.Get("sweep")),
-		Warmup: text(settings.Get("warmup")), Samples: text(settings.Get("samples")), Trials: text(settings.Get("trials")),
-		Baseline: j.baseline(s, settings), Reference: j.variables(settings.Get("reference")),
-		GateEach: text(cmp.Or(gate.Get("each"), gate)), GateGeomean: text(gate.Get("geomean")),
-		Metric: text(settings.Get("metric")), Budget: text(settings.Get("budget")),
-	}
-	if !s.sweepInDoubt() {
-		j.checkReference(settings.Get("reference"), bench.Sweep)
-	}
-	j.checkMetric(settings)
-	j.warnOfDistortion(c, s)
-	if written := s.node.Get("bench"); gate != nil && written.IsMap() && written.Get("baseline") == nil {
-		j.problems.Warnf(written.Entry("gate").Key.Pos, "gate-without-baseline", "this gate has no baseline to compare with").
-			Hint = "add `baseline: base`"
-	}
-	return bench
-}
-
-func (j *jobCompiler) profile(c *cell, s step, settings *tree.Node) *plan.Profile {
-	c.plan.Project.Optimize = true
-	return &plan.Profile{
-		Sweep: j.sweep(settings.Get("sweep")), Tools: texts(settings.Get("tools")), Events: texts(settings.Get("events")),
-		Samples: text(settings.Get("samples")), Baseline: j.baseline(s, settings),
-	}
-}
-
-// baseline refuses the expressions that name the head's folders, as the script runs on both sides.
-func (j *jobCompiler) baseline(s step, settings *tree.Node) plan.Text {
-	ref := text(settings.Get("baseline"))
-	if ref == "" {
-		return ""
-	}
-	eachExpression(s.node.Get(string(s.kind), "run"), func(run *tree.Node, source string) {
+// checkBothSides refuses the expressions that name the head's folders, as the script also runs on the baseline.
+func (j *jobCompiler) checkBothSides(s step) {
+	eachExpression(s.script(), func(run *tree.Node, source string) {
 		for _, folder := range []struct{ context, name, variable string }{
 			{"env", "SPECC_BUILD", "SPECC_BUILD"}, {"env", "GITHUB_WORKSPACE", "GITHUB_WORKSPACE"}, {"github", "workspace", "GITHUB_WORKSPACE"},
 		} {
@@ -61,27 +31,41 @@ func (j *jobCompiler) baseline(s step, settings *tree.Node) plan.Text {
 			}
 		}
 	})
-	return ref
 }
 
-func (j *jobCompiler) checkMetric(settings *tree.Node) {
-	metric := settings.Get("metric")
-	if cmp.Or(settings.Get("format").Str(), "time") != "time" || metric.Str() == "" || hasExpression(metric) {
-		return
-	}
-	if known := []string{"time", "cpu", "memory", "instructions"}; !slices.Contains(known, metric.Text) {
-		j.problems.Errorf(metric.Pos, "unknown-metric", "a whole process has no metric %q; it has %s", metric.Text, strings.Join(known, ", ")).
-			Suggest(metric.Text, known)
+func checkBench(c *cell, s step, bench typed.Bench, faults *diag.List) {
+	checkMetric(c, bench, faults)
+	if bench.Gate.Node != nil && s.Bench.Baseline.Node == nil {
+		faults.Warnf(bench.Gate.Key.Pos, "gate-without-baseline", "this gate has no baseline to compare with").Hint = "add `baseline: base`"
 	}
 }
 
-func (j *jobCompiler) warnOfDistortion(c *cell, s step) {
-	// A condition on the matrix is how a spec keeps a step out of some cells.
-	if reads(j.parse(expr.Condition(s.node.Get("if").Str())), "matrix") {
+// checkMetric reports a metric that the step's format cannot give.
+func checkMetric(c *cell, bench typed.Bench, faults *diag.List) {
+	formats, name, metric := catalog.Get().BenchFormats, cmp.Or(bench.Format.Literal, wholeProcess), bench.Metric.Literal
+	format, known := formats[name]
+	if metric == "" || bench.Format.Expression || !known {
 		return
 	}
+	at, offered := bench.Metric.Node.Pos, strings.Join(format.Metrics, ", ")
+	switch {
+	case slices.Contains(format.NotOn[c.traits.target.assumedOS()], metric):
+		faults.Errorf(at, "unknown-metric", "the metric %s cannot be measured on %s", metric, c.traits.target.Name).
+			Hint = "give the step an `if` on the matrix"
+	case slices.Contains(format.Metrics, metric), slices.Contains(format.Units, units.Of(metric).Name):
+	case name == wholeProcess:
+		faults.Errorf(at, "unknown-metric", "a whole process has no metric %q; it has %s", metric, offered).Suggest(metric, format.Metrics)
+	case format.Others == "":
+		faults.Errorf(at, "unknown-metric", "the format %s has no metric %q; it has %s", name, metric, offered).Suggest(metric, format.Metrics)
+	case slices.Contains(formats[wholeProcess].Metrics, metric):
+		faults.Warnf(at, "unknown-metric", "the format %s has the metric %q only if the benchmarks report %s of that name", name, metric, format.Others).
+			Hint = "specc itself measures it for a whole process: leave `format` out"
+	}
+}
+
+func warnOfDistortion(c *cell, s step, faults *diag.List) {
 	warn := func(build string) {
-		j.problems.Warnf(s.node.Entry("bench").Key.Pos, "instrumented-bench", "this times a %s build, which does not stand for real use", build).
+		faults.Warnf(s.settings.Key.Pos, "instrumented-bench", "this times a %s build, which does not stand for real use", build).
 			Hint = "move the step to a job of its own, or give it an `if` on the matrix"
 	}
 	if len(c.plan.Sanitize.Tools) > 0 {

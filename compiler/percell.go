@@ -29,7 +29,7 @@ func (j *jobCompiler) perCell(name string, valueOf func(*cell) *tree.Node) *tree
 		}
 		c.added.Set("specc-"+name, value)
 	}
-	return tree.String(braces("matrix.specc-" + name))
+	return tree.String(tree.Braces("matrix.specc-" + name))
 }
 
 // chooseAtRunTime handles values that cannot go into the matrix, which sees no secrets.
@@ -48,7 +48,7 @@ func (j *jobCompiler) chooseAtRunTime(name string, valueOf func(*cell) *tree.Nod
 		condition, _ := j.only(func(other *cell) bool { return same(valueOf(other), value) })
 		choices = append(choices, expr.And(condition, sourceOf(value)))
 	}
-	return tree.String(braces(strings.Join(append(choices, "''"), " || ")))
+	return tree.String(tree.Braces(strings.Join(append(choices, "''"), " || ")))
 }
 
 func (j *jobCompiler) perKey(name string, valueOf func(*cell) *tree.Node) *tree.Node {
@@ -86,7 +86,7 @@ func sourceOf(value *tree.Node) string {
 	}
 	items := make([]string, len(value.Items))
 	for i, item := range value.Items {
-		items[i] = braces("toJSON(" + expr.Source(item.Text) + ")")
+		items[i] = tree.Braces("toJSON(" + expr.Source(item.Text) + ")")
 	}
 	return "fromJSON(" + expr.Source("["+strings.Join(items, ",")+"]") + ")"
 }

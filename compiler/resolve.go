@@ -61,7 +61,7 @@ func (r resolver) scalar(node *tree.Node) *tree.Node {
 		case ofMatrixAlone(r.parse(part.Text)):
 			text.WriteString(expr.String(r.eval(node, part.Text)))
 		default:
-			text.WriteString(braces(part.Text))
+			text.WriteString(tree.Braces(part.Text))
 		}
 	}
 	return &tree.Node{Text: text.String(), Pos: node.Pos}
@@ -74,16 +74,23 @@ func (r resolver) whole(at *tree.Node, source string) *tree.Node {
 	if value == nil {
 		return nil
 	}
-	if path, ok := propertyPath(r.parse(source), "matrix"); ok {
-		found := r.row
-		for _, name := range path {
-			found = getFold(found, name)
-		}
-		if found != nil {
-			return found
-		}
+	if found := r.find(source); found != nil {
+		return found
 	}
 	return nodeOf(value, at.Pos)
+}
+
+// find is the row's node that an expression such as matrix.a.b names, if any.
+func (r resolver) find(source string) *tree.Node {
+	path, ok := propertyPath(r.parse(source), "matrix")
+	if !ok {
+		return nil
+	}
+	found := r.row
+	for _, name := range path {
+		found = getFold(found, name)
+	}
+	return found
 }
 
 func (r resolver) eval(at *tree.Node, source string) any {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
@@ -27,7 +28,7 @@ func (j *jobCompiler) carry(env *tree.Node, nodes ...*tree.Node) {
 	for _, node := range nodes {
 		eachExpression(node, func(at *tree.Node, source string) {
 			if j.checkExpression(at, source) && !ofMatrixAlone(j.parse(source)) {
-				env.Set(j.valueVariable(source), &tree.Node{Text: braces(source), Pos: at.Pos})
+				env.Set(j.valueVariable(source), &tree.Node{Text: tree.Braces(source), Pos: at.Pos})
 			}
 		})
 	}
@@ -40,7 +41,7 @@ func (j *jobCompiler) checkExpression(at *tree.Node, source string) bool {
 		_, err := parseSyntax(source)
 		// The rest of the parser's message lists every token that it would have taken.
 		cause, _, _ := strings.Cut(err.Message, " while ")
-		j.problems.Errorf(place, "bad-expression", "cannot read %s: %s", braces(source), cause)
+		j.problems.Errorf(place, "bad-expression", "cannot read %s: %s", tree.Braces(source), cause)
 		return false
 	}
 	if reads(node, "sweep") {
@@ -93,9 +94,27 @@ func (c *compiler) matrixKeysIn(node *tree.Node) []string {
 	return names
 }
 
-// carryCellValues adds to a step's env the run-time values of the job's keys that the runner reads in it.
-func (j *jobCompiler) carryCellValues(env *tree.Node, kind plan.StepKind) *tree.Node {
-	j.carry(env, j.cellValues("project", "sanitize", "coverage", "cache", "root", "cc", "cxx", "cuda", "hip", "emulator")...)
+// stepValues lists the keys of a job and its definitions that only one of specc's steps reads.
+var stepValues = map[plan.StepKind][]string{
+	plan.StepPrepare: {"env", "path", "packages", "sysctl", "filesystems"},
+	plan.StepFinish:  {"artifacts", "logs"},
+}
+
+// everyStepKeys lists the keys that any step may read: all but those, and the checkout, which is GitHub's to do.
+var everyStepKeys = sync.OnceValue(func() []string {
+	// Variables are numbered in this order.
+	names := []string{"project", "sanitize", "coverage", "cache", "root", "cc", "cxx", "cuda", "hip", "emulator"}
+	placed := slices.Concat(names, stepValues[plan.StepPrepare], stepValues[plan.StepFinish], []string{"checkout"})
+	return append(names, slices.DeleteFunc(slices.Clone(cellKeys()), func(name string) bool { return slices.Contains(placed, name) })...)
+})
+
+// carryCellValues makes an env of the run-time values of the job's keys that the runner reads in a step.
+func (j *jobCompiler) carryCellValues(kind plan.StepKind) *tree.Node {
+	if j.everyStepValues == nil {
+		j.everyStepValues = tree.NewMap()
+		j.carry(j.everyStepValues, j.cellValues(everyStepKeys()...)...)
+	}
+	env := j.everyStepValues.Without()
 	switch kind {
 	case plan.StepRun:
 		env = j.withoutLaterOutputs(env)
@@ -105,9 +124,9 @@ func (j *jobCompiler) carryCellValues(env *tree.Node, kind plan.StepKind) *tree.
 		j.carry(env, j.cellValues("env")...)
 	case plan.StepPrepare:
 		env = j.withoutLaterOutputs(env)
-		j.carry(env, j.cellValues("env", "path", "packages", "sysctl", "filesystems")...)
-	case plan.StepFinish:
-		j.carry(env, j.cellValues("artifacts", "logs")...)
+	}
+	if names := stepValues[kind]; names != nil {
+		j.carry(env, j.cellValues(names...)...)
 	}
 	return env
 }
@@ -139,7 +158,7 @@ func (j *jobCompiler) readOwnEnv(values, own *tree.Node) {
 			path, _ := propertyPath(node, "env")
 			values.Pairs[i].Value = getFold(own, path[0])
 		} else if node.Any(isOwn) {
-			j.problems.Errorf(pair.Value.Pos, "bad-expression", "%s cannot see the step's own env", braces(source)).
+			j.problems.Errorf(pair.Value.Pos, "bad-expression", "%s cannot see the step's own env", tree.Braces(source)).
 				Hint = "move the variable to the job's env, or read it alone: ${{ env.NAME }}"
 		}
 	}

@@ -8,7 +8,10 @@ import (
 	"strings"
 
 	"example.com/specc/internal/base/argv"
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/model/catalog"
+	"example.com/specc/internal/model/typed"
+	"example.com/specc/internal/syntax/shape"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/plan"
 )
@@ -99,7 +102,7 @@ func (t traits) sanitizerConflict(name string) string {
 // alternatives names the other C compilers that have a sanitizer.
 func (t traits) alternatives(entry catalog.Sanitizer) string {
 	families := slices.DeleteFunc(slices.Sorted(maps.Keys(entry.Compilers)), func(name string) bool { return name == "rust" || name == "go" })
-	if compiler := t.checkedCompiler(); len(families) == 0 || compiler == "rust" || compiler == "go" {
+	if len(families) == 0 || t.language() != facts.C {
 		return ""
 	}
 	return "; it needs " + strings.Join(families, " or ")
@@ -113,12 +116,11 @@ func onPlatform(platforms []string, os, arch string) bool {
 }
 
 // checkSanitizeKeys reports settings under a name that is no sanitizer's, which would never apply.
-func (c *compiler) checkSanitizeKeys(node *tree.Node) {
-	own := []string{"suppressions", "instrument", "expect"}
-	for _, pair := range node.Without(own...).Pairs {
-		if name := pair.Key.Text; canonicalSanitizer(name) == "" {
-			problem := c.problems.Errorf(pair.Key.Pos, "unknown-key", "%q is neither a key of sanitize nor one sanitizer's name", name)
-			problem.Suggest(name, slices.AppendSeq(own, maps.Keys(catalog.Get().Sanitizers)))
+func (c *compiler) checkSanitizeKeys(written typed.Sanitize) {
+	for _, tuning := range written.Rest.Items {
+		if name := tuning.Key.Text; canonicalSanitizer(name) == "" {
+			problem := c.problems.Errorf(tuning.Key.Pos, "unknown-key", "%q is neither a key of sanitize nor one sanitizer's name", name)
+			problem.Suggest(name, slices.AppendSeq(shape.Keys("Sanitize"), maps.Keys(catalog.Get().Sanitizers)))
 		}
 	}
 }
@@ -156,41 +158,33 @@ func (t traits) sanitizerDefaults() []plan.Sanitizer {
 }
 
 // sanitize reads the `sanitize` key.
-func (c *compiler) sanitize(node *tree.Node, t traits) plan.Sanitize {
-	c.checkSanitizeKeys(node)
+func (c *compiler) sanitize(written typed.Sanitize, t traits) plan.Sanitize {
+	c.checkSanitizeKeys(written)
 	if len(t.sanitizers) == 0 {
 		return plan.Sanitize{}
 	}
-	settings := plan.Sanitize{
-		Tools: t.sanitizerDefaults(), Tuning: map[string]plan.Tuning{},
-		Instrument: text(node.Get("instrument")), Suppressions: text(node.Get("suppressions")),
-	}
-	for _, expected := range node.Get("expect").Each() {
-		settings.Expect = append(settings.Expect, plan.Expected{
-			Kind: text(expected.Get("kind")), File: text(expected.Get("file")), Program: text(expected.Get("program")),
-		})
-	}
-	for _, pair := range c.entries(node) {
-		if name := canonicalSanitizer(pair.Key.Text); name != "" {
-			settings.Tuning[name] = plan.Tuning{
-				Flags: c.words(pair.Value.Get("flags")), Options: c.sanitizerOptions(pair.Value.Get("options")),
-				Suppressions: text(pair.Value.Get("suppressions")),
-			}
+	settings := written.Plan()
+	settings.Tools, settings.Tuning = t.sanitizerDefaults(), map[string]plan.Tuning{}
+	for _, tuning := range written.Rest.Items {
+		if name := canonicalSanitizer(tuning.Key.Text); name != "" {
+			planned := tuning.Plan()
+			planned.Options = c.sanitizerOptions(tuning.Options)
+			settings.Tuning[name] = planned
 		}
 	}
 	return settings
 }
 
 // sanitizerOptions reads a mapping, or a string as ASAN_OPTIONS would hold it.
-func (c *compiler) sanitizerOptions(node *tree.Node) []plan.Variable {
-	if !node.IsScalar() {
-		return c.variables(node)
+func (c *compiler) sanitizerOptions(written typed.Map[typed.Text]) []plan.Variable {
+	if !written.Node.IsScalar() {
+		return typed.Variables(written)
 	}
 	var options []plan.Variable
-	for _, word := range c.splitWords(node, argv.SanitizerOptions) {
+	for _, word := range typed.Texts(c.resolved().Split(written.Place, argv.SanitizerOptions)) {
 		name, value, _ := strings.Cut(string(word), "=")
 		if strings.Contains(name, "${{") {
-			c.entries(node)
+			c.resolved().RefuseRunTime(written.Place)
 			return nil
 		}
 		options = append(options, plan.Variable{Name: name, Value: plan.Text(value)})

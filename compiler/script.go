@@ -34,9 +34,9 @@ func (j *jobCompiler) script(run *tree.Node, shell string, variableOf func(sourc
 		name := variableOf(part.Text)
 		switch {
 		case name == "":
-			text.WriteString(braces(part.Text))
+			text.WriteString(tree.Braces(part.Text))
 		case shell == "cmd" || strings.HasPrefix(shell, "python") || places[i] == literal:
-			j.problems.Errorf(run.Find(part.Text), "unsafe-value", "%s cannot be passed as data at this place", braces(part.Text)).
+			j.problems.Errorf(run.Find(part.Text), "unsafe-value", "%s cannot be passed as data at this place", tree.Braces(part.Text)).
 				Hint = "put it in the step's env and read that variable; a swept value is in $SPECC_SWEEP_NAME"
 		case places[i] == expanding:
 			text.WriteString("${" + name + "}")

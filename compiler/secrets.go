@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,23 +12,17 @@ import (
 // hasSecrets reports whether anything in the job is given a secret. An action
 // counts, since it may hand its input on to the tests, or trade it for another.
 func (j *jobCompiler) hasSecrets() bool {
-	root := j.spec.Root
-	parts := []*tree.Node{j.node, root.Get("env"), root.Get("defaults")}
+	parts := []*tree.Node{j.node, j.top.Env.Node, j.top.Defaults.Node}
 	for _, c := range j.cells {
 		parts = append(append(parts, c.traits.target.container), c.layers...)
 	}
-	permissions := j.node.Get("permissions")
-	if permissions == nil {
-		permissions = root.Get("permissions")
-	}
+	permissions := cmp.Or(j.written.Permissions.Node, j.top.Permissions.Node)
 	// With an identity token a step logs in to a cloud, and with add-mask it declares a secret of its own.
 	found := permissions.Get("id-token").Str() == "write" || permissions.Str() == "write-all"
-	found = found || j.node.Get("checkout", "persist-credentials").Str() == "true"
+	found = found || j.written.Checkout.At("persist-credentials").Node.Str() == "true"
 	for _, part := range parts {
 		eachExpression(part, func(_ *tree.Node, source string) { found = found || readsSecret(j.parse(source)) })
-		for scalar := range part.Scalars() {
-			found = found || strings.Contains(scalar.Text, "::add-mask::")
-		}
+		found = found || part.Search("::add-mask::") != nil
 	}
 	return found
 }

@@ -6,76 +6,49 @@ import (
 	"strings"
 
 	"example.com/specc/internal/model/ir"
+	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 	"example.com/specc/runner/plan"
 )
 
-var defaultStepNames = map[plan.StepKind]string{
-	plan.StepBuild: "Build", plan.StepTest: "Test", plan.StepBench: "Benchmark", plan.StepProfile: "Profile",
-	plan.StepStart: "Start the cell", plan.StepPrepare: "Prepare the machine", plan.StepFinish: "Judge the cell",
-}
-
-// step is a step on its way into the plan.
-type step struct {
-	kind  plan.StepKind
-	node  *tree.Node
-	setup bool
-	// only limits the step to some cells.
-	only string
-}
-
-func stepOf(node *tree.Node, setup bool) step {
-	// The runner keeps a cell's state for one step at a time.
-	if background, _ := node.Get("background").Bool(); background {
-		return step{kind: plan.StepUses, node: node, setup: setup}
-	}
-	for _, kind := range []plan.StepKind{plan.StepBuild, plan.StepTest, plan.StepBench, plan.StepProfile, plan.StepRun} {
-		if node.Get(string(kind)) != nil {
-			return step{kind: kind, node: node, setup: setup}
-		}
-	}
-	// GitHub has other steps than `uses`, such as `wait`, which are equally its own business.
-	return step{kind: plan.StepUses, node: node, setup: setup}
-}
-
-func (j *jobCompiler) ownStep(kind plan.StepKind, at *tree.Node) step {
-	node := tree.NewMap()
-	node.Pos = cmp.Or(at, j.id).Pos
-	return step{kind: kind, node: node}
-}
-
 // steps lays out the job: its own checkout, setup, packages, steps, results.
 func (j *jobCompiler) steps(compiled *ir.Job) {
 	var setup, main []step
-	for _, node := range j.node.Get("setup").Each() {
-		setup = append(setup, stepOf(node, true))
+	for _, written := range j.written.Setup.Items {
+		setup = append(setup, stepOf(written, true))
 	}
-	for _, node := range j.node.Get("steps").Each() {
-		main = append(main, stepOf(node, false))
+	for _, node := range j.written.Steps.Node.Each() {
+		main = append(main, stepOf(j.asWritten().Step(typed.Of(node)), false))
 	}
-	if j.node.Get("steps") == nil {
-		project := j.node.Entry("project").Key
-		main = []step{j.ownStep(plan.StepBuild, project), j.ownStep(plan.StepTest, project)}
+	if j.written.Steps.Node == nil {
+		main = j.defaultSteps()
 	}
+	j.lacksProject = slices.ContainsFunc(j.cells, func(c *cell) bool { return c.traits.system == "" })
 
 	var all []step
 	for _, list := range []*[]step{&setup, &main} {
-		if len(*list) > 0 && checksOutOwnRepository((*list)[0].node) {
+		if len(*list) > 0 && checksOutOwnRepository((*list)[0].Node) {
 			all, *list = append(all, (*list)[0]), (*list)[1:]
 		}
 	}
 	if setup = append(j.definitionSetup(), setup...); len(setup) > 0 {
-		all = append(append(all, j.ownStep(plan.StepStart, nil)), setup...)
+		all = append(append(all, j.ownStep(startStep, nil)), setup...)
 	}
-	all = append(all, j.ownStep(plan.StepPrepare, j.node.Entry("packages").Key))
-	all = append(append(all, main...), j.ownStep(plan.StepFinish, nil))
+	all = append(all, j.ownStep(prepareStep, j.written.Packages.Key))
+	all = append(append(all, main...), j.ownStep(finishStep, nil))
 	for _, s := range all {
-		j.laterSteps = append(j.laterSteps, s.node.Get("id").Str())
+		j.laterSteps = append(j.laterSteps, s.ID.Node.Str())
 	}
 	for _, s := range all {
 		j.addStep(compiled, s)
 		j.laterSteps = j.laterSteps[1:]
+	}
+	j.planActions()
+	if slices.ContainsFunc(all, func(s step) bool { return s.Measures }) {
+		for _, c := range j.cells {
+			c.plan.Project.Optimize = true
+		}
 	}
 }
 
@@ -90,12 +63,16 @@ func (j *jobCompiler) definitionSetup() []step {
 	}
 	var steps []step
 	for i, layer := range layers {
-		if layer.Get("setup") == nil || slices.Contains(layers[:i], layer) {
+		if slices.Contains(layers[:i], layer) {
+			continue
+		}
+		setup := j.asWritten().Surroundings(typed.Of(layer)).Setup
+		if !setup.Given() {
 			continue
 		}
 		only, _ := j.only(func(c *cell) bool { return slices.Contains(c.layers, layer) })
-		for _, node := range layer.Get("setup").Each() {
-			s := stepOf(node, true)
+		for _, written := range setup.Items {
+			s := stepOf(written, true)
 			s.only = only
 			steps = append(steps, s)
 		}
@@ -104,74 +81,64 @@ func (j *jobCompiler) definitionSetup() []step {
 }
 
 func (j *jobCompiler) addStep(compiled *ir.Job, s step) {
-	shown := ir.Step{Keys: j.withNumericTimeout(s.node.Without())}
+	shown := ir.Step{Keys: j.withNumericTimeout(s.Node.Without())}
 	if s.only != "" {
-		condition := expr.And(s.only, expr.Condition(s.node.Get("if").Str()))
+		condition := expr.And(s.only, expr.Condition(s.If.Node.Str()))
 		shown.Keys.Set("if", tree.String(condition))
 	}
-	planned := plan.Step{Kind: s.kind, Setup: s.setup, Source: source(s.node)}
-	if s.kind == plan.StepUses {
+	planned := plan.Step{Kind: s.Kind, Setup: s.setup, Source: source(s.Node)}
+	if s.Kind == plan.StepUses {
 		// Without its ref, a bump of the action leaves the plan as it is.
-		action, _, _ := strings.Cut(s.node.Get("uses").Str(), "@")
-		planned.Name = plan.Text(cmp.Or(action, s.node.Get("name").Str(), strings.Join(keys(s.node), " ")))
-		if retry := s.node.Entry("retry").Key; retry != nil && !j.refused {
+		action, _, _ := strings.Cut(s.Uses.Node.Str(), "@")
+		planned.Name = plan.Text(cmp.Or(action, s.Name.Node.Str(), strings.Join(keys(s.Node), " ")))
+		if retry := s.Retry.Key; retry != nil && !j.refused {
 			j.problems.Errorf(retry.Pos, "conflicting-keys", `"retry" cannot stand beside "background"`)
 		}
 	} else {
 		j.runnerStep(s, &shown, len(j.plan.Steps))
 		planned.Name, planned.Script = j.githubText(shown.Keys.Get("name")), j.githubText(shown.Script)
-		if name := s.node.Get("name"); !hasExpression(name) {
+		if name := s.Name.Node; !hasExpression(name) {
 			planned.Label = name.Seen()
 		}
 		planned.Env = j.githubVariables(shown.Keys.Get("env"))
 		planned.TimeoutMinutes = j.githubText(shown.Keys.Get("timeout-minutes"))
-		planned.ContinueOnError = j.githubText(shown.Keys.Get("continue-on-error"))
+		planned.ContinueOnError = j.githubText(s.ContinueOnError.Node)
 		if shown.Script != nil {
-			planned.WorkingDirectory = j.githubText(j.runDefault(s, "working-directory"))
+			planned.WorkingDirectory = j.githubText(j.runDefault(s.WorkingDirectory, "working-directory"))
 		}
 	}
-	planned.ID, planned.If = shown.Keys.Get("id").Str(), j.condition(shown.Keys.Get("if"))
+	planned.ID, planned.If = s.ID.Node.Str(), j.condition(shown.Keys.Get("if"))
 	j.plan.Steps, compiled.Steps = append(j.plan.Steps, planned), append(compiled.Steps, shown)
-}
-
-// runDefault finds a key of a `run` on the step, the job or the workflow.
-func (j *jobCompiler) runDefault(s step, key string) *tree.Node {
-	return cmp.Or(s.node.Get(key), j.node.Get("defaults", "run", key), j.spec.Root.Get("defaults", "run", key))
 }
 
 // runnerStep compiles a step that the runner carries out.
 func (j *jobCompiler) runnerStep(s step, shown *ir.Step, index int) {
-	values, shell := j.carryCellValues(tree.NewMap(), s.kind), j.runDefault(s, "shell")
-	j.carry(values, s.node.Get("retry"), shell)
-	if s.kind == plan.StepRun {
-		shown.Script = s.node.Get("run")
-		j.refuseSweep(shown.Script)
-	} else if settings := s.node.Get(string(s.kind)); settings.IsMap() {
-		j.checkSettings(s, settings)
-		shown.Settings = settings.Without("run")
+	values, shell := j.carryCellValues(s.Kind), j.shell(s)
+	j.carry(values, s.Retry.Node, shell)
+	shown.Does = s.Does
+	if run := s.script(); s.Kind == plan.StepRun {
+		shown.Script = run
+		j.refuseSweep(run)
+	} else if s.builtIn() {
+		j.checkWritten(s)
+		shown.Settings = s.settings.Node.Without("run")
 		j.carry(values, shown.Settings)
-		if run := settings.Get("run"); run.IsScalar() {
+		if run != nil {
 			shown.Script = j.script(run, shell.Str(), func(source string) string { return j.scriptVariable(s, run, source, values) })
 		}
-	} else {
-		j.carry(values, settings)
 	}
 
-	for _, c := range j.cells {
-		action := j.action(c, s, shown.Script != nil)
-		if shown.Script != nil {
-			action.Shell = text(c.resolve(shell))
-		}
-		if action != (plan.Action{}) {
-			c.plan.Actions[index] = action
-		}
-		shown.Baseline = shown.Baseline || c.plan.Baseline(s.kind, index) != ""
+	a := j.resolveActions(s)
+	j.actions[index] = a
+	if s.builtIn() {
+		j.checkResolved(s, a)
 	}
+	shown.Baseline = j.needsBaseline(s, a)
 
-	keys := tree.NewMap().Set("name", tree.String(stepName(s, shown)))
-	shown.Settings = tree.Merge(j.jobSettings(s.kind), shown.Settings)
-	shown.Keys = tree.Merge(keys, shown.Keys.Without(string(s.kind), "run", "shell", "retry"))
-	if env := shown.Keys.Get("env"); len(values.Pairs) > 0 && env.IsScalar() {
+	keys := tree.NewMap().Set("name", tree.String(stepName(s)))
+	shown.Settings = tree.Merge(j.jobSettings(s.Kind), shown.Settings)
+	shown.Keys = tree.Merge(keys, shown.Keys.Without(string(s.Kind), "run", "shell", "retry"))
+	if env := s.Env.Node; len(values.Pairs) > 0 && env.IsScalar() {
 		j.problems.Errorf(env.Pos, "run-time-mapping", "specc must add variables to this step's env").Hint = "write its keys out"
 	} else if len(values.Pairs) > 0 {
 		j.readOwnEnv(values, env)
@@ -179,40 +146,59 @@ func (j *jobCompiler) runnerStep(s step, shown *ir.Step, index int) {
 	}
 }
 
+// needsBaseline reports whether some cell needs a second checkout for a step.
+func (j *jobCompiler) needsBaseline(s step, a *actions) bool {
+	if s.Kind == plan.StepFinish {
+		return slices.ContainsFunc(j.cells, func(c *cell) bool { return c.plan.Baseline(s.Kind, -1) != "" })
+	}
+	compares := slices.ContainsFunc(a.planned, func(action plan.Action) bool {
+		return (&plan.Cell{Actions: map[int]plan.Action{0: action}}).Baseline(s.Kind, 0) != ""
+	})
+	if compares {
+		j.checkBothSides(s)
+	}
+	return compares
+}
+
 // jobSettings is the job's keys that a step of the given kind acts on.
 func (j *jobCompiler) jobSettings(kind plan.StepKind) *tree.Node {
+	var acted []typed.Place
+	switch w := &j.written; kind {
+	case plan.StepPrepare:
+		acted = []typed.Place{w.Packages.Place, w.Sysctl.Place, w.Filesystems.Place}
+	case plan.StepBuild:
+		acted = []typed.Place{w.Project.Place}
+	case plan.StepFinish:
+		acted = []typed.Place{w.Coverage.Place, w.Logs.Place, w.Artifacts.Place}
+	}
 	settings := tree.NewMap()
-	for _, key := range map[plan.StepKind][]string{
-		plan.StepPrepare: {"packages", "sysctl", "filesystems"},
-		plan.StepBuild:   {"project"},
-		plan.StepFinish:  {"coverage", "logs", "artifacts"},
-	}[kind] {
-		settings.Set(key, j.node.Get(key))
+	for _, setting := range acted {
+		settings.Set(setting.Key.Str(), setting.Node)
 	}
 	return settings
 }
 
 // scriptVariable names the variable for an expression in the `run` of a built-in step.
 func (j *jobCompiler) scriptVariable(s step, run *tree.Node, source string, values *tree.Node) string {
-	if path, ok := propertyPath(j.parse(source), "sweep"); ok && len(path) == 1 && s.measures() {
+	if path, ok := propertyPath(j.parse(source), "sweep"); ok && len(path) == 1 && s.Measures {
 		return j.sweepVariable(s, run, path[0])
 	}
 	if !j.checkExpression(run, source) || ofMatrixAlone(j.parse(source)) {
 		return ""
 	}
-	values.Set(j.valueVariable(source), &tree.Node{Text: braces(source), Pos: run.Find(source)})
+	values.Set(j.valueVariable(source), &tree.Node{Text: tree.Braces(source), Pos: run.Find(source)})
 	return j.valueVariable(source)
 }
 
-func stepName(s step, shown *ir.Step) string {
-	if suite := shown.Settings.Get("suite"); suite.Str() != "" && !hasExpression(suite) {
-		return defaultStepNames[s.kind] + " " + suite.Text
+func stepName(s step) string {
+	if suite := s.Test.Suite.Literal; suite != "" {
+		return s.Title + " " + suite
 	}
-	if s.kind != plan.StepRun {
-		return defaultStepNames[s.kind]
+	if s.Kind != plan.StepRun {
+		return s.Title
 	}
 	const longest = 60
-	line, _, _ := strings.Cut(strings.TrimSpace(shown.Script.Str()), "\n")
+	line, _, _ := strings.Cut(strings.TrimSpace(s.Run.Node.Str()), "\n")
 	// A name is shown in the open, and an expression may hold a secret.
 	name, _, cut := strings.Cut(line, "${{")
 	if runes := []rune(name); len(runes) > longest {

@@ -2,81 +2,75 @@ package compiler
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/span"
+	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/plan"
 )
 
-func (j *jobCompiler) sweep(node *tree.Node) []plan.Axis {
-	var axes []plan.Axis
+// checkSweep reports a sweep that cannot work, and a reference that is none of its points.
+func (j *jobCompiler) checkSweep(s step, resolved typed.Step) {
+	sweep := typed.Reader{}.Measured(resolved.At(string(s.Kind))).Sweep
+	values, variables := map[string][]string{}, map[string]string{}
 	points := 1
-	for _, pair := range j.entries(node) {
-		axis, values := plan.Axis{Name: pair.Key.Text}, pair.Value
-		if values.IsMap() {
-			axis.From, axis.To = text(values.Get("from")), text(values.Get("to"))
-			axis.Factor, axis.Step = text(values.Get("factor")), text(values.Get("step"))
-		} else if axis.Values = texts(values); len(axis.Values) == 0 {
-			j.failf(pair.Key, "empty-sweep", "the sweep has no value for %s", axis.Name)
+	for _, axis := range sweep.Items {
+		name, variable := axis.Key.Text, plan.SweepVariable(axis.Key.Text)
+		if other, taken := variables[variable]; taken {
+			j.problems.Errorf(axis.Key.Pos, "duplicate-sweep", "%s and %s would share the variable %s", other, name, variable)
 		}
-		variable := plan.SweepVariable(axis.Name)
-		if at := slices.IndexFunc(axes, func(other plan.Axis) bool { return plan.SweepVariable(other.Name) == variable }); at >= 0 {
-			j.problems.Errorf(pair.Key.Pos, "duplicate-sweep", "%s and %s would share the variable %s", axes[at].Name, axis.Name, variable)
-		}
-		known, err := knownValues(axis)
-		if err != nil && values.IsMap() && !values.Lost() {
-			j.problems.Errorf(culprit(values, err).Pos, "bad-range", "%s", err)
-		}
+		variables[variable], values[name] = name, j.knownValues(axis)
 		if points <= plan.MaxSweepPoints {
-			if points *= max(len(known), len(axis.Values), 1); points > plan.MaxSweepPoints {
-				j.problems.Errorf(pair.Key.Pos, "too-many-points", "with %s the sweep has %d points, over the limit of 10,000", axis.Name, points)
+			if points *= max(len(values[name]), len(axis.Values.Items), 1); points > plan.MaxSweepPoints {
+				j.problems.Errorf(axis.Key.Pos, "too-many-points", "with %s the sweep has %d points, over the limit of 10,000", name, points)
 			}
 		}
-		axes = append(axes, axis)
 	}
-	return axes
+	if s.sweepInDoubt() {
+		return
+	}
+	for _, reference := range resolved.Bench.Reference.Items {
+		name, value := reference.Key.Text, reference.Literal
+		known, swept := values[name]
+		if !swept {
+			j.unknownSweep(reference.Key, name, keys(sweep.Node))
+		} else if len(known) > 0 && value != "" && !strings.Contains(value, "$") && !slices.Contains(known, value) {
+			j.problems.Errorf(reference.Node.Pos, "unknown-reference", "the reference %q is not among the values of %s: %.200s", value, name, strings.Join(known, ", ")).
+				Suggest(value, known)
+		}
+	}
 }
 
 // knownValues lists an axis's values, or none if only a run can tell.
-func knownValues(axis plan.Axis) ([]string, error) {
-	if strings.Contains(fmt.Sprint(axis), "$") {
-		return nil, nil
-	}
-	if len(axis.Values) == 0 {
-		return axis.Range()
-	}
-	values := make([]string, len(axis.Values))
-	for i, value := range axis.Values {
-		values[i] = string(value)
-	}
-	return values, nil
-}
-
-// culprit is the key of a range that its error starts with, or else the range.
-func culprit(span *tree.Node, err error) *tree.Node {
-	key, _, _ := strings.Cut(err.Error(), " ")
-	return cmp.Or(span.Get(key), span)
-}
-
-func (j *jobCompiler) checkReference(reference *tree.Node, axes []plan.Axis) {
-	var names []string
-	for _, axis := range axes {
-		names = append(names, axis.Name)
-	}
-	for _, pair := range reference.Entries() {
-		at := slices.Index(names, pair.Key.Text)
-		if at < 0 {
-			j.unknownSweep(pair.Key, pair.Key.Text, names)
-			continue
+func (j *jobCompiler) knownValues(axis typed.Range) []string {
+	if !axis.Node.IsMap() {
+		if len(axis.Values.Items) == 0 {
+			j.failf(axis.Key, "empty-sweep", "the sweep has no value for %s", axis.Key.Text)
 		}
-		values, _ := knownValues(axes[at]) // a bad range has its own error
-		if value := pair.Value.Str(); len(values) > 0 && value != "" && !strings.Contains(value, "$") && !slices.Contains(values, value) {
-			j.problems.Errorf(pair.Value.Pos, "unknown-reference", "the reference %q is not among the values of %s: %.200s", value, pair.Key.Text, strings.Join(values, ", ")).
-				Suggest(value, values)
+		if axis.Node.Search("$") != nil {
+			return nil
+		}
+		return typed.Literals(axis.Values)
+	}
+	bounds := map[span.Key]typed.Number{span.From: axis.From, span.To: axis.To, span.Factor: axis.Factor, span.Step: axis.Step}
+	numbers := span.Span{}
+	for key, bound := range bounds {
+		if bound.Expression {
+			return nil
+		} else if bound.Known() {
+			numbers[key] = bound.Literal
 		}
 	}
+	if !axis.From.Known() || !axis.To.Known() {
+		return nil // it has been refused
+	}
+	values, fault := numbers.Values()
+	if fault != nil && !axis.Node.Lost() {
+		j.problems.Errorf(cmp.Or(bounds[fault.Key].Node, axis.Node).Pos, "bad-range", "%s", fault)
+	}
+	return values
 }
 
 func (j *jobCompiler) unknownSweep(at *tree.Node, name string, names []string) {
@@ -84,15 +78,17 @@ func (j *jobCompiler) unknownSweep(at *tree.Node, name string, names []string) {
 		Suggest(name, names)
 }
 
+func (s step) sweep() *tree.Node { return s.settings.At("sweep").Node }
+
 // sweepInDoubt reports whether the schema refused what may be part of a step's sweep.
 func (s step) sweepInDoubt() bool {
-	sweep := s.node.Get(string(s.kind), "sweep")
-	return sweep.Lost() || sweep == nil && s.node.Lost()
+	sweep := s.sweep()
+	return sweep.Lost() || sweep == nil && s.Node.Lost()
 }
 
 // sweepVariable names the variable for ${{ sweep.NAME }}.
 func (j *jobCompiler) sweepVariable(s step, run *tree.Node, name string) string {
-	sweep := s.node.Get(string(s.kind), "sweep")
+	sweep := s.sweep()
 	if names := keys(sweep); !containsFold(names, name) && !sweep.IsScalar() && !s.sweepInDoubt() {
 		j.unknownSweep(&tree.Node{Pos: run.Find("sweep." + name)}, name, names)
 	}

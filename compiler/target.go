@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"example.com/specc/internal/model/catalog"
+	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/plan"
 )
@@ -19,6 +19,8 @@ type target struct {
 	machine
 	// runsOn and container are as written, expressions and all.
 	runsOn, container *tree.Node
+	// image is the container's, resolved.
+	image *tree.Node
 	// layers are the definitions that it is made of, the most basic first.
 	layers []*tree.Node
 }
@@ -26,7 +28,7 @@ type target struct {
 // targetLayers resolves a name to its definitions. As with toolchains, one
 // may be `like` the built-in target that it shadows.
 func (r resolver) targetLayers(name *tree.Node, within []string) ([]*tree.Node, bool) {
-	known, definitions := catalog.Get(), r.spec.Root.Get("targets")
+	known, definitions := catalog.Get(), r.top.Targets.Node
 	definition := definitions.Get(name.Text)
 	if definition != nil && !slices.Contains(within, name.Text) {
 		var layers []*tree.Node
@@ -67,7 +69,7 @@ func (r resolver) targetLayers(name *tree.Node, within []string) ([]*tree.Node, 
 }
 
 // target resolves the row's target, or the job's machine when name is nil.
-func (r resolver) target(name, job *tree.Node) (target, bool) {
+func (r resolver) target(name *tree.Node, job *typed.Job) (target, bool) {
 	var t target
 	var written *tree.Node
 	if name != nil {
@@ -79,8 +81,9 @@ func (r resolver) target(name, job *tree.Node) (target, bool) {
 			written = tree.Merge(written, layer)
 		}
 	}
-	known, definition := catalog.Get(), r.resolve(written)
-	stated := cmp.Or(job.Get("runs-on"), written.Get("runs-on"))
+	known, own := catalog.Get(), typed.Reader{}.Target(typed.Of(written))
+	definition := r.resolved().Target(typed.Of(r.resolve(written.Without("container", "setup"))))
+	stated := cmp.Or(job.RunsOn.Node, own.RunsOn.Node)
 	t.runsOn = cmp.Or(stated, tree.String(known.DefaultTarget))
 	runsOn := r.resolve(t.runsOn)
 	t.machine = machineOf(runsOn)
@@ -89,42 +92,40 @@ func (r resolver) target(name, job *tree.Node) (target, bool) {
 		// Without a stated machine, the cell runs on any laptop.
 		t.OS, t.Arch = t.os, t.arch
 	}
-	if os := known.OSWords[strings.ToLower(definition.Get("os").Str())]; os != "" {
+	if os := known.OSWords[strings.ToLower(definition.OS.Literal)]; os != "" {
 		t.OS, t.os = os, os
 	}
 	t.Cross = r.cross(definition)
-	if arch := known.ArchWords[strings.ToLower(definition.Get("arch").Str())]; arch != "" && t.Cross == nil {
+	if arch := known.ArchWords[strings.ToLower(definition.Arch.Literal)]; arch != "" && t.Cross == nil {
 		t.Arch, t.arch = arch, arch
 	}
 	if t.Cross != nil {
 		t.OS = t.assumedOS()
 	}
-	t.GPU, t.CPU = r.gpu(definition.Get("gpu")), strs(definition.Get("cpu"))
-	forks, set := definition.Get("forks").Bool()
+	t.GPU, t.CPU = gpuOf(definition.GPU), typed.Literals(definition.CPU)
 	// A job's own label may be of one of GitHub's larger runners, so only this word counts there.
-	selfHosted := written.Get("runs-on") != nil && !t.hosted || containsFold(labelsOf(runsOn), "self-hosted")
-	t.NoForks = set && !forks || !set && selfHosted
+	selfHosted := own.RunsOn.Node != nil && !t.hosted || containsFold(labelsOf(runsOn), "self-hosted")
+	t.NoForks = typed.Off(definition.Forks) || !definition.Forks.Known() && selfHosted
 
-	t.container = withGPU(cmp.Or(job.Get("container"), written.Get("container")), t.GPU)
-	if t.Container = r.container(r.resolve(t.container)); t.Container != nil && t.os == "" {
-		t.os = "linux"
+	t.container = withGPU(cmp.Or(job.Container.Node, own.Container.Node), t.GPU)
+	if container := r.resolved().Container(typed.Of(r.resolve(t.container))); container.Image.Plan() != "" {
+		t.Container, t.image, t.os = r.container(container), container.Image.Node, cmp.Or(t.os, "linux")
 	}
 	return t, true
 }
 
-func (c *compiler) cross(definition *tree.Node) *plan.Cross {
-	triple := definition.Get("triple")
-	if triple.Str() == "" {
-		if emulator := definition.Get("emulator"); !emulator.IsNull() {
-			c.problems.Errorf(emulator.Pos, "missing-key", "an emulator needs the `triple` whose programs it runs").
+func (c *compiler) cross(definition typed.Target) *plan.Cross {
+	if definition.Triple.Literal == "" {
+		if emulator := definition.Emulator; emulator.Given() {
+			c.problems.Errorf(emulator.Node.Pos, "missing-key", "an emulator needs the `triple` whose programs it runs").
 				Hint = "for this machine's own programs, that is a triple such as x86_64-linux-gnu"
 		}
 		return nil
 	}
 	// Rust spells a triple with a vendor, and Debian without.
-	arch, system, _ := strings.Cut(triple.Text, "-")
+	arch, system, _ := strings.Cut(definition.Triple.Literal, "-")
 	system = strings.TrimPrefix(system, "unknown-")
-	cross := &plan.Cross{Triple: arch + "-" + system, Processor: arch, Emulator: c.words(definition.Get("emulator"))}
+	cross := &plan.Cross{Triple: arch + "-" + system, Processor: arch, Emulator: typed.Texts(definition.Emulator)}
 	cross.RustTarget = arch + "-unknown-" + system
 	if processor, ok := catalog.Get().Processors[arch]; ok {
 		cross.Processor, cross.BigEndian, cross.GoArch = processor.Name, processor.BigEndian, processor.GoArch
@@ -134,15 +135,11 @@ func (c *compiler) cross(definition *tree.Node) *plan.Cross {
 	return cross
 }
 
-func (c *compiler) gpu(node *tree.Node) *plan.GPU {
-	if !node.IsMap() {
+func gpuOf(gpu typed.GPU) *plan.GPU {
+	if !gpu.Given() {
 		return nil
 	}
-	if hasExpression(node) {
-		c.problems.Errorf(node.Pos, "run-time-target", "a target's gpu must be known when compiling")
-	}
-	count, _ := strconv.Atoi(node.Get("count").Str())
-	return &plan.GPU{Vendor: node.Get("vendor").Str(), Arch: node.Get("arch").Str(), Count: max(count, 1)}
+	return &plan.GPU{Vendor: gpu.Vendor.Literal, Arch: gpu.Arch.Literal, Count: max(gpu.Count.Literal, 1)}
 }
 
 // withGPU adds the options that let a container see the GPUs, unless the user gave them.
@@ -163,14 +160,10 @@ func withGPU(container *tree.Node, gpu *plan.GPU) *tree.Node {
 	return container.Without().Set("options", tree.String(options))
 }
 
-func (c *compiler) container(node *tree.Node) *plan.Container {
-	image := cmp.Or(node.Get("image"), node)
-	if image.Str() == "" {
-		return nil
-	}
-	c.keepExpressions(node.Without("credentials"), image)
+func (c *compiler) container(resolved typed.Container) *plan.Container {
+	c.keepExpressions(resolved.Node.Without("credentials"), resolved.Image.Node)
 	return &plan.Container{
-		Image: text(image), Options: c.words(node.Get("options")),
-		Env: c.variables(node.Get("env")), Volumes: texts(node.Get("volumes")),
+		Image: resolved.Image.Plan(), Options: typed.Texts(resolved.Options),
+		Env: typed.Variables(resolved.Env), Volumes: typed.Texts(resolved.Volumes),
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/model/catalog"
+	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/plan"
 )
@@ -19,13 +20,14 @@ type toolchain struct {
 	os []string
 	// layers are the definitions that it is made of, the most basic first.
 	layers []*tree.Node
+	// ownCC says that one of them names the C compiler.
+	ownCC bool
 }
 
 // toolchain resolves a name. A definition may shadow a built-in toolchain and
 // still be `like` it, so within lists the definitions that are being resolved.
 func (r resolver) toolchain(name *tree.Node, within []string) (toolchain, bool) {
-	definitions := r.spec.Root.Get("toolchains")
-	definition := definitions.Get(name.Text)
+	definition := r.top.Toolchains.Node.Get(name.Text)
 	if definition == nil || slices.Contains(within, name.Text) {
 		entry, ok := catalog.Get().Toolchain(name.Text)
 		if !ok {
@@ -36,7 +38,8 @@ func (r resolver) toolchain(name *tree.Node, within []string) (toolchain, bool) 
 	}
 
 	var resolved toolchain
-	for _, like := range r.resolve(definition.Get("like")).Each() {
+	own := typed.Reader{}.Toolchain(typed.Of(r.resolve(definition)))
+	for _, like := range own.Like.Node.Each() {
 		if r.tooManyLayers(like, len(within)+len(resolved.layers)) {
 			return resolved, false
 		}
@@ -46,10 +49,8 @@ func (r resolver) toolchain(name *tree.Node, within []string) (toolchain, bool) 
 		}
 		resolved.add(base)
 	}
-	own := r.resolve(definition)
 	compilers := plan.Toolchain{
-		CC: text(own.Get("cc")), CXX: text(own.Get("cxx")), CUDA: text(own.Get("cuda")), HIP: text(own.Get("hip")),
-		Root: text(own.Get("root")),
+		CC: own.CC.Plan(), CXX: own.CXX.Plan(), CUDA: own.CUDA.Plan(), HIP: own.HIP.Plan(), Root: own.Root.Plan(),
 	}
 	if compilers.CC != "" || compilers.CXX != "" {
 		// The version and the packages belonged to the compiler that this one replaces.
@@ -58,7 +59,7 @@ func (r resolver) toolchain(name *tree.Node, within []string) (toolchain, bool) 
 			compilers.Family = family
 		}
 	}
-	resolved.add(toolchain{Toolchain: compilers, layers: []*tree.Node{definition}})
+	resolved.add(toolchain{Toolchain: compilers, layers: []*tree.Node{definition}, ownCC: definition.Get("cc") != nil})
 	resolved.Name = name.Text
 	return resolved, true
 }
@@ -73,7 +74,7 @@ func (t *toolchain) add(over toolchain) {
 	t.CUDA, t.HIP, t.Root = cmp.Or(over.CUDA, t.CUDA), cmp.Or(over.HIP, t.HIP), cmp.Or(over.Root, t.Root)
 	t.Rust, t.Go = cmp.Or(over.Rust, t.Rust), cmp.Or(over.Go, t.Go)
 	t.Install = joinPackages(t.Install, over.Install)
-	t.layers = slices.Concat(t.layers, over.layers)
+	t.layers, t.ownCC = slices.Concat(t.layers, over.layers), t.ownCC || over.ownCC
 	if t.os == nil {
 		t.os = over.os
 	} else if over.os != nil {
@@ -86,11 +87,11 @@ func (c *compiler) unknownToolchain(name *tree.Node, within []string) {
 		c.likeCycle(toolchainAxis, name, within)
 		return
 	}
-	if c.spec.Root.Lost("toolchains") && c.spec.Root.Get("toolchains") == nil {
+	if c.spec.Root.Lost("toolchains") && c.top.Toolchains.Node == nil {
 		return // it may be in the section that was refused
 	}
 	builtIn := slices.Sorted(maps.Keys(catalog.Get().Toolchains))
-	candidates := slices.Concat(keys(c.spec.Root.Get("toolchains")), builtIn, []string{"rust-stable", "rust-nightly", "rust-beta"})
+	candidates := slices.Concat(keys(c.top.Toolchains.Node), builtIn, []string{"rust-stable", "rust-nightly", "rust-beta"})
 	if version := strings.TrimLeft(name.Text, "abcdefghijklmnopqrstuvwxyz+-"); version != "" {
 		for _, base := range builtIn {
 			if _, ok := catalog.Get().Toolchain(base + "-" + version); ok {
@@ -109,8 +110,7 @@ func (c *compiler) unknownToolchain(name *tree.Node, within []string) {
 // crossCompile turns the toolchain into the one that builds for the triple.
 // clang keeps its own compilers, but links with the cross gcc's libraries.
 func (t *toolchain) crossCompile(cross *plan.Cross) {
-	custom := slices.ContainsFunc(t.layers, func(layer *tree.Node) bool { return layer.Get("cc") != nil })
-	if custom || t.Family == "" {
+	if t.ownCC || t.Family == "" {
 		return
 	}
 	suffix := "-" + strings.ReplaceAll(cross.Triple, "_", "-")

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/model/catalog"
+	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/plan"
 )
@@ -52,16 +54,24 @@ func (c *compiler) checkTyped(axis string, value *tree.Node) (ok bool) {
 // checkDefinitions reports a wrong `like`, also in a definition that no job uses.
 func (c *compiler) checkDefinitions() {
 	for _, axis := range []string{toolchainAxis, targetAxis} {
-		for _, pair := range c.spec.Root.Get(axis + "s").Entries() {
+		for _, pair := range c.definitions(axis).Entries() {
 			// All that is built on an overlong definition is overlong too.
 			if !c.checkTyped(axis, pair.Key) && c.overlong {
 				return
 			}
 		}
 	}
-	for _, pair := range c.spec.Root.Get("targets").Entries() {
-		c.checkMachineWords(pair.Value)
+	for _, target := range c.top.Targets.Items {
+		c.checkMachineWords(target)
 	}
+}
+
+// definitions is the spec's toolchains or its targets.
+func (c *compiler) definitions(axis string) *tree.Node {
+	if axis == toolchainAxis {
+		return c.top.Toolchains.Node
+	}
+	return c.top.Targets.Node
 }
 
 // tooManyLayers bounds the work of `like`, which can double with each definition.
@@ -76,7 +86,7 @@ func (c *compiler) tooManyLayers(like *tree.Node, layers int) bool {
 
 // likeCycle reports a cycle once: where it leads back to the definition that is written first.
 func (c *compiler) likeCycle(axis string, name *tree.Node, within []string) {
-	cycle, defined := within[slices.Index(within, name.Text):], keys(c.spec.Root.Get(axis+"s"))
+	cycle, defined := within[slices.Index(within, name.Text):], keys(c.definitions(axis))
 	if !slices.ContainsFunc(defined[:slices.Index(defined, name.Text)], func(earlier string) bool { return slices.Contains(cycle, earlier) }) {
 		c.problems.Errorf(name.Pos, "like-cycle", "the %s %q is `like` itself: %s -> %[2]s", axis, name.Text, strings.Join(cycle, " -> "))
 	}
@@ -90,7 +100,7 @@ func (j *jobCompiler) traits(row *tree.Node) (t traits, ok bool) {
 		}
 		return nil
 	}
-	if t.target, ok = r.target(named(targetAxis), j.node); !ok {
+	if t.target, ok = r.target(named(targetAxis), &j.written); !ok {
 		return t, false
 	}
 	if name := named(toolchainAxis); name != nil {
@@ -99,32 +109,32 @@ func (j *jobCompiler) traits(row *tree.Node) (t traits, ok bool) {
 		}
 	}
 	t.sanitizers, _ = sanitizerNames(row.Get(sanitizerAxis).Str())
-	project := r.resolve(j.node.Get("project"))
-	t.system = cmp.Or(project.Get("system"), project).Str()
+	// Of a project that is written out, the system alone is needed, which spares a large matrix the rest.
+	t.system = string(typed.Reader{}.Project(typed.Of(r.resolve(j.written.Project.System.Node))).System.Plan())
 	t.complete(j.choosesCompiler())
 	return t, true
 }
 
 // choosesCompiler reports whether the job picks its C compiler without the toolchain axis.
 func (j *jobCompiler) choosesCompiler() bool {
-	return j.node.Get("env", "CC") != nil || j.spec.Root.Get("env", "CC") != nil ||
-		j.node.Get("project", "preset") != nil || j.node.Get("project", "defines", "CMAKE_C_COMPILER") != nil
+	project := j.written.Project
+	return j.setsVariable("CC") || project.Preset.Node != nil || project.Defines.At("CMAKE_C_COMPILER").Node != nil
 }
 
 // complete adds the compilers that the project and the target imply.
 func (t *traits) complete(ownCompiler bool) {
 	known, os := catalog.Get(), t.target.assumedOS()
-	switch t.system {
-	case "cargo":
+	switch facts.SystemNamed(t.system).Language {
+	case facts.Rust:
 		t.toolchain.Rust = cmp.Or(t.toolchain.Rust, plan.Installed)
-	case "go":
+	case facts.Go:
 		t.toolchain.Go = cmp.Or(t.toolchain.Go, plan.Installed)
 	}
 	if t.toolchain.CC == "" && t.toolchain.CXX == "" && !ownCompiler {
 		t.assumedFamily = known.DefaultToolchains[os]
 		implied := ""
 		// A cross compiler and MSVC's environment are not there by themselves.
-		if t.target.Cross != nil || os == "windows" && (t.system == "cmake" || t.system == "meson") {
+		if t.target.Cross != nil || os == "windows" && facts.SystemNamed(t.system).UsesMSVC {
 			implied = t.assumedFamily
 		}
 		for _, name := range t.sanitizers {
@@ -139,14 +149,15 @@ func (t *traits) complete(ownCompiler bool) {
 	}
 }
 
+func (t traits) language() facts.Language {
+	return facts.LanguageOf(t.system, t.toolchain.Rust, t.toolchain.Go)
+}
+
 // checkedCompiler is the compiler whose code the sanitizers check: rust, go,
 // a C family, or empty when only the run can tell.
 func (t traits) checkedCompiler() string {
-	switch {
-	case t.system == "cargo", t.system == "" && t.toolchain.Rust != "":
-		return "rust"
-	case t.system == "go", t.system == "" && t.toolchain.Go != "":
-		return "go"
+	if language := t.language(); language == facts.Rust || language == facts.Go {
+		return string(language)
 	}
 	return cmp.Or(t.toolchain.Family, t.assumedFamily)
 }
@@ -156,7 +167,7 @@ func (t traits) conflict() string {
 	if os := t.target.assumedOS(); os != "" && t.toolchain.os != nil && !slices.Contains(t.toolchain.os, os) {
 		return fmt.Sprintf("%s does not run on %s", t.toolchain.Name, t.target.Name)
 	}
-	if cross := t.target.Cross; cross != nil && t.checkedCompiler() == "go" && cross.GoArch == "" {
+	if cross := t.target.Cross; cross != nil && t.language() == facts.Go && cross.GoArch == "" {
 		return "go cannot build for " + cross.Triple
 	}
 	for _, name := range t.sanitizers {

@@ -23,7 +23,7 @@ func (w workflow) managedJob(job *ir.Job) *tree.Node {
 
 	cell := job.Plan.Cells[0].ID
 	if len(job.Rows) > 0 {
-		row := braces("matrix." + ir.CellKey)
+		row := tree.Braces("matrix." + ir.CellKey)
 		cell = strings.TrimSuffix(cell, job.Rows[0].Get(ir.CellKey).Text) + row
 		// GitHub would otherwise append every value of the row, specc's own included.
 		if name := out.Get("name").Str(); !readsMatrix(name) {
@@ -57,7 +57,7 @@ func matrixOf(job *ir.Job) *tree.Node {
 	if !job.Plan.Selective() {
 		return tree.NewMap().Set("include", tree.NewList(job.Rows...))
 	}
-	matrix := mapping("include", braces("fromJSON("+runnerOutput("cells-"+job.Plan.ID)+")"))
+	matrix := mapping("include", tree.Braces("fromJSON("+runnerOutput("cells-"+job.Plan.ID)+")"))
 	lines := []string{ir.RunnerJob + " chooses among these cells:"}
 	for i, cell := range job.Plan.Cells {
 		line := "  " + job.Rows[i].Get(ir.CellKey).Text

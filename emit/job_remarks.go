@@ -5,16 +5,7 @@ import (
 
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
-	"example.com/specc/runner/plan"
 )
-
-var stepRemarks = map[plan.StepKind]string{
-	plan.StepStart:   "exports the variables of the cell",
-	plan.StepPrepare: "installs what is missing",
-	plan.StepBuild:   "configures and builds",
-	plan.StepTest:    "runs the tests",
-	plan.StepFinish:  "cleans up, and fails unless every check is proved to have run",
-}
 
 // remark is the `run` of a step that has no script, since the runner knows
 // what to do. It tells a reviewer what that is.

@@ -39,7 +39,7 @@ func (w workflow) reportJob() *tree.Node {
 	}
 
 	steps, _ := w.installRunner(nil, nil)
-	results := mapping("pattern", braces(runnerOutput("prefix"))+"-cell-*", "path", "${{ runner.temp }}/specc-results")
+	results := mapping("pattern", tree.Braces(runnerOutput("prefix"))+"-cell-*", "path", "${{ runner.temp }}/specc-results")
 	steps = append(steps,
 		mapping("name", "Download the results", "uses", "actions/download-artifact").Set("with", results),
 		runnerStep(w.inWorkspace(mapping("name", "Report").Set("env", env), nil), "report", remark("merges the results into one summary", nil)),

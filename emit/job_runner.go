@@ -51,7 +51,7 @@ func (w workflow) runnerJob() *tree.Node {
 		}
 	}
 	for _, name := range names {
-		outputs.Set(name, tree.String(braces("steps.build.outputs."+name)))
+		outputs.Set(name, tree.String(tree.Braces("steps.build.outputs."+name)))
 	}
 
 	checkout := mapping("sparse-checkout", runnerModule).Set("persist-credentials", no())
@@ -72,7 +72,7 @@ func (w workflow) runnerJob() *tree.Node {
 		mapping("name", "Set up Go", "uses", "actions/setup-go").Set("with", mapping("go-version", runnerGoVersion).Set("cache", no())),
 		w.inWorkspace(mapping("name", "Build the runner", "id", "build").Set("env", env), nil).
 			Set("shell", tree.String("sh")).Set("run", tree.String(script)),
-		upload("Hand it on", "", braces("steps.build.outputs.prefix")+"-runner", braces("steps.build.outputs.folder")),
+		upload("Hand it on", "", tree.Braces("steps.build.outputs.prefix")+"-runner", tree.Braces("steps.build.outputs.folder")),
 	)
 
 	job := tree.NewMap().Set("runs-on", w.RunsOn).Set("timeout-minutes", tree.Literal("15"))
@@ -85,11 +85,11 @@ func (w workflow) runnerJob() *tree.Node {
 // installRunner fetches the binary and puts it on PATH. The condition that it
 // returns holds once that has worked.
 func (w workflow) installRunner(job *tree.Node, systems []string) (steps []*tree.Node, installed string) {
-	download := mapping("name", braces(runnerOutput("prefix"))+"-runner", "path", "${{ runner.temp }}/specc")
+	download := mapping("name", tree.Braces(runnerOutput("prefix"))+"-runner", "path", "${{ runner.temp }}/specc")
 	steps = append(steps, mapping("name", "Download the runner", "uses", "actions/download-artifact").Set("with", download))
 	install := func(id, condition, shell, script string) {
 		step := mapping("name", "Verify and install the runner", "id", id, "if", condition)
-		w.inWorkspace(step.Set("env", mapping("SHA256", braces(runnerOutput("sha256")))), job)
+		w.inWorkspace(step.Set("env", mapping("SHA256", tree.Braces(runnerOutput("sha256")))), job)
 		steps = append(steps, step.Set("shell", tree.String(shell)).Set("run", tree.String(script)))
 	}
 	installed = "steps." + installStep + ".outcome == 'success'"

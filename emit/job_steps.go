@@ -53,7 +53,7 @@ func (w workflow) managedSteps(job *ir.Job) []*tree.Node {
 func (w workflow) step(job *ir.Job, index int, keys *tree.Node) *tree.Node {
 	script := job.Steps[index].Script
 	if script == nil {
-		script = remark(stepRemarks[job.Plan.Steps[index].Kind], job.Steps[index].Settings)
+		script = remark(job.Steps[index].Does, job.Steps[index].Settings)
 		w.inWorkspace(keys, job.Keys)
 	}
 	return planStep(inOrder(keys, "name", "id", "if"), index, script)
@@ -72,10 +72,10 @@ func (w workflow) baselineSteps(job *ir.Job, index int, condition string) []*tre
 	if job.Checkout != nil {
 		with = job.Checkout.With.Without("fetch-depth")
 	}
-	with.Set("ref", tree.String(braces(stepOutput(id, "ref")))).Set("path", tree.String(braces(stepOutput(id, "path"))))
+	with.Set("ref", tree.String(tree.Braces(stepOutput(id, "ref")))).Set("path", tree.String(tree.Braces(stepOutput(id, "path"))))
 	return []*tree.Node{
 		runnerStep(w.inWorkspace(find, job.Keys), "baseline "+strconv.Itoa(index), remark("names the commit to compare with", nil)),
-		mapping("name", "Check out the baseline", "if", braces("!cancelled() && "+stepOutput(id, "ref")), "uses", "actions/checkout").
+		mapping("name", "Check out the baseline", "if", tree.Braces("!cancelled() && "+stepOutput(id, "ref")), "uses", "actions/checkout").
 			Set("continue-on-error", yes()).Set("with", with),
 	}
 }
@@ -83,7 +83,7 @@ func (w workflow) baselineSteps(job *ir.Job, index int, condition string) []*tre
 // bracedIfNeeded spares readers the quotes that YAML puts around a leading "!".
 func bracedIfNeeded(condition string) string {
 	if strings.HasPrefix(condition, "!") {
-		return braces(condition)
+		return tree.Braces(condition)
 	}
 	return condition
 }
@@ -93,17 +93,17 @@ func cacheStep(job *ir.Job, name, verb, condition string) []*tree.Node {
 		return nil
 	}
 	key := stepOutput(prepareStep, "cache-key")
-	with := mapping("path", braces(stepOutput(prepareStep, "cache-paths")), "key", braces(key)+"${{ github.sha }}")
+	with := mapping("path", tree.Braces(stepOutput(prepareStep, "cache-paths")), "key", tree.Braces(key)+"${{ github.sha }}")
 	if verb == "restore" {
-		with.Set("restore-keys", tree.String(braces(key)))
+		with.Set("restore-keys", tree.String(tree.Braces(key)))
 	}
 	return []*tree.Node{mapping("name", name, "if", bracedIfNeeded(expr.And(condition, key)), "uses", "actions/cache/"+verb).Set("with", with)}
 }
 
 func (w workflow) uploads(job *ir.Job) []*tree.Node {
-	prefix, slug := braces(runnerOutput("prefix")), braces(stepOutput(finishStep, "slug"))
+	prefix, slug := tree.Braces(runnerOutput("prefix")), tree.Braces(stepOutput(finishStep, "slug"))
 	results := stepOutput(finishStep, "results")
-	steps := []*tree.Node{upload("Upload the results", "always() && "+results, prefix+"-cell-"+slug, braces(results))}
+	steps := []*tree.Node{upload("Upload the results", "always() && "+results, prefix+"-cell-"+slug, tree.Braces(results))}
 
 	// Other jobs look for these by name, so only a workflow that may be called twice adds the prefix.
 	suffix := slug
@@ -112,7 +112,7 @@ func (w workflow) uploads(job *ir.Job) []*tree.Node {
 	}
 	for i, name := range job.Plan.ArtifactNames() {
 		folder := stepOutput(finishStep, "artifact-"+strconv.Itoa(i))
-		steps = append(steps, upload("Upload "+name, "always() && "+folder, name+"-"+suffix, braces(folder)))
+		steps = append(steps, upload("Upload "+name, "always() && "+folder, name+"-"+suffix, tree.Braces(folder)))
 	}
 	return steps
 }

@@ -43,8 +43,6 @@ func no() *tree.Node { return tree.Literal("false") }
 
 func readContents() *tree.Node { return mapping("contents", "read") }
 
-func braces(source string) string { return "${{ " + source + " }}" }
-
 func runnerOutput(name string) string { return "needs." + ir.RunnerJob + ".outputs." + name }
 
 // upload is an upload step. A re-run of one job must be able to replace its artifact.

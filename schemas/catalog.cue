@@ -58,10 +58,17 @@ _system: {
 	chores?: true
 	// It writes among its sources, so a cell gets a copy of the checkout.
 	inTree?: true
+	// On Windows it builds with MSVC, unless the cell names a compiler.
+	usesMSVC?: true
+	// Its test filters are Go's regular expressions.
+	goPatterns?: true
+	// Its build types, where it has none of its own beside specc's.
+	types?: [...string]
 	// The keys that it has a meaning for, of those that some system has none for.
 	keys: [...string]
 }
 
+_flagTypes: ["debug", "release", "relwithdebinfo", "minsizerel", "dev", "debugoptimized", "minsize"]
 _byName: ["test.filter", "test.exclude"]
 _byLabel: [for key in _byName {key}, "test.labels", "test.exclude-labels"]
 
@@ -194,24 +201,26 @@ catalog: {
 	// Where a folder has the markers of several, the first wins: a Makefile beside any other only calls it.
 	systems: [..._system]
 	systems: [{
-		name: "cargo", language: "rust", markers: ["Cargo.toml"]
+		name: "cargo", language: "rust", markers: ["Cargo.toml"], goPatterns: true
 		keys: _byName
 	}, {
-		name: "go", language: "go", markers: ["go.mod"]
+		name: "go", language: "go", markers: ["go.mod"], goPatterns: true
 		keys: _byName
 	}, {
-		name: "cmake", language: "c", markers: ["CMakeLists.txt"]
+		name: "cmake", language: "c", markers: ["CMakeLists.txt"], usesMSVC: true
 		top:  #"(?im)^\s*(project|cmake_minimum_required)\s*\("#
 		keys: ["project.preset", "project.defines", for key in _byLabel {key}]
 	}, {
-		name: "meson", language: "c", markers: ["meson.build"]
+		name: "meson", language: "c", markers: ["meson.build"], usesMSVC: true, goPatterns: true
 		top:  #"(?m)^\s*project\s*\("#
 		keys: ["project.defines", for key in _byLabel {key}]
 	}, {
-		name: "autotools", language: "c", markers: ["configure.ac", "configure.in", "configure"], inTree: true
+		name: "autotools", language: "c", markers: ["configure.ac", "configure.in", "configure"], inTree: true, goPatterns: true
+		types: _flagTypes
 		keys: ["project.defines", for key in _byName {key}]
 	}, {
 		name: "make", language: "c", markers: ["GNUmakefile", "Makefile", "makefile"], inTree: true, chores: true
+		types: _flagTypes
 		keys: ["project.defines"]
 	}]
 
@@ -258,6 +267,30 @@ catalog: {
 		sparc64: {name: "sparc64", goArch: "", rust: "sparc64", bigEndian: true}
 		x86_64: {name: "x86_64", goArch: "amd64", rust: "x86_64"}
 	}
+
+	// What a benchmark's format can give. `units` count in any scale, `others` names what
+	// a harness may add, and `notOn` lists by GOOS the metrics that cannot be measured there.
+	benchFormats: [string]: {metrics: [...string], units?: [...string], others?: string, notOn?: [string]: [...string]}
+	benchFormats: {
+		time: {metrics: ["time", "cpu", "memory", "instructions"], notOn: windows: ["memory", "instructions"]}
+		google: {metrics: ["time", "cpu"], others: "a counter"}
+		go: {metrics: ["time"], others: "a unit"}
+		criterion: {metrics: ["time", "B/s", "elements/s"], units: ["ns", "B/s", "elements/s"]}
+		json: {metrics: ["time"], others: "a unit"}
+	}
+
+	// What the last part of a container image's name tells, with its tag. Every match counts.
+	// `oldLibc` is a glibc before 2.28, in which the Node of GitHub's actions does not start.
+	images: [...{match: string, manager?: string, musl?: true, oldLibc?: true}]
+	images: [
+		{match: #"alpine(:.*)?|.*:(.*-)?alpine[0-9.]*(-.*)?|musllinux_.*"#, manager: "apk", musl: true},
+		{match: #"(fedora|centos|rockylinux|almalinux|amazonlinux|oraclelinux|ubi[0-9]+(-[a-z]+)?)(:.*)?|manylinux(1|2010|2014|_2_(28|34))_.*|.*:.*-(centos|rockylinux|ubi)[0-9]+"#, manager: "dnf"},
+		{match: #"archlinux(:.*)?"#, manager: "pacman"},
+		{match: #"(leap|tumbleweed)(:.*)?"#, manager: "zypper"},
+		{match: #".*ubuntu[:-]?1[2468]\.(04|10)\b.*|.*:(.*-)?(precise|trusty|xenial|bionic|wheezy|jessie|stretch)(-.*)?"#, oldLibc: true},
+		{match: #"debian:[789]\b.*|(centos|oraclelinux):(centos)?[567]\b.*|.*:.*-(centos|ubi)[67]|ubi7\b.*"#, oldLibc: true},
+		{match: #"amazonlinux:([12]|201[0-9])\b.*|fedora:2[0-8]|manylinux(1|2010|2014|_2_24)_.*|gcc:[456]\b.*"#, oldLibc: true},
+	]
 
 	// What a container needs to see a vendor's GPUs.
 	gpuOptions: {

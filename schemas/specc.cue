@@ -423,7 +423,7 @@ package schemas
 
 	// What to compare with: `base` (the pull request's base, or the commit before the push) or any ref. Empty means nothing.
 	baseline?: #Value
-}
+} @go(root)
 
 #Range: {
 	// The first value.

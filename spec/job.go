@@ -5,15 +5,15 @@ import (
 	"slices"
 	"sync"
 
+	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/shape"
 	"example.com/specc/internal/syntax/tree"
 )
 
 var (
-	managedKeys  = sync.OnceValue(func() []string { return shape.Keys("ManagedKeys") })
-	builtinSteps = []string{"build", "test", "bench", "profile"}
-	typedAxes    = []string{"toolchain", "sanitizer", "target"}
+	managedKeys = sync.OnceValue(func() []string { return shape.Keys("ManagedKeys") })
+	typedAxes   = []string{"toolchain", "sanitizer", "target"}
 )
 
 // CheckJob checks specc's keys of a managed job again, after the expressions of
@@ -70,7 +70,8 @@ func spellOutSteps(job *tree.Node) *tree.Node {
 		if step.IsScalar() {
 			step = &tree.Node{Kind: tree.Map, Pos: step.Pos, Pairs: []tree.Pair{{Key: step, Value: tree.Literal("")}}}
 		}
-		for _, name := range builtinSteps {
+		for _, kind := range typed.StepKinds {
+			name := string(kind.Kind)
 			if entry := step.Entry(name); entry.Key != nil && entry.Value.IsNull() {
 				spelt.Items[i] = step.Without().Set(name, &tree.Node{Kind: tree.Map, Pos: entry.Key.Pos})
 			}
@@ -82,7 +83,7 @@ func spellOutSteps(job *tree.Node) *tree.Node {
 func isManaged(job *tree.Node) bool {
 	return slices.ContainsFunc(job.Entries(), func(pair tree.Pair) bool { return slices.Contains(managedKeys(), pair.Key.Text) }) ||
 		slices.ContainsFunc(job.Get("steps").Each(), func(step *tree.Node) bool {
-			return slices.ContainsFunc(builtinSteps, func(name string) bool { return step.Get(name) != nil })
+			return slices.ContainsFunc(typed.StepKinds, func(kind typed.StepKind) bool { return step.Get(string(kind.Kind)) != nil })
 		})
 }
 

@@ -4,13 +4,16 @@ import "slices"
 
 // System is a build system.
 type System struct {
-	Name     string
-	Language Language
-	Markers  []string
-	Top      string
-	Chores   bool
-	InTree   bool
-	Keys     []string
+	Name       string
+	Language   Language
+	Markers    []string
+	Top        string
+	Chores     bool
+	InTree     bool
+	UsesMSVC   bool
+	GoPatterns bool
+	Types      []string
+	Keys       []string
 }
 
 // Systems lists the build systems, in the order in which a folder's is detected.

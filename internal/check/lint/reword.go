@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
 )
@@ -50,7 +51,11 @@ func reword(fault *diag.Diagnostic, message string, at origin) bool {
 // isScript reports whether a finding is in one of the scripts that the compiler reads.
 func isScript(at origin) bool {
 	return slices.ContainsFunc(slices.Concat(at.job.Node.Get("setup").Each(), at.job.Node.Get("steps").Each()), func(step *tree.Node) bool {
-		for _, holder := range []*tree.Node{step, step.Get("build"), step.Get("test"), step.Get("bench"), step.Get("profile")} {
+		holders := []*tree.Node{step}
+		for _, kind := range typed.StepKinds {
+			holders = append(holders, step.Get(string(kind.Kind)))
+		}
+		for _, holder := range holders {
 			if run := holder.Get("run"); run != nil && run.Find(at.word) == at.pos {
 				return true
 			}

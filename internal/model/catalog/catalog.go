@@ -2,7 +2,9 @@
 package catalog
 
 import (
+	"cmp"
 	"encoding/json"
+	"path"
 	"regexp"
 	"strings"
 	"sync"
@@ -23,6 +25,8 @@ type Catalog struct {
 	ArchWords         map[string]string
 	Targets           map[string]map[string]string
 	Processors        map[string]Processor
+	BenchFormats      map[string]BenchFormat
+	Images            []Image
 	GPUOptions        map[string][]string
 }
 
@@ -59,6 +63,19 @@ type Hosted struct{ Match, OS, Arch string }
 type Processor struct {
 	Name, GNU, GoArch, Rust string
 	BigEndian               bool
+}
+
+// BenchFormat is what a benchmark's format can give.
+type BenchFormat struct {
+	Metrics, Units []string
+	Others         string
+	NotOn          map[string][]string
+}
+
+// Image is what a container image's name tells.
+type Image struct {
+	Match, Manager string
+	Musl, OldLibc  bool
 }
 
 // Get returns the catalog.
@@ -103,6 +120,17 @@ func (c *Catalog) HostedLabel(label string) (Hosted, bool) {
 		}
 	}
 	return Hosted{}, false
+}
+
+// Image tells what is known of a container image.
+func (c *Catalog) Image(reference string) (known Image) {
+	name, _, _ := strings.Cut(strings.ToLower(reference), "@")
+	for _, form := range c.Images {
+		if matches(form.Match, path.Base(name)) {
+			known = Image{Manager: cmp.Or(known.Manager, form.Manager), Musl: known.Musl || form.Musl, OldLibc: known.OldLibc || form.OldLibc}
+		}
+	}
+	return known
 }
 
 var patterns sync.Map

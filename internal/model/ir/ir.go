@@ -47,6 +47,8 @@ type Step struct {
 	Keys *tree.Node
 	// Script is the `run`, and nil for a step that has none.
 	Script *tree.Node
+	// Does says in a few words what a step without a script does.
+	Does string
 	// Settings is what the spec wrote that the step acts on.
 	Settings *tree.Node
 	// Baseline says that some cell needs a second checkout for this step.

@@ -491,6 +491,28 @@ func (r Reader) Job(at Place) (v Job) {
 	return v
 }
 
+// Measured is #Measured.
+type Measured struct {
+	Place
+	// The command to measure. `${{ sweep.NAME }}` is the point's value.
+	Run Text
+	// Named lists or ranges of values. Every combination is a point.
+	Sweep Map[Range]
+	// What to compare with: `base` (the pull request's base, or the commit before the push) or any ref. Empty means nothing.
+	Baseline Text
+}
+
+// Measured reads #Measured.
+func (r Reader) Measured(at Place) (v Measured) {
+	if v.Place = at; at.Node == nil {
+		return v
+	}
+	v.Run = r.Text(at.At("run"))
+	v.Sweep = mapping(r.settled(at.At("sweep")), r.Range)
+	v.Baseline = r.Text(at.At("baseline"))
+	return v
+}
+
 // Packages is #Packages.
 type Packages struct {
 	Place

@@ -1,0 +1,101 @@
+package compiler
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/specc/internal/base/facts"
+	"example.com/specc/internal/model/catalog"
+	"example.com/specc/internal/model/typed"
+	"example.com/specc/internal/syntax/tree"
+)
+
+const smallestXFS = 300 << 20
+
+// checkMachine reports the keys that a cell's machine or compiler cannot honour.
+func (j *jobCompiler) checkMachine(c *cell) {
+	j.checkKernel(c)
+	j.checkImage(c)
+	// A switch that only the run can tell may be off there.
+	if coverage := c.keys.Coverage; c.plan.Coverage != nil && !coverage.Enabled.Expression {
+		const hint = "take `coverage` from the matrix, and leave it out of those cells"
+		if c.traits.language() == facts.C && c.traits.toolchain.Family == "msvc" {
+			j.problems.Errorf(coverage.Key.Pos, "wrong-machine", "specc cannot measure coverage with MSVC").Hint = hint
+		}
+		if slices.Contains(c.traits.sanitizers, "miri") {
+			j.problems.Errorf(coverage.Key.Pos, "wrong-machine", "miri interprets the tests, and counts no lines").Hint = hint
+		}
+	}
+}
+
+// foreign reports whether the machine is known to run another system than Linux.
+func (t target) foreign() bool { return cmp.Or(t.os, "linux") != "linux" }
+
+func (j *jobCompiler) checkKernel(c *cell) {
+	target := c.traits.target
+	const hint = "it needs Linux; take it from the matrix to leave it out of the other cells"
+	for _, setting := range c.keys.Sysctl.Items {
+		if name := setting.Key.Text; name == "" || strings.ContainsAny(name[:1], "./") || strings.HasPrefix(path.Clean(name), "..") {
+			j.problems.Errorf(setting.Key.Pos, "bad-name", "%q is not the name of a kernel setting", name).Hint = "write it as sysctl does: vm.max_map_count"
+		} else if target.foreign() && setting.Plan() != "" {
+			j.problems.Warnf(c.keys.Sysctl.Key.Pos, "wrong-machine", `"sysctl" sets nothing on %s`, target.Name).Hint = hint
+		}
+	}
+	for _, filesystem := range c.keys.Filesystems.Items {
+		switch size := filesystem.Size; {
+		case target.foreign():
+			j.problems.Errorf(c.keys.Filesystems.Key.Pos, "wrong-machine", "no filesystem can be mounted on %s", target.Name).Hint = hint
+		case size.Known() && size.Literal == 0:
+			j.problems.Errorf(size.Node.Pos, "bad-value", "a filesystem needs a size above 0")
+		case size.Known() && size.Literal < smallestXFS && filesystem.Type.Literal == "xfs":
+			j.problems.Errorf(size.Node.Pos, "bad-value", "xfs needs a size of at least 300M")
+		}
+	}
+}
+
+func (j *jobCompiler) checkImage(c *cell) {
+	target := c.traits.target
+	if target.image == nil {
+		return
+	}
+	warn := func(at *tree.Node, hint, format string, args ...any) {
+		j.problems.Warnf(at.Pos, "wrong-machine", format, args...).Hint = hint
+	}
+	image := catalog.Get().Image(target.image.Text)
+	switch {
+	case target.foreign():
+		j.problems.Errorf(target.image.Pos, "wrong-machine", "GitHub runs containers on Linux alone, and not on %s", target.Name).
+			Hint = "give the container to a target of its own"
+	case image.OldLibc:
+		warn(target.image, "use a newer image, and bring the old compiler as a toolchain",
+			"%s is too old for the actions that every cell uses, which need glibc 2.28", target.image.Text)
+	case image.Musl && target.arch == "arm64":
+		warn(target.image, "use an image with glibc there", "the actions that every cell uses run in Alpine on x64 alone")
+	}
+	if image.Manager != "" && len(c.plan.Packages.Apt) > 0 {
+		warn(cmp.Or(aptKey(c.keys.Packages), target.image), "install them with "+image.Manager+" in a `setup` step",
+			"%s has no apt, so the packages for apt are not installed there", target.image.Text)
+	}
+}
+
+func aptKey(packages typed.Packages) *tree.Node {
+	if len(packages.Apt.Items) == 0 {
+		return nil
+	}
+	return packages.Apt.Key
+}
+
+// checkPackages reports a list for apt in a job that has no machine with Linux.
+func (j *jobCompiler) checkPackages() {
+	if slices.ContainsFunc(j.cells, func(c *cell) bool { return !c.traits.target.foreign() }) {
+		return
+	}
+	for _, c := range j.cells {
+		if key := aptKey(c.keys.Packages); key != nil && j.isOwn(key.Pos) {
+			j.problems.Warnf(key.Pos, "wrong-machine", "these packages are for apt, and no cell of this job runs on Linux").
+				Hint = "list them under `brew` or `choco`"
+		}
+	}
+}
