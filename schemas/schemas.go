@@ -1,10 +1,13 @@
 // Package schemas holds the language of specs and the catalog, both in CUE,
 // and what is derived from them.
 //
-// Evaluating CUE takes tens of milliseconds, and its errors do not name one
-// cause. So `go generate ./schemas` derives a table of rules that checks specs,
-// a JSON Schema for editors, the catalog as JSON, and docs/reference.md. Tests
-// keep those current, and hold the rules to what CUE itself accepts.
+// A spec is checked twice. CUE's errors do not name one cause, so a table of
+// rules that is derived from the CUE comes first, and words the diagnostics.
+// Then CUE itself gives the last verdict on what specc's own keys say.
+//
+// `go generate ./schemas` derives those rules, the Go types of a spec, a JSON
+// Schema for editors, the catalog as JSON, and docs/reference.md. It refuses
+// CUE that it cannot translate exactly. Tests keep the derived files current.
 package schemas
 
 import (

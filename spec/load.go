@@ -176,9 +176,12 @@ func (l *loader) assemble(s *Spec, jobsAt diag.Pos) {
 		if shared == nil {
 			continue
 		}
-		own := s.Root.Get(section)
+		own, shadowed := s.Root.Get(section).Entries(), map[string]bool{}
+		for _, pair := range own {
+			shadowed[pair.Key.Text] = true
+		}
 		all := shared.Without()
-		all.Pairs = append(slices.DeleteFunc(all.Pairs, func(pair tree.Pair) bool { return own.Get(pair.Key.Text) != nil }), own.Entries()...)
+		all.Pairs = append(slices.DeleteFunc(all.Pairs, func(pair tree.Pair) bool { return shadowed[pair.Key.Text] }), own...)
 		s.Root.Set(section, all)
 	}
 }

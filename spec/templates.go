@@ -15,6 +15,7 @@ type scope struct {
 	*loader
 	outer     *scope
 	templates map[string]*template
+	names     []string // of its templates and the outer ones, once a hint needs them
 	applying  []string // the chain of templates being resolved
 	// nodes counts what templates have yielded, which multiplies as aliases do.
 	nodes     int
@@ -112,13 +113,15 @@ func (s *scope) reportUnknown(name *tree.Node) {
 	if s.configBroken || s.refused || s.outer != nil && s.outer.refused {
 		return
 	}
-	known := slices.Sorted(maps.Keys(s.templates))
-	if s.outer != nil {
-		known = append(known, slices.Sorted(maps.Keys(s.outer.templates))...)
+	if s.names == nil {
+		s.names = slices.Sorted(maps.Keys(s.templates))
+		if s.outer != nil {
+			s.names = append(s.names, slices.Sorted(maps.Keys(s.outer.templates))...)
+		}
 	}
 	fault := s.faults.Errorf(name.Pos, "unknown-template", "unknown template %q", name.Text)
 	fault.Hint = "define it under `templates`, here or in " + ConfigPath
-	fault.Suggest(name.Text, known)
+	fault.Suggest(name.Text, s.names)
 }
 
 // charge counts one use of a template against the limit, and reports whether it fits.

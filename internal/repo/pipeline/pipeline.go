@@ -11,9 +11,11 @@ import (
 	"example.com/specc/compiler"
 	"example.com/specc/emit"
 	"example.com/specc/internal/check/lint"
+	"example.com/specc/internal/check/verdict"
 	"example.com/specc/internal/model/lock"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/runner/stamp"
+	"example.com/specc/schemas"
 	"example.com/specc/spec"
 )
 
@@ -22,15 +24,26 @@ const maxWorkflowBytes = 500 << 10
 
 // Compile loads and compiles the specs. The workflows are of use only when there is no error.
 func Compile(inputs stamp.Files) ([]*compiler.Workflow, diag.List) {
-	_, workflows, faults := compile(inputs)
-	return workflows, lint.Silence(faults, inputs)
+	set, workflows, faults := compile(inputs)
+	return workflows, lint.Silence(withVerdict(set, faults), inputs)
 }
 
 func compile(inputs stamp.Files) (*spec.Set, []*compiler.Workflow, diag.List) {
 	set, faults := spec.Load(inputs)
 	workflows, more := compiler.Compile(set)
 	faults = append(faults, more...)
-	return set, workflows, append(faults, checkNames(workflows)...).Sorted()
+	return set, workflows, append(faults, checkNames(workflows)...)
+}
+
+var judge = verdict.New(schemas.CUE)
+
+// withVerdict sorts the diagnostics, and adds CUE's if there is no error yet. CUE comes
+// last since it is slow, and must not hold up the refusal of a spec for its size.
+func withVerdict(set *spec.Set, faults diag.List) diag.List {
+	if !faults.HasErrors() {
+		faults = append(faults, judge.Check(set)...)
+	}
+	return faults.Sorted()
 }
 
 // Rendering is a repository's inputs, compiled and written out in memory.
@@ -65,7 +78,7 @@ func Render(inputs stamp.Files) *Rendering {
 	if check := emit.CheckWorkflow(set.Config, inputs, pins); check != nil {
 		r.Workflows = append(r.Workflows, check)
 	}
-	r.Diagnostics = lint.Silence(faults.Sorted(), inputs)
+	r.Diagnostics = lint.Silence(withVerdict(set, faults), inputs)
 	return r
 }
 

@@ -17,6 +17,7 @@ import (
 	"cuelang.org/go/cue/parser"
 	"cuelang.org/go/cue/token"
 
+	"example.com/specc/internal/syntax/cuetree"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
 )
@@ -99,43 +100,23 @@ func position(at token.Pos) diag.Pos {
 
 // Check holds a spec to every policy. The pair's key stands for the file.
 // The nodes in skip are left alone.
-func (s *Set) Check(spec tree.Pair, skip []*tree.Node) diag.List {
-	if len(s.policies) == 0 {
-		return nil
-	}
-	j := &judge{Set: s, skip: skip}
-	data := s.context.BuildExpr(expression(spec.Value))
+func (s *Set) Check(spec tree.Pair, skip []*tree.Node) (faults diag.List) {
 	for _, policy := range s.policies {
-		j.visit(place{Pair: spec, value: policy.Unify(data), rule: policy.Pos()})
+		search := cuetree.Search{Skip: skip, Unify: func(root *tree.Node) cue.Value {
+			return policy.Unify(s.context.BuildExpr(cuetree.Expr(root, asTyped)))
+		}}
+		for _, breach := range search.Breaches(spec) {
+			breach.Rules = append(slices.Clip(breach.Rules), policy.Pos())
+			faults = append(faults, s.report(breach))
+		}
 	}
-	return j.faults
+	return faults
 }
 
-// expression gives a node to CUE. A number that would not read back as typed, such as 1.10, is text.
-func expression(n *tree.Node) ast.Expr {
-	switch n.Kind {
-	case tree.Map:
-		fields := &ast.StructLit{}
-		for _, pair := range n.Pairs {
-			fields.Elts = append(fields.Elts, &ast.Field{Label: ast.NewString(pair.Key.Text), Value: expression(pair.Value)})
-		}
-		return fields
-	case tree.List:
-		list := ast.NewList()
-		for _, item := range n.Items {
-			list.Elts = append(list.Elts, expression(item))
-		}
-		return list
-	}
-	switch value := n.Value().(type) {
-	case nil:
-		return ast.NewNull()
-	case bool:
-		return ast.NewBool(value)
-	case float64:
-		if number, err := parser.ParseExpr("", n.Text); err == nil && n.Seen() == n.Text {
-			return number
-		}
+// asTyped makes text of a number that would not read back as typed, such as 1.10.
+func asTyped(n *tree.Node, _ float64) ast.Expr {
+	if number, err := parser.ParseExpr("", n.Text); err == nil && n.Seen() == n.Text {
+		return number
 	}
 	return ast.NewString(n.Text)
 }
