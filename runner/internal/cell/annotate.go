@@ -1,13 +1,11 @@
 package cell
 
 import (
-	"cmp"
 	"strings"
 
 	"example.com/specc/internal/base/annotation"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/result"
-	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -21,14 +19,14 @@ func (s *session) seen() tally { return tally{len(s.Result.Problems), len(s.Resu
 
 // annotate shows what a step found at its line in the source. A failure that
 // has no such line is shown at the step's line in the spec.
-func (s *session) annotate(step plan.Step, before tally, findings []result.Finding, err error) {
+func (s *session) annotate(planned plan.Step, before tally, findings []result.Finding, err error) {
 	if !s.CI {
 		return
 	}
 	var problems []result.Problem
 	add := func(file string, line int, message string) {
 		if file == "" {
-			file, line = step.Source.File, step.Source.Line
+			file, line = planned.Source.File, planned.Source.Line
 		}
 		problems = append(problems, result.Problem{Level: annotation.Error, File: file, Line: line, Message: message + "\nagain: " + s.Again})
 	}
@@ -51,13 +49,4 @@ func (s *session) annotate(step plan.Step, before tally, findings []result.Findi
 		add("", 0, err.Error())
 		actions.Annotate(s.Log, s.Cell.ID, problems[len(problems)-1])
 	}
-}
-
-func findingsReason(findings []result.Finding) say.Text {
-	first := findings[0]
-	reason := say.Sprintf("%s found %s at %s", say.Own(first.Tool), first.KindText(), say.Own(cmp.Or(first.Place(), "an unknown place")))
-	if len(findings) > 1 {
-		return say.Sprintf("%s, and %d more", reason, len(findings)-1)
-	}
-	return reason
 }

@@ -12,7 +12,6 @@ import (
 	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
-	"example.com/specc/runner/internal/step/buildsys"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -61,9 +60,9 @@ func (r *Runner) Describe(ctx context.Context, env proc.Env) (variables []string
 		if flags := slices.Concat(w.Extras().CompilerFlags, w.Extras().RustFlags); len(flags) > 0 {
 			variables = append(variables, "added to every compile: "+tidy(argv.Quote(flags...)))
 		}
-		for index, step := range r.Job.Steps {
-			if action := r.Cell.Actions[index]; step.Script == "" && (action.Build != nil || action.Test != nil) {
-				for _, command := range buildsys.Describe(w, action) {
+		for index, planned := range r.Job.Steps {
+			if kind := kindOf(planned); kind != nil && planned.Script == "" {
+				for _, command := range kind.Describe(w, r.Cell.Actions[index]) {
 					commands[index] = append(commands[index], tidy(command))
 				}
 			}

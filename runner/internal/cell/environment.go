@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/instrument/sanitizer"
 	"example.com/specc/runner/internal/machine/host"
@@ -74,21 +73,6 @@ func export(w workspace.Workspace, names []string) error {
 		}
 	}
 	return nil
-}
-
-// scriptEnv lets a script say $CC in a cell for C that names no toolchain.
-func scriptEnv(w workspace.Workspace) proc.Env {
-	c, env := w.Cell, w.Env.Copy()
-	_, sanitized := c.Matrix["sanitizer"]
-	if !sanitized && c.Coverage == nil && c.Project.System == "" || w.Language() != facts.C {
-		return env
-	}
-	for variable, program := range map[string]string{"CC": "cc", "CXX": "c++"} {
-		if env[variable] == "" && env.Has(program) {
-			env[variable] = program
-		}
-	}
-	return env
 }
 
 // checkMachine proves, once, that the machine can do what the cell claims.

@@ -154,8 +154,10 @@ func TestForeignTextStaysText(t *testing.T) {
 		Findings: []result.Finding{{Tool: text, Kind: text, File: ") @team (", Function: text, Message: text, Report: text}},
 		Problems: []result.Problem{{Level: "error", File: "../../../evil", Message: text + "!"}},
 		Coverage: map[string]result.Coverage{text: {}},
-		Bench:    []result.Bench{{Name: text, Unit: text, Verdict: result.Slower}},
-		Profiles: []result.Profile{{Name: text, Tool: text, Summary: text, Files: []string{text}}},
+		Rows: result.Rows{
+			Bench:    []result.Bench{{Name: text, Unit: text, Verdict: result.Slower}},
+			Profiles: []result.Profile{{Name: text, Tool: text, Summary: text, Files: []string{text}}},
+		},
 	}, nil)
 	_, summary := s.run()
 	renderer := exec.Command("cmark-gfm", "--unsafe", "-e", "table", "-e", "autolink")

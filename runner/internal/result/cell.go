@@ -36,8 +36,7 @@ type Cell struct {
 	Findings []Finding           `json:"findings"`
 	Problems []Problem           `json:"problems"`
 	Coverage map[string]Coverage `json:"coverage"`
-	Bench    []Bench             `json:"bench"`
-	Profiles []Profile           `json:"profiles,omitempty"`
+	Rows
 }
 
 // Problem is a message about a line, such as a compiler's error. In CI it is an annotation.
@@ -68,6 +67,6 @@ func (c *Cell) Note(format string, args ...any) {
 func New(id, again string) Cell {
 	return Cell{
 		ID: id, Again: again, Notes: []say.Text{}, Findings: []Finding{}, Problems: []Problem{},
-		Coverage: map[string]Coverage{}, Bench: []Bench{},
+		Coverage: map[string]Coverage{}, Rows: Rows{Bench: []Bench{}},
 	}
 }

@@ -49,12 +49,7 @@ func (c *Cell) Withheld(isSource func(path string) bool) Cell {
 			out.Problems = append(out.Problems, Problem{Level: p.Level, File: file, Line: p.Line, EndLine: p.EndLine, Message: "an error"})
 		}
 	}
-	for i, b := range c.Bench {
-		out.Bench = append(out.Bench, b.withheld(i+1))
-	}
-	for i, p := range c.Profiles {
-		out.Profiles = append(out.Profiles, Profile{Name: fmt.Sprint("profile ", i+1), Baseline: p.Baseline, Tool: p.Tool, Files: []string{}})
-	}
+	out.Rows = c.withheld()
 	return out
 }
 

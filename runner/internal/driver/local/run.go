@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"example.com/specc/runner/internal/cell"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
 )
@@ -87,7 +88,7 @@ func (r Request) schedule(ctx context.Context, tasks []*task, progress *progress
 		p := r.player(t, facts, needs)
 		p.standing = t.upstream
 		p.runner.Parallel = (runtime.NumCPU() + width - 1) / width
-		if t.job.Measures() {
+		if cell.RunsAlone(t.job) {
 			running.Wait()
 			p.runner.Parallel = runtime.NumCPU()
 			r.attempt(ctx, t, p, progress)

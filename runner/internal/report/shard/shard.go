@@ -26,8 +26,7 @@ func Sum(shards []result.Cell) (whole result.Cell) {
 		whole.Notes = result.AppendNew(whole.Notes, shard.Notes...)
 		whole.Problems = result.AppendNew(whole.Problems, shard.Problems...)
 		whole.Findings = append(whole.Findings, shard.Findings...)
-		whole.Bench = append(whole.Bench, shard.Bench...)
-		whole.Profiles = append(whole.Profiles, shard.Profiles...)
+		whole.Append(shard.Rows)
 		whole.Tests.Add(shard.Tests)
 	}
 	return whole

@@ -225,7 +225,7 @@ func TestInstrumentedBuildDrawsAWarning(t *testing.T) {
 	t.Parallel()
 	head := newSide(t, "true", nil)
 	head.Workspace.Cell.Sanitize.Tools = []plan.Sanitizer{{Name: "asan"}}
-	head.Workspace.Cell.Coverage = &plan.Coverage{}
+	head.Workspace.On.Coverage = true
 	succeed(t, plan.Bench{Samples: "1"}, head, nil)
 	assert.Regexp(t, "warning: .* sanitizer asan.* coverage build", fmt.Sprint(head.Workspace.Result.Notes))
 }

@@ -61,17 +61,23 @@ func Needs(w workspace.Workspace) []string {
 	return nil
 }
 
-// Describe lists the commands of a built-in build or test step.
-func Describe(w workspace.Workspace, action plan.Action) []string {
-	p := open(w)
-	var commands []proc.Command
-	switch {
-	case p.system == nil:
-	case action.Build != nil:
-		commands = p.system.buildCommands(p.buildStep(*action.Build))
-	case action.Test != nil:
-		commands = append(commands, p.system.testCommand(p.testStep(*action.Test)))
+// DescribeBuild lists the commands of a built-in build step.
+func DescribeBuild(w workspace.Workspace, spec plan.Build) []string {
+	if p := open(w); p.system != nil {
+		return describe(w, p.system.buildCommands(p.buildStep(spec))...)
 	}
+	return nil
+}
+
+// DescribeTest lists the command of a built-in test step.
+func DescribeTest(w workspace.Workspace, spec plan.Test) []string {
+	if p := open(w); p.system != nil {
+		return describe(w, p.system.testCommand(p.testStep(spec)))
+	}
+	return nil
+}
+
+func describe(w workspace.Workspace, commands ...proc.Command) []string {
 	var lines []string
 	for _, command := range commands {
 		line := command.String()

@@ -128,11 +128,11 @@ func TestDescribe(t *testing.T) {
 	assert.Equal(t, []string{
 		"CMAKE_GENERATOR=Ninja cmake -S " + w.Root + " -B " + w.Build.Path() + " -DCMAKE_BUILD_TYPE=Release -DCMAKE_HIP_ARCHITECTURES=gfx942 -DGPU_TARGETS=gfx942 -DAMDGPU_TARGETS=gfx942 '-DA=b c'",
 		"cmake --build " + w.Build.Path() + " --config Release --parallel 2",
-	}, Describe(w, plan.Action{Build: &plan.Build{}}))
+	}, DescribeBuild(w, plan.Build{}))
 	for system := range systems() {
 		w.Cell.Project = plan.Project{System: system}
-		assert.NotEmpty(t, Describe(w, plan.Action{Build: &plan.Build{}}))
-		assert.Len(t, Describe(w, plan.Action{Test: &plan.Test{}}), 1)
+		assert.NotEmpty(t, DescribeBuild(w, plan.Build{}))
+		assert.Len(t, DescribeTest(w, plan.Test{}), 1)
 	}
 	for _, folder := range []string{w.Build.Path(), w.Keep.Path(), w.Scratch.Path()} {
 		entries, err := os.ReadDir(folder)
@@ -148,12 +148,12 @@ func TestMSVCCommands(t *testing.T) {
 	w.Cell.Target.OS, w.Cell.Toolchain.Family = "windows", "msvc"
 	w.Cell.Sanitize.Tools = []plan.Sanitizer{{Name: "asan"}}
 	assert.Contains(t, Needs(w), "ninja")
-	assert.Contains(t, Describe(w, plan.Action{Build: &plan.Build{}})[0], "'-DCMAKE_C_FLAGS_DEBUG=/Zi /Ob0 /Od'")
+	assert.Contains(t, DescribeBuild(w, plan.Build{})[0], "'-DCMAKE_C_FLAGS_DEBUG=/Zi /Ob0 /Od'")
 
 	w.Cell.Project.Args = []plan.Text{"-A", "Win32"}
 	assert.Equal(t, []string{"cmake", "ctest"}, Needs(w))
-	assert.NotContains(t, Describe(w, plan.Action{Build: &plan.Build{}})[0], "Ninja")
-	assert.Contains(t, Describe(w, plan.Action{Test: &plan.Test{}})[0], "ctest -C Debug")
+	assert.NotContains(t, DescribeBuild(w, plan.Build{})[0], "Ninja")
+	assert.Contains(t, DescribeTest(w, plan.Test{})[0], "ctest -C Debug")
 }
 
 func TestRefusals(t *testing.T) {

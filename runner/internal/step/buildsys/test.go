@@ -14,6 +14,7 @@ import (
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/step"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -22,10 +23,7 @@ import (
 var ErrNoTests = say.Error("no tests ran")
 
 // Retry is how often failed tests are tried in all, and the pause between tries.
-type Retry struct {
-	Attempts int
-	Wait     time.Duration
-}
+type Retry = step.Retry
 
 // testStep is a test step with its values filled in.
 type testStep struct {

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/step"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -22,6 +23,15 @@ import (
 type Side struct {
 	Workspace workspace.Workspace
 	Script    proc.Script
+}
+
+// Sides returns a step's own side, and its baseline's, which is nil when it has none.
+func Sides(ctx context.Context, call step.Call) (head Side, base *Side, err error) {
+	there, err := call.Baseline(ctx)
+	if there != nil {
+		base = &Side{there.Workspace, there.Script}
+	}
+	return Side{call.Workspace, call.Script}, base, err
 }
 
 // Shell returns the command that runs the script at a point.
