@@ -6,7 +6,7 @@ before:
     # Generated files name the release that is in the source, so a tag must agree with it.
     - >-
       sh -c '{{ .IsSnapshot }} || grep -qF "Release = \"{{ .Version }}\"" internal/model/version/version.go
-      || { echo "internal/version/version.go does not say {{ .Version }}"; exit 1; }'
+      || { echo "internal/model/version/version.go does not say {{ .Version }}"; exit 1; }'
 
 builds:
   - main: ./cmd/specc
