@@ -65,21 +65,24 @@ func (s *scope) extend(body *tree.Node) (merged *tree.Node, whole bool) {
 		return body, true
 	}
 	names, whole := s.check("Extends", tree.Pair{Key: extends.Key, Value: &tree.Node{Kind: tree.Map, Pairs: []tree.Pair{extends}}}, shape.Whole)
+	var layers []*tree.Node
 	for _, name := range names.Get("extends").Each() {
 		t := s.find(name)
 		if whole = whole && t != nil && t.whole; t != nil && s.charge(name, t.Value) {
-			merged = merge(merged, t.Value)
+			layers = append(layers, t.Value)
 		}
 	}
-	return merge(merged, body.Without("extends")), whole
+	return merge(append(layers, body.Without("extends"))), whole
 }
 
 // merge lets `project: cmake` merge with a mapping, as the `system` that it stands for.
-func merge(base, over *tree.Node) *tree.Node {
-	if base.Get("project").IsMap() || over.Get("project").IsMap() {
-		base, over = longProject(base), longProject(over)
+func merge(layers []*tree.Node) *tree.Node {
+	if slices.ContainsFunc(layers, func(layer *tree.Node) bool { return layer.Get("project").IsMap() }) {
+		for i, layer := range layers {
+			layers[i] = longProject(layer)
+		}
 	}
-	return tree.Merge(base, over)
+	return tree.Merge(layers...)
 }
 
 func longProject(job *tree.Node) *tree.Node {

@@ -154,28 +154,44 @@ func (n *Node) Lost(keys ...string) bool {
 	return n != nil && slices.ContainsFunc(n.Refused, func(key string) bool { return keys == nil || slices.Contains(keys, key) })
 }
 
-// Merge lays over on top of base: maps merge, and anything else replaces.
-func Merge(base, over *Node) *Node {
-	if over == nil {
-		return base
-	}
-	if !base.IsMap() || !over.IsMap() {
-		return over
-	}
-	merged := base.Without()
-	merged.Pos = over.Pos
-	index := make(map[string]int, len(base.Pairs))
-	for i, pair := range base.Pairs {
-		index[pair.Key.Text] = i
-	}
-	for _, pair := range over.Pairs {
-		if i, ok := index[pair.Key.Text]; ok {
-			merged.Pairs[i] = Pair{pair.Key, Merge(base.Pairs[i].Value, pair.Value)}
-		} else {
-			merged.Pairs = append(merged.Pairs, pair)
+// Merge lays each node on top of those before it: maps merge, and anything else replaces. It passes over nil.
+func Merge(layers ...*Node) *Node {
+	var showing []*Node
+	for _, layer := range layers {
+		switch {
+		case layer == nil:
+		case layer.IsMap() && len(showing) > 0 && showing[0].IsMap():
+			showing = append(showing, layer)
+		default:
+			showing = append(showing[:0], layer)
 		}
 	}
-	return merged
+	switch len(showing) {
+	case 0:
+		return nil
+	case 1:
+		return showing[0]
+	}
+	merged := *showing[0]
+	merged.Pos, merged.Pairs = showing[len(showing)-1].Pos, make([]Pair, 0, len(merged.Pairs))
+	index, stacks := make(map[string]int, cap(merged.Pairs)), map[int][]*Node{}
+	for _, layer := range showing {
+		for _, pair := range layer.Pairs {
+			i, ok := index[pair.Key.Text]
+			if !ok {
+				index[pair.Key.Text], merged.Pairs = len(merged.Pairs), append(merged.Pairs, pair)
+				continue
+			}
+			if stacks[i] == nil {
+				stacks[i] = []*Node{merged.Pairs[i].Value}
+			}
+			merged.Pairs[i].Key, stacks[i] = pair.Key, append(stacks[i], pair.Value)
+		}
+	}
+	for i, stack := range stacks {
+		merged.Pairs[i].Value = Merge(stack...)
+	}
+	return &merged
 }
 
 // Scalars yields every scalar in a node, keys included, in the order written.
