@@ -87,7 +87,7 @@ func TestMessagesAndHints(t *testing.T) {
 		{"GPU", `{}`, `error missing-key: "k" needs the key "vendor"`},
 		{"GPU", `{vendr: amd}`, `error unknown-key: unknown key "vendr" in "k"; did you mean "vendor"?`},
 		{"Gate", `{xyz: 1}`, `error unknown-key: unknown key "xyz" in "k"; it takes each or geomean`},
-		{"Matrix", `{includ: 1, exclud: []}`, `error unknown-key: unknown key "exclud" in "k"; did you mean "exclude"?`},
+		{"Matrix", `{targes: 1, exclud: []}`, `error unknown-key: unknown key "exclud" in "k"; did you mean "exclude"?`},
 		{"Job", `{defines: {}}`, `error unknown-key: unknown key "defines" in a job; it belongs under "project"`},
 		{"Job", `{project: {shards: 2}}`, `error unknown-key: unknown key "shards" in "project"; it belongs one level up, beside "project"`},
 		{"Step", `{run: a, report: {}}`, `error unknown-key: unknown key "report" in a step; it is specc's, and belongs at the top of a spec`},
