@@ -5,11 +5,18 @@ import (
 	"strings"
 )
 
-// Some lists a matrix's keys or values for a message, which each of many entries may repeat.
+// Each of thousands of entries may have a fault, so what one message costs is bounded.
+const (
+	// MostListed is how many keys or values a message names.
+	MostListed = 30
+	// MostSuggested is how many faults of one matrix are searched for a near miss.
+	MostSuggested = 100
+)
+
+// Some lists a matrix's keys or values for a message.
 func Some(names []string) string {
-	const most = 30
-	if len(names) <= most {
+	if len(names) <= MostListed {
 		return strings.Join(names, ", ")
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:MostListed], ", "), len(names)-MostListed)
 }

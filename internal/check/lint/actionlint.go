@@ -59,7 +59,8 @@ func withoutEchoes(faults diag.List) diag.List {
 }
 
 // allRules need no file, program or network. Left out are those that the
-// schema covers, and the list of runner labels, which ages.
+// schema covers, the list of runner labels, which ages, and the rule for a
+// matrix, which compares all values with one another; the audit has that one.
 func allRules() []actionlint.Rule {
 	return []actionlint.Rule{
 		actionlint.NewRuleAction(actionlint.NewLocalActionsCache(nil, nil)),
@@ -70,7 +71,6 @@ func allRules() []actionlint.Rule {
 		actionlint.NewRuleGlob(),
 		actionlint.NewRuleID(),
 		actionlint.NewRuleIfCond(),
-		actionlint.NewRuleMatrix(),
 		actionlint.NewRuleShellName(),
 		actionlint.NewRuleWorkflowCall("", actionlint.NewLocalReusableWorkflowCache(nil, "", nil)),
 		expressionRule(),
@@ -86,6 +86,7 @@ func runActionlint(text []byte, rules []actionlint.Rule) []*actionlint.Error {
 	if workflow == nil {
 		return findings
 	}
+	regroupMatrices(workflow)
 	visitor := actionlint.NewVisitor()
 	for _, rule := range rules {
 		visitor.AddPass(rule)

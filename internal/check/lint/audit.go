@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/matrix"
 	"example.com/specc/internal/matrix/strategy"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
@@ -12,8 +13,7 @@ import (
 )
 
 const (
-	// maxJobs is the most that GitHub makes of a matrix.
-	maxJobs = 256
+	maxJobs = matrix.MaxJobs
 	// maxScript is the longest script that is read. The shell's parser recurses as deep as one nests.
 	maxScript = 32 << 10
 )
@@ -30,6 +30,8 @@ var auditRules = []func(*auditedJob){
 	auditRetry,
 	auditArtifacts,
 	auditMatrixSize,
+	auditRepeatedValues,
+	auditExcludes,
 }
 
 // auditedJob is a plain job, as the rules see it.

@@ -41,9 +41,6 @@ var verdicts = []verdict{
 	{"id", []string{"duplicates"}, diag.Error, "duplicate-id"},
 	{"id", nil, "", ""},
 
-	{"matrix", []string{"does not exist in matrix"}, diag.Error, "bad-matrix"},
-	{"matrix", nil, diag.Warning, "doubtful-matrix"},
-
 	{"action", []string{"in invalid format"}, diag.Error, "bad-uses"},
 	{"action", []string{"too old"}, diag.Warning, "outdated-action"},
 	{"action", nil, diag.Warning, "action-input"},

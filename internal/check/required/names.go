@@ -56,6 +56,10 @@ func namesOf(id string, job *tree.Node) (names []string) {
 	case !known:
 		return []string{name + " (" + unknown + ")"}
 	}
+	isAxis := map[string]bool{}
+	for _, pair := range matrix.Entries() {
+		isAxis[pair.Key.Text] = true
+	}
 	for _, row := range rows {
 		if templated {
 			names = append(names, fill(name, row))
@@ -63,7 +67,7 @@ func namesOf(id string, job *tree.Node) (names []string) {
 		}
 		// Whether the values that an include adds are shown is not documented.
 		axes := row.Without()
-		axes.Pairs = slices.DeleteFunc(axes.Pairs, func(pair tree.Pair) bool { return matrix.Get(pair.Key.Text) == nil })
+		axes.Pairs = slices.DeleteFunc(axes.Pairs, func(pair tree.Pair) bool { return !isAxis[pair.Key.Text] })
 		for _, shown := range []*tree.Node{axes, row} {
 			names = append(names, name+" ("+strings.Join(scalars(shown), ", ")+")")
 		}
