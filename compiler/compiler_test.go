@@ -2,6 +2,7 @@ package compiler_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,7 +20,13 @@ func source(job, top string) string {
 	return "on: [push, pull_request]\njobs:\n  test:\n" + indented + "\n" + top
 }
 
+// compileSource lets a test have an axis that nothing reads.
 func compileSource(text string) ([]*compiler.Workflow, diag.List) {
+	workflows, faults := compileWhole(text)
+	return workflows, slices.DeleteFunc(faults, func(fault *diag.Diagnostic) bool { return fault.Code == "unread-axis" })
+}
+
+func compileWhole(text string) ([]*compiler.Workflow, diag.List) {
 	set, faults := spec.Load(map[string][]byte{".github/specs/ci.yaml": []byte(text)})
 	workflows, more := compiler.Compile(set)
 	return workflows, append(faults, more...).Sorted()

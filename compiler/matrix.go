@@ -8,9 +8,6 @@ import (
 	"example.com/specc/internal/syntax/tree"
 )
 
-// mostSuggestions is how many faults of one matrix are searched for a near miss.
-const mostSuggestions = 100
-
 // asWritten compares scalars as typed, but sanitizers by what they name.
 var asWritten = matrix.Comparison{Lenient: true, Scalar: func(axis string, scalar *tree.Node) string {
 	if axis != sanitizerAxis {
@@ -98,7 +95,7 @@ func (j *jobCompiler) checkExcludes(written *tree.Node, exclude []*tree.Node) (k
 	axes, names, before := excludedAxes(written, exclude), keys(written), len(*j.problems)
 	theAxes := "the axes are " + matrix.Some(names)
 	suggestions := func(candidates []string) []string {
-		if len(*j.problems)-before > mostSuggestions {
+		if len(*j.problems)-before > matrix.MostSuggested {
 			return nil
 		}
 		return candidates

@@ -80,6 +80,15 @@ func (p *product) conflict(choice []int) string {
 
 func (p *product) works(choice []int) bool { return len(p.deciding) == 0 || p.conflict(choice) == "" }
 
+// all lists every combination that can work, unless there are too many to try or to run.
+func (p *product) all() (choices [][]int, ok bool) {
+	// No conflict can shorten the walk before the last deciding axis, and counting is far cheaper than judging.
+	if len(p.deciding) > 0 && !p.Walk(p.EveryAxis()[:slices.Max(p.deciding)+1], nil, func([]int) bool { return true }) {
+		return nil, false
+	}
+	return p.Product(p.works, maxCells)
+}
+
 // pairs covers every feasible pair of values, and every include that extends
 // the product. It fails when that takes too many cells.
 func (p *product) pairs() (choices [][]int, ok bool) {

@@ -32,9 +32,6 @@ func (r *row) id() string {
 	return strings.Join(segments, "/")
 }
 
-// maxMatrixValues bounds the keys of all cells together, since a key may extend every cell.
-const maxMatrixValues = 1_000_000
-
 // rows expands the job's matrix. It returns none after an error that leaves no sense in going on.
 func (j *jobCompiler) rows() []*row {
 	m := j.readMatrix()
@@ -51,16 +48,24 @@ func (j *jobCompiler) rows() []*row {
 	for i := range choices {
 		rows[i].notOn = notOn[i]
 	}
-	if len(m.Axes)+len(m.Include) == 0 {
+	if !j.rowsFit(rows) {
+		return nil
+	}
+	if p.name(rows); len(m.Axes)+len(m.Include) == 0 {
 		rows = []*row{{values: tree.NewMap(), at: j.id}}
 	}
 	rows = slices.DeleteFunc(rows, func(r *row) bool { return !j.resolveTraits(r) })
 	j.checkEveryValueRuns(p, rows)
-	j.checkIDs(rows)
+	j.checkIDs(j.checkRenames(p, rows))
 	if len(rows) == 0 && !j.broken {
 		j.failf(j.node.Entry("matrix").Key, "empty-matrix", "this matrix leaves no cell")
 	}
-	return j.shard(rows)
+	shards := j.shard(rows)
+	if len(shards) > len(rows) && !j.rowsFit(shards) {
+		return nil
+	}
+	j.checkUnread(p, rows)
+	return shards
 }
 
 // combine picks the combinations that any of the spec's events runs, and for each the events that do not.
@@ -69,7 +74,7 @@ func (j *jobCompiler) combine(p *product) (choices [][]int, notOn [][]string, ok
 	var chosen [][]int
 	ok = true
 	if !always {
-		choices, ok = p.Product(p.works, maxCells)
+		choices, ok = p.all()
 	}
 	if ok && (always || len(pairwiseOn) > 0) {
 		j.plan.Product = p.size().String()
@@ -97,10 +102,9 @@ func (j *jobCompiler) combine(p *product) (choices [][]int, notOn [][]string, ok
 
 // include finishes the combinations, and adds the rows of the entries that extend none.
 func (j *jobCompiler) include(p *product, choices [][]int) ([]*row, bool) {
-	expanded, ok := p.Rows(choices, maxMatrixValues)
+	expanded, ok := p.Rows(choices, maxAddedValues)
 	if !ok {
-		j.failf(j.node.Entry("matrix").Key, "limit", "the cells of this matrix pass the limit of 1,000,000 values in all").
-			Hint = "move what is the same in every cell into `env`, or split the job"
+		j.failf(j.node.Entry("matrix").Key, "limit", "this matrix passes the limit of 1,000,000 values that include adds to its cells").Hint = tooManyValues
 		return nil, false
 	}
 	if len(expanded) > maxCells {
@@ -108,25 +112,32 @@ func (j *jobCompiler) include(p *product, choices [][]int) ([]*row, bool) {
 			Hint = "split the job"
 		return nil, false
 	}
-	causes := p.causes()
 	rows := make([]*row, len(expanded))
 	for i, e := range expanded {
-		r := &row{values: e.Values, choice: e.Choice, groups: e.Groups, at: e.Entry}
-		id := e.Values.Get("id")
-		named := id != nil && p.AxisIndex("id") < 0
-		if e.Entry != nil {
-			if r.segments = segmentsOf(e.Entry, false); named && id.Str() != "" {
-				r.segments, r.at = idSegments(id), id
-			}
-		} else {
-			r.segments, r.at = segmentsOf(p.Values(e.Choice), true), lastCause(causes, e.Groups, e.Values.Pairs[0].Value)
-			if named {
-				r.segments = idSegments(id)
-			}
-		}
-		rows[i] = r
+		rows[i] = &row{values: e.Values, choice: e.Choice, groups: e.Groups, at: e.Entry}
 	}
 	return rows, true
+}
+
+// name gives each row its part of the cell's id, and the place of errors about it.
+func (p *product) name(rows []*row) {
+	causes := p.causes()
+	for _, r := range rows {
+		var id *tree.Node
+		if p.AxisIndex("id") < 0 {
+			id = r.values.Get("id")
+		}
+		switch {
+		case r.choice == nil && id.Str() != "":
+			r.segments, r.at = idSegments(id), id
+		case r.choice == nil:
+			r.segments = segmentsOf(r.values, false)
+		case id != nil:
+			r.segments, r.at = idSegments(id), lastCause(causes, r.groups, id)
+		default:
+			r.segments, r.at = segmentsOf(p.Values(r.choice), true), lastCause(causes, r.groups, r.values.Pairs[0].Value)
+		}
+	}
 }
 
 // cause is a value of include that names a cell or decides whether it can work.
@@ -226,7 +237,10 @@ func (j *jobCompiler) checkIDs(rows []*row) {
 				at = r.values.Pairs[i].Value
 			}
 		}
-		j.failf(at, "duplicate-cell", "two cells have the id %s", j.cellID(r)).
-			Hint = "take one out, or give a row of include an `id`"
+		problem := j.failf(at, "duplicate-cell", "two cells have the id %s", j.cellID(r))
+		problem.Hint = "take one out, or give a row of include an `id`"
+		if id := r.values.Get("id"); id != nil && len(r.groups) > 0 && at == id && id == earlier.values.Get("id") {
+			problem.Hint = "this row extends every cell that it matches, and gives each its id; name a value of every axis in it"
+		}
 	}
 }

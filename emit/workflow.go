@@ -43,6 +43,9 @@ func workflowTree(compiled *compiler.Workflow) *tree.Node {
 		node := job.Node
 		if managed := w.Managed[job.ID.Text]; managed != nil {
 			node = w.managedJob(managed)
+		} else if job.Managed && node.Get("matrix") != nil {
+			// It was refused, and is written only for lint to check its other keys. Its matrix may be huge, and is left unknown.
+			node = node.Without("matrix").Set("strategy", tree.Merge(node.Get("strategy"), mapping("matrix", "${{ fromJSON(vars.UNKNOWN) }}")))
 		} else if w.filtersInside() {
 			node = w.afterRunner(node.Without(), "")
 		}

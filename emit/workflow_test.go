@@ -91,7 +91,7 @@ func TestAJobThatChecksOutGetsNoSecondCheckout(t *testing.T) {
 
 func TestACheckIsNamedByItsCellUnlessItsNameReadsTheMatrix(t *testing.T) {
 	for name, want := range map[string]string{"the matrix": "the matrix (${{ matrix.specc-cell }})", "n=${{ matrix.n }}": "n=${{ matrix.n }}"} {
-		w := parsed(t, emitted(t, "on: push\njobs:\n  test: {project: make, matrix: {n: [1, 2]}, name: '"+name+"'}\n"))
+		w := parsed(t, emitted(t, "on: push\njobs:\n  test: {project: make, matrix: {n: [1, 2]}, path: '${{ matrix.n }}', name: '"+name+"'}\n"))
 		assert.Equal(t, want, w.Jobs["test"]["name"])
 	}
 }

@@ -130,6 +130,7 @@ var misplacedAxes = map[string]string{
 // would give green cells that checked nothing.
 func (l *loader) checkAxisNames(job *tree.Node) {
 	matrix := job.Get("matrix")
+	read := map[string]bool{} // thousands of rows may repeat a key
 	for _, row := range append([]*tree.Node{matrix}, matrix.Get("include").Each()...) {
 		for _, pair := range row.Entries() {
 			name := pair.Key.Text
@@ -138,7 +139,10 @@ func (l *loader) checkAxisNames(job *tree.Node) {
 			if near && nearest != name {
 				hint = fmt.Sprintf("did you mean %q?", nearest)
 			}
-			if hint != "" && job.Search("matrix."+name, "matrix['"+name, "(matrix)") == nil {
+			if _, asked := read[name]; hint != "" && !asked {
+				read[name] = job.Search("matrix."+name, "matrix['"+name, "(matrix)") != nil
+			}
+			if hint != "" && !read[name] {
 				l.faults.Errorf(pair.Key.Pos, "unknown-key", "nothing reads the axis %q", name).Hint = hint
 			}
 		}

@@ -76,7 +76,7 @@ func (m *Matrix) Extending(choice []int) (groups []*Group) {
 
 // Rows applies include to combinations. An entry extends each whose values it
 // would not overwrite, and where there is none it becomes a row. Rows gives up
-// when the combinations come to more than mostValues values in all.
+// when it has added more than mostValues values to the combinations in all.
 func (m *Matrix) Rows(choices [][]int, mostValues int) (rows []Row, ok bool) {
 	extends := map[*Group]bool{}
 	merged := merger{places: make([]int, m.keys)}
@@ -86,7 +86,7 @@ func (m *Matrix) Rows(choices [][]int, mostValues int) (rows []Row, ok bool) {
 			extends[group] = true
 		}
 		row.Values.Pairs = merged.appendTo(row.Values.Pairs, row.Groups)
-		if mostValues -= len(row.Values.Pairs); mostValues < 0 {
+		if mostValues -= len(merged.additions); mostValues < 0 {
 			return nil, false
 		}
 		rows = append(rows, row)

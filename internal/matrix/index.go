@@ -21,6 +21,7 @@ type index struct {
 	root   *branch
 	edges  map[edge]*branch
 	groups int
+	named  []bool // by axis: whether an entry wants something of it
 }
 
 // wish is the value that an entry wants of an axis.
@@ -50,7 +51,7 @@ type edge struct {
 func newIndex(axes []Axis, compare Comparison) *index {
 	return &index{
 		axes: axes, compare: compare, numbers: map[fact]int{}, facts: make([][][]int, len(axes)),
-		root: &branch{condition: condition{axis: -1}}, edges: map[edge]*branch{},
+		root: &branch{condition: condition{axis: -1}}, edges: map[edge]*branch{}, named: make([]bool, len(axes)),
 	}
 }
 
@@ -60,7 +61,7 @@ func chosen(axis int) condition { return condition{axis, -1, true} }
 func (x *index) add(wishes []wish) *Group {
 	conditions := make([]condition, 0, 3*len(wishes))
 	for _, w := range wishes {
-		conditions = append(conditions, chosen(w.axis))
+		conditions, x.named[w.axis] = append(conditions, chosen(w.axis)), true
 		x.compare.demand(x.axes[w.axis].Key.Text, w.value, fact{w.axis, isThere, ""}, func(f fact, holds bool) int {
 			number, known := x.numbers[f]
 			if !known {

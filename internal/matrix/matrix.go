@@ -87,7 +87,7 @@ func (m *Matrix) NewChoice() []int { return slices.Repeat([]int{Unassigned}, len
 
 // Values maps the key of each axis that has a value to that value.
 func (m *Matrix) Values(choice []int) *tree.Node {
-	values := tree.NewMap()
+	values := &tree.Node{Kind: tree.Map, Pairs: make([]tree.Pair, 0, len(m.Axes))}
 	for i, axis := range m.Axes {
 		if choice[i] != Unassigned {
 			values.Pairs = append(values.Pairs, tree.Pair{Key: axis.Key, Value: axis.Values[choice[i]]})

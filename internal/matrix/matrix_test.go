@@ -220,9 +220,9 @@ func TestLimits(t *testing.T) {
 
 	choices, ok := m.Product(nil, 9)
 	assert.False(t, ok)
-	_, ok = m.Rows(choices, 10*31)
+	_, ok = m.Rows(choices, 10)
 	assert.True(t, ok)
-	_, ok = m.Rows(choices, 10*31-1)
+	_, ok = m.Rows(choices, 9)
 	assert.False(t, ok)
 	_, ok = m.Product(func(choice []int) bool { return choice[29] == Unassigned }, MaxJobs)
 	assert.False(t, ok, "a walk that finds nothing must end")

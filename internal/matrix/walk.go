@@ -73,14 +73,7 @@ func (m *Matrix) First(keep Filter, groups ...*Group) (first []int) {
 			}
 		}
 	}
-	// A walk would find what is wrong with the last axes anew under each choice of the first.
-	settled := m.NewChoice()
-	for axis, values := range only {
-		if len(values) == 1 {
-			settled[axis] = values[0]
-		}
-	}
-	if m.Excluded(settled) || keep != nil && !keep(settled) {
+	if m.ruledOut(only, keep) {
 		return nil
 	}
 	m.walk(m.EveryAxis(), only, keep, func(choice []int) bool {
@@ -88,6 +81,22 @@ func (m *Matrix) First(keep Filter, groups ...*Group) (first []int) {
 		return false
 	})
 	return first
+}
+
+// ruledOut is a quick and partial test. A walk of all axes would find what is
+// wrong with the last ones anew under each choice of the first.
+func (m *Matrix) ruledOut(only map[int][]int, keep Filter) bool {
+	settled := m.NewChoice()
+	for axis, values := range only {
+		if len(values) == 1 {
+			settled[axis] = values[0]
+		}
+	}
+	if m.Excluded(settled) || keep != nil && !keep(settled) {
+		return true
+	}
+	named := slices.DeleteFunc(m.EveryAxis(), func(axis int) bool { return !m.exclude.named[axis] })
+	return len(named) > 0 && m.walk(named, only, nil, func([]int) bool { return false })
 }
 
 // fitting lists, for each axis that a group names, the values that fit.

@@ -106,13 +106,27 @@ func (s *pairSet) heldBy(row []int) int {
 
 // joining counts the set's pairs between v and the other axes of a partial row.
 func (s *pairSet) joining(row []int, v value) int {
-	joined := 0
-	for axis, index := range row {
-		if axis != v.axis && index != Unassigned && s.has[s.of(pair{v, value{axis, index}})] {
-			joined++
+	// This is where a cover spends its time, so `of` is spelt out for the axes before v and for those after.
+	joined, before, place := 0, s.valuesBefore, s.place(v)
+	own := s.has[s.pairsBefore[v.axis]+v.index*before[v.axis]:]
+	for axis, index := range row[:v.axis] {
+		if index != Unassigned {
+			joined += one(own[before[axis]+index])
+		}
+	}
+	for axis := v.axis + 1; axis < len(row); axis++ {
+		if index := row[axis]; index != Unassigned {
+			joined += one(s.has[s.pairsBefore[axis]+index*before[axis]+place])
 		}
 	}
 	return joined
+}
+
+func one(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
 }
 
 // busiest returns a pair of the value that is in the most pairs. The set must not be empty.

@@ -87,6 +87,20 @@ var Get = sync.OnceValue(func() *Catalog {
 
 // Toolchain finds a built-in toolchain, with or without a version.
 func (c *Catalog) Toolchain(name string) (Toolchain, bool) {
+	// A matrix asks again for each of its combinations.
+	if found, ok := toolchains.Load(name); ok {
+		return found.(Toolchain), true
+	}
+	found, ok := c.decodeToolchain(name)
+	if ok {
+		toolchains.Store(name, found)
+	}
+	return found, ok
+}
+
+var toolchains sync.Map
+
+func (c *Catalog) decodeToolchain(name string) (Toolchain, bool) {
 	var found Toolchain
 	if entry, ok := c.Toolchains[name]; ok {
 		decode(entry, &found)

@@ -1,0 +1,60 @@
+package compiler
+
+import (
+	"slices"
+
+	"example.com/specc/internal/syntax/tree"
+)
+
+// A key may stand in every cell, so the rows can be hundreds of times the size of the spec.
+const (
+	// maxAddedValues bounds what include adds to all combinations together.
+	maxAddedValues = 1_000_000
+	// maxRowBytes is GitHub's limit on the whole workflow.
+	maxRowBytes = 500 << 10
+
+	tooManyValues = "move what is the same in every cell into `env`, or split the spec"
+)
+
+// rowsFit refuses rows that are sure to make the workflow too large, which takes far less time than writing it.
+func (j *jobCompiler) rowsFit(rows []*row) bool {
+	least := 0
+	for i := 0; i < len(rows) && least <= maxRowBytes; i++ {
+		least += flowBytes(rows[i].values)
+	}
+	if least <= maxRowBytes || j.runnerChooses(rows) {
+		return true
+	}
+	j.failf(j.node.Entry("matrix").Key, "limit", "the cells of this matrix would take the workflow past GitHub's limit of 500 KB").Hint = tooManyValues
+	return false
+}
+
+// runnerChooses reports whether some run leaves a row out. The workflow then does not hold the rows.
+func (j *jobCompiler) runnerChooses(rows []*row) bool {
+	// Resolving a row costs as much as it is wide, so each is cut down to what its traits can read.
+	reads := newMatrixReads(j.compiler)
+	reads.holder(j.node.Without("matrix", "steps", "env"))
+	reads.expressions(tree.NewList(j.spec.Root.Get("toolchains"), j.spec.Root.Get("targets")), &reads.used)
+	return slices.ContainsFunc(rows, func(r *row) bool {
+		narrow := tree.NewMap()
+		for _, pair := range r.values.Pairs {
+			if reads.used.has(pair.Key.Text) {
+				narrow.Pairs = append(narrow.Pairs, pair)
+			}
+		}
+		t, _ := j.traits(narrow)
+		return len(r.notOn) > 0 || t.target.NoForks
+	})
+}
+
+// flowBytes is a lower bound on a node's size as YAML on one line.
+func flowBytes(node *tree.Node) int {
+	least := len(node.Text)
+	for _, item := range node.Items {
+		least += flowBytes(item) + len(", ")
+	}
+	for _, pair := range node.Pairs {
+		least += len(pair.Key.Text) + len(": ") + flowBytes(pair.Value) + len(", ")
+	}
+	return least
+}
