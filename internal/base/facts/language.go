@@ -44,5 +44,17 @@ func LanguagesOf(system string, family Family, rust, golang string) []Language {
 	return slices.Compact(all)
 }
 
+// MeasuredOf picks from LanguagesOf the one whose coverage counts. Where the
+// build system could build any, as a Makefile can call cargo, the toolchain decides.
+func MeasuredOf(system string, family Family, rust, golang string) Language {
+	switch own := LanguageOf(system, rust, golang); {
+	case system != "" && own != C:
+		return own
+	case family != "":
+		return C
+	}
+	return LanguageOf("", rust, golang)
+}
+
 // Title is the language's name in a sentence.
 func (l Language) Title() string { return map[Language]string{C: "C", Rust: "Rust", Go: "Go"}[l] }

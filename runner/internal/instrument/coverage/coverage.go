@@ -30,7 +30,7 @@ type language struct {
 }
 
 func languageOf(w workspace.Workspace) language {
-	switch w.Language() {
+	switch facts.MeasuredOf(w.Cell.Project.System, w.Family(), w.Cell.Toolchain.Rust, w.Cell.Toolchain.Go) {
 	case facts.Rust:
 		return language{instrumentRust, readRust, "the tests must be built by the cargo or rustc on PATH"}
 	case facts.Go:
