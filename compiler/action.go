@@ -12,7 +12,6 @@ import (
 // actions is specc's keys of one step, for each of its variants.
 type actions struct {
 	*variants
-	steps   []typed.Step
 	planned []plan.Action
 }
 
@@ -25,14 +24,16 @@ func (j *jobCompiler) ownKeys(s step) (keys, shell *tree.Node) {
 	return keys, shell
 }
 
-// resolveActions resolves specc's keys of a step.
+// resolveActions resolves specc's keys of a step, and checks them.
 func (j *jobCompiler) resolveActions(s step) *actions {
 	written, shell := j.ownKeys(s)
 	a := &actions{variants: j.variantsOf(written, shell)}
-	for _, c := range a.first {
-		whole := tree.Merge(s.Node.Without("retry", string(s.Kind)), c.resolve(written))
-		if s.builtIn() && whole.Get(string(s.Kind)) == nil {
-			whole.Set(string(s.Kind), tree.NewMap())
+	a.planned = make([]plan.Action, len(a.first))
+	checker := j.checkerOf(s, a.variants)
+	for variant, c := range a.first {
+		whole := c.resolve(written)
+		if !s.builtIn() {
+			whole.Set("run", s.Run.Node) // the schema knows a step by it
 		}
 		resolved := j.readerFor(a.variants, tree.NewMap().Set("steps", tree.NewList(whole))).Step(typed.Of(whole))
 		action := resolved.Plan()
@@ -40,8 +41,10 @@ func (j *jobCompiler) resolveActions(s step) *actions {
 		if action.Bench != nil {
 			action.Bench.GateEach, action.Bench.GateGeomean = resolved.Bench.Gate.Each.Plan(), resolved.Bench.Gate.Geomean.Plan()
 		}
-		a.steps, a.planned = append(a.steps, resolved), append(a.planned, action)
+		a.planned[variant] = action
+		checker.check(variant, &resolved)
 	}
+	checker.report()
 	return a
 }
 

@@ -43,7 +43,7 @@ type jobCompiler struct {
 
 	// These keep the work linear in the steps and the cells.
 	variants map[string]*variants
-	cases    map[[2]*variants][]int
+	cases    map[[2]*variants][][]*cell
 }
 
 // job fills in the job's plan, and returns nil when it has no cell.
@@ -51,7 +51,7 @@ func (c *compiler) job(job spec.Job, into *plan.Job) *ir.Job {
 	j := &jobCompiler{
 		compiler: c, id: job.ID, node: job.Node, written: c.asWritten().Job(typed.Of(job.Node)), plan: into,
 		broken: job.Node.Lost(decidingKeys...), refused: job.Broken,
-		variants: map[string]*variants{}, cases: map[[2]*variants][]int{}, actions: map[int]*actions{},
+		variants: map[string]*variants{}, cases: map[[2]*variants][][]*cell{}, actions: map[int]*actions{},
 	}
 	into.Values = map[string]string{}
 	rows := j.rows()

@@ -38,7 +38,7 @@ func (j *jobCompiler) checkProject(c *cell, driven bool) {
 }
 
 // checkDriven reports what a cell's build system would refuse in a build or test step.
-func checkDriven(c *cell, s step, resolved typed.Step, faults *diag.List) {
+func checkDriven(c *cell, s step, resolved *typed.Step, faults *diag.List) {
 	test, system := resolved.Test, facts.SystemNamed(c.traits.system)
 	selectors := []typed.Place{test.Filter.Place, test.Exclude.Place, test.Labels.Place, test.ExcludeLabels.Place}
 	run := resolved.Test.Run

@@ -181,7 +181,7 @@ func (c *compiler) sanitizerOptions(written typed.Map[typed.Text]) []plan.Variab
 		return typed.Variables(written)
 	}
 	var options []plan.Variable
-	for _, word := range typed.Texts(c.resolved().Split(written.Place, argv.SanitizerOptions)) {
+	for _, word := range typed.Texts(c.resolved().Split(written.Place, argv.SpecOptions)) {
 		name, value, _ := strings.Cut(string(word), "=")
 		if strings.Contains(name, "${{") {
 			c.resolved().RefuseRunTime(written.Place)

@@ -19,9 +19,14 @@ func forBuildSystems(s *typed.Step) []typed.Place {
 	}
 }
 
-// checkWritten reports a key of a built-in step that would have no effect.
+// checkWritten reports what is wrong with a built-in step in whichever cell.
 func (j *jobCompiler) checkWritten(s step) {
 	run := s.settings.At("run").Node
+	drives := s.Kind == plan.StepBuild || s.Kind == plan.StepTest
+	if drives && s.script() == nil && j.lacksProject && !j.broken && !j.node.Lost() {
+		j.failf(s.Node, "no-project", "specc does not know how to %s this job", s.Kind).
+			Hint = "add `project: cmake` (or " + strings.Join(otherSystems("cmake"), ", ") + "), or give the job steps with `run`"
+	}
 	if format := s.Test.Format.Key; format != nil && run == nil && !s.Node.Lost() {
 		j.problems.Errorf(format.Pos, "conflicting-keys", `"format" says what a "run" prints, and this step has none`)
 	}
@@ -49,81 +54,86 @@ func besideRun(faults *diag.List, key *tree.Node) {
 	faults.Errorf(key.Pos, "conflicting-keys", `%q cannot stand beside "run"`, key.Text).Hint = "say it in the script"
 }
 
-// checkResolved reports what is sure to go wrong when a built-in step runs.
-func (j *jobCompiler) checkResolved(s step, a *actions) {
-	if s.Measures {
-		for _, resolved := range a.steps {
-			j.checkSweep(s, resolved)
-		}
-	}
-	drives := s.Kind == plan.StepBuild || s.Kind == plan.StepTest
-	if drives && s.script() == nil && j.lacksProject && !j.broken && !j.node.Lost() {
-		j.failf(s.Node, "no-project", "specc does not know how to %s this job", s.Kind).
-			Hint = "add `project: cmake` (or " + strings.Join(otherSystems("cmake"), ", ") + "), or give the job steps with `run`"
-	}
-
-	condition := expr.Condition(s.If.Node.Str())
-	j.inEachCell(condition, a.variants, func(c *cell, variant int, faults *diag.List) {
-		switch resolved := a.steps[variant]; {
-		case drives:
-			checkDriven(c, s, resolved, faults)
-		case s.Kind == plan.StepBench:
-			checkBench(c, s, resolved.Bench, faults)
-			// A condition on the matrix is how a spec keeps a step out of some cells.
-			if !reads(j.parse(condition), "matrix") {
-				warnOfDistortion(c, s, j.problems)
-			}
-		}
-	})
+// stepChecker finds what is sure to go wrong when a built-in step runs, in each kind of cell that runs it.
+type stepChecker struct {
+	*jobCompiler
+	step
+	condition *expr.Node
+	// decidable says that the matrix tells which cells run the step. If only a
+	// run can tell, a fault counts when every cell has it.
+	decidable bool
+	cases     [][]*cell // by variant
+	checked   int
+	found     diag.List
 }
 
-// inEachCell checks a step in each kind of cell that runs it. Where only a run
-// can tell which those are, a fault counts if every cell has it.
-func (j *jobCompiler) inEachCell(condition string, v *variants, check func(c *cell, variant int, faults *diag.List)) {
+func (j *jobCompiler) checkerOf(s step, v *variants) *stepChecker {
+	checker := &stepChecker{jobCompiler: j, step: s, decidable: true}
+	condition := expr.Condition(s.If.Node.Str())
+	if condition != "" {
+		checker.condition = j.parse(condition)
+		checker.decidable = ofMatrixAlone(checker.condition)
+	}
+	checker.cases = j.casesOf(v, j.variantsOf(tree.String(tree.Braces(condition))))
+	return checker
+}
+
+func (k *stepChecker) check(variant int, resolved *typed.Step) {
+	if k.Measures {
+		k.checkSweep(k.step, resolved)
+	}
+	for _, c := range k.cases[variant] {
+		if k.condition != nil && k.decidable {
+			if runs, _ := k.condition.Eval(c.scope); !expr.Truthy(runs) { // lint reports a condition that fails
+				continue
+			}
+		}
+		k.checked++
+		switch k.Kind {
+		case plan.StepBuild, plan.StepTest:
+			checkDriven(c, k.step, resolved, &k.found)
+		case plan.StepBench:
+			checkBench(c, k.step, resolved.Bench, &k.found)
+			// A condition on the matrix is how a spec keeps a step out of some cells.
+			if !reads(k.condition, "matrix") {
+				warnOfDistortion(c, k.step, k.problems)
+			}
+		}
+	}
+}
+
+func (k *stepChecker) report() {
 	type fault struct {
 		at   diag.Pos
 		code string
 	}
-	parsed := j.parse(condition)
-	decidable := condition == "" || ofMatrixAlone(parsed)
-	cases := j.casesOf(v, j.variantsOf(tree.String(tree.Braces(condition))))
-	var found diag.List
-	cells := map[fault]int{}
-	for _, index := range cases {
-		c := j.cells[index]
-		if condition != "" && decidable {
-			if runs, _ := parsed.Eval(c.scope); !expr.Truthy(runs) { // lint reports a condition that fails
-				continue
-			}
-		}
-		before := len(found)
-		check(c, v.of[index], &found)
-		for _, d := range found[before:] {
-			cells[fault{d.Pos, d.Code}]++
-		}
+	cases := map[fault]int{}
+	for _, d := range k.found {
+		cases[fault{d.Pos, d.Code}]++
 	}
-	*j.problems = append(*j.problems, slices.DeleteFunc(found, func(d *diag.Diagnostic) bool {
-		return !decidable && cells[fault{d.Pos, d.Code}] < len(cases)
-	})...)
+	*k.problems = append(*k.problems, slices.DeleteFunc(k.found, func(d *diag.Diagnostic) bool {
+		return !k.decidable && cases[fault{d.Pos, d.Code}] < k.checked
+	}).Sorted()...)
 }
 
-// casesOf lists, by index, one cell for each combination that a step's checks can tell apart.
-func (j *jobCompiler) casesOf(settings, condition *variants) []int {
+// casesOf lists, for each variant of a step, one cell of each kind that its checks can tell apart.
+func (j *jobCompiler) casesOf(settings, condition *variants) [][]*cell {
 	type circumstances struct {
 		settings, condition, keys int
 		os                        string
 		sanitized                 bool
 	}
 	key := [2]*variants{settings, condition}
-	if j.cases[key] == nil {
-		of, _ := classify(j.cells, func(i int, c *cell) circumstances {
-			return circumstances{settings.of[i], condition.of[i], c.keysVariant, c.traits.target.assumedOS(), len(c.traits.sanitizers) > 0}
-		})
-		for i, class := range of {
-			if class == len(j.cases[key]) {
-				j.cases[key] = append(j.cases[key], i)
-			}
+	if j.cases[key] != nil {
+		return j.cases[key]
+	}
+	cases, seen := make([][]*cell, len(settings.first)), map[circumstances]bool{}
+	for i, c := range j.cells {
+		variant := settings.of[i]
+		if kind := (circumstances{variant, condition.of[i], c.keysVariant, c.traits.target.assumedOS(), len(c.traits.sanitizers) > 0}); !seen[kind] {
+			seen[kind], cases[variant] = true, append(cases[variant], c)
 		}
 	}
-	return j.cases[key]
+	j.cases[key] = cases
+	return cases
 }

@@ -130,9 +130,6 @@ func (j *jobCompiler) runnerStep(s step, shown *ir.Step, index int) {
 
 	a := j.resolveActions(s)
 	j.actions[index] = a
-	if s.builtIn() {
-		j.checkResolved(s, a)
-	}
 	shown.Baseline = j.needsBaseline(s, a)
 
 	keys := tree.NewMap().Set("name", tree.String(stepName(s)))

@@ -12,7 +12,7 @@ import (
 )
 
 // checkSweep reports a sweep that cannot work, and a reference that is none of its points.
-func (j *jobCompiler) checkSweep(s step, resolved typed.Step) {
+func (j *jobCompiler) checkSweep(s step, resolved *typed.Step) {
 	sweep := typed.Reader{}.Measured(resolved.At(string(s.Kind))).Sweep
 	values, variables := map[string][]string{}, map[string]string{}
 	points := 1

@@ -106,3 +106,8 @@ func TestABackgroundStepIsLeftToGitHub(t *testing.T) {
 func TestAnEmptyRowHasAnID(t *testing.T) {
 	assert.Equal(t, []string{"-", "1"}, ids(compile(t, "project: make\nmatrix: {include: [{}, {a: 1}]}")))
 }
+
+func TestSanitizerOptionsInAStringTakeQuotesAndEscapes(t *testing.T) {
+	job := compile(t, "project: cmake\nmatrix: {sanitizer: asan}\nsanitize:\n  asan:\n    options: a=x\\ y:b='p:q',c=1")
+	assert.Equal(t, []plan.Variable{{Name: "a", Value: "x y"}, {Name: "b", Value: "p:q"}, {Name: "c", Value: "1"}}, job.Cells[0].Sanitize.Tuning["asan"].Options)
+}

@@ -34,23 +34,17 @@ func (j *jobCompiler) variantsOf(nodes ...*tree.Node) *variants {
 	}
 	v := &variants{readsMatrix: sources != nil}
 	sources = slices.DeleteFunc(sources, func(source string) bool { return !ofMatrixAlone(j.parse(source)) })
-	v.of, v.first = classify(j.cells, func(_ int, c *cell) string { return c.signature(sources) })
+	bySignature := map[string]int{}
+	for _, c := range j.cells {
+		signature := c.signature(sources)
+		variant, seen := bySignature[signature]
+		if !seen {
+			variant, bySignature[signature], v.first = len(v.first), len(v.first), append(v.first, c)
+		}
+		v.of = append(v.of, variant)
+	}
 	j.variants[key] = v
 	return v
-}
-
-// classify numbers the classes of cells that agree in a key.
-func classify[K comparable](cells []*cell, keyOf func(index int, c *cell) K) (of []int, first []*cell) {
-	classes := map[K]int{}
-	for i, c := range cells {
-		key := keyOf(i, c)
-		class, seen := classes[key]
-		if !seen {
-			class, classes[key], first = len(first), len(first), append(first, c)
-		}
-		of = append(of, class)
-	}
-	return of, first
 }
 
 // signature is the same for two rows in which the expressions come to the same.

@@ -55,14 +55,19 @@ func BenchmarkGenerateAgainstVersion(b *testing.B) {
 // BenchmarkTenTimesTheInput lints in this process, so that no start-up cost flatters the ratios.
 func BenchmarkTenTimesTheInput(b *testing.B) {
 	for name, c := range map[string]struct {
-		jobs int
-		job  string
-	}{"plain": {50, plainJob}, "managed": {8, managedJob}} {
+		size int
+		spec func(size int) []byte
+	}{
+		"plain":   {50, func(jobs int) []byte { return syntheticSpec(jobs, plainJob) }},
+		"managed": {8, func(jobs int) []byte { return syntheticSpec(jobs, managedJob) }},
+		"steps":   {200, func(steps int) []byte { return stepsInCells(steps, "t") }},
+		"varying": {20, func(steps int) []byte { return stepsInCells(steps, "${{ matrix.n }}") }},
+	} {
 		b.Run(name, func(b *testing.B) {
 			var times, bytes []float64
 			for b.Loop() {
-				smallTime, smallBytes := lintCost(b, syntheticSpec(c.jobs, c.job))
-				largeTime, largeBytes := lintCost(b, syntheticSpec(10*c.jobs, c.job))
+				smallTime, smallBytes := lintCost(b, c.spec(c.size))
+				largeTime, largeBytes := lintCost(b, c.spec(10*c.size))
 				times, bytes = append(times, largeTime/smallTime), append(bytes, largeBytes/smallBytes)
 			}
 			b.ReportMetric(medianOf(times), "time-ratio")
@@ -131,6 +136,19 @@ const (
       sanitizer: [asan+ubsan, tsan]
 `
 )
+
+// stepsInCells is a job of 256 cells.
+func stepsInCells(steps int, filter string) []byte {
+	text := []byte("on: push\njobs:\n  test:\n    project: cmake\n    env: {N: '${{ matrix.n }}'}\n    matrix:\n      n:\n")
+	for i := range 256 {
+		text = fmt.Appendf(text, "        - v%d\n", i)
+	}
+	text = append(text, "    steps:\n"...)
+	for i := range steps {
+		text = fmt.Appendf(text, "      - test: {filter: '%s-%d'}\n", filter, i)
+	}
+	return text
+}
 
 func syntheticSpec(jobs int, job string) []byte {
 	var text strings.Builder

@@ -34,6 +34,8 @@ var (
 	CustomShell = Syntax{quotes: `"`}
 	// SanitizerOptions is that of ASAN_OPTIONS and its siblings.
 	SanitizerOptions = Syntax{quotes: `"'`, separators: ",:"}
+	// SpecOptions is that of such a string in a spec, where a backslash escapes as in its other words.
+	SpecOptions = Syntax{quotes: `"'`, separators: ",:", backslash: escapesAsPOSIX}
 )
 
 // Split gives the words of a text. A quote that is never closed runs to the end.

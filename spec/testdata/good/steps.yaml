@@ -1,7 +1,7 @@
 on: workflow_dispatch
 jobs:
   test:
-    project: cargo
+    project: cmake
     coverage: {include: src/**, exclude: [src/gen/**], min: 80, min-patch: 92.5%}
     steps:
       - build
@@ -19,6 +19,6 @@ jobs:
           baseline: base
           reference: {impl: a}
           gate: {each: 3%, geomean: 2}
-          metric: instructions
+          metric: cpu
           budget: 1m30s
       - profile: {run: ./b, tools: [counters, stacks], events: cycles, samples: 5, baseline: ''}
