@@ -59,7 +59,7 @@ func (r resolver) toolchain(name *tree.Node, within []string) (toolchain, bool) 
 			compilers.Family = family
 		}
 	}
-	resolved.add(toolchain{Toolchain: compilers, layers: []*tree.Node{definition}, ownCC: definition.Get("cc") != nil})
+	resolved.add(toolchain{Toolchain: compilers, layers: []*tree.Node{definition}, ownCC: own.CC.Node != nil})
 	resolved.Name = name.Text
 	return resolved, true
 }

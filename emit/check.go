@@ -3,6 +3,7 @@ package emit
 import (
 	"example.com/specc/internal/base/configfile"
 	"example.com/specc/internal/model/lock"
+	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/stamp"
 )
@@ -16,11 +17,13 @@ const (
 	fullCheck             // specc is installed, and runs lint and drift
 )
 
+func settingsOf(config *tree.Node) typed.Config { return typed.Reader{}.Config(typed.Of(config)) }
+
 func checkFormOf(config *tree.Node) checkForm {
-	if on, ok := config.Get("check").Bool(); ok && !on {
+	switch check := settingsOf(config).Check; {
+	case typed.Off(check.Enabled):
 		return noCheck
-	}
-	if config.Get("check", "install").Str() != "" {
+	case check.Install.Given():
 		return fullCheck
 	}
 	return digestCheck
@@ -87,11 +90,11 @@ func CheckWorkflow(config *tree.Node, inputs stamp.Files, pins lock.Lock) *Workf
 	}
 	// Without a file's name the nodes count as specc's own.
 	root, _ := tree.Parse("", []byte(checkSkeleton+checkSteps[form]))
-	job := root.Get("jobs", "specc-check")
-	job.Set("runs-on", config.Get("runs-on"))
+	job, settings := root.Get("jobs", "specc-check"), settingsOf(config)
+	job.Set("runs-on", settings.RunsOn.Node)
 	for _, step := range job.Get("steps").Items {
 		if step.Get("uses") == nil && step.Get("run") == nil {
-			step.Set("run", config.Get("check", "install"))
+			step.Set("run", settings.Check.Install.Node)
 		}
 	}
 	w := &Workflow{Path: stamp.CheckWorkflow, Tree: root}
