@@ -56,7 +56,40 @@ func parsePlan(text string) *tree.Node {
 	if json.Unmarshal([]byte(text), &plan) != nil {
 		return nil
 	}
+	for _, job := range objects(plan["jobs"]) {
+		handOutShared(job)
+	}
 	return fromJSON(plan).Without("digest", "expressions")
+}
+
+// handOutShared gives each cell the actions that the plan stores once for several.
+func handOutShared(job map[string]any) {
+	cells := objects(job["cells"])
+	for _, shared := range objects(job["shared"]) {
+		actions, _ := shared["actions"].(map[string]any)
+		indexes, _ := shared["cells"].([]any)
+		for i, cell := range cells {
+			if !slices.Contains(indexes, any(float64(i))) {
+				continue
+			}
+			own, _ := cell["actions"].(map[string]any)
+			all := maps.Collect(maps.All(own))
+			maps.Copy(all, actions)
+			cell["actions"] = all
+		}
+	}
+	delete(job, "shared")
+}
+
+// objects lists the objects of a JSON array, which may have been edited into anything.
+func objects(value any) (all []map[string]any) {
+	items, _ := value.([]any)
+	for _, item := range items {
+		if object, ok := item.(map[string]any); ok {
+			all = append(all, object)
+		}
+	}
+	return all
 }
 
 // fromJSON leaves out the places in the spec, which move with every added line.
