@@ -66,3 +66,26 @@ func TestImportsPointOneWay(t *testing.T) {
 		}
 	}
 }
+
+func TestTheManualShowsTheWholeTree(t *testing.T) {
+	var shown []string
+	for _, block := range codeBlock.FindAllStringSubmatch(manualPages(t)["../../docs/architecture.md"], -1) {
+		var above []string
+		for line := range strings.Lines(block[2]) {
+			if name := strings.Fields(line)[0]; block[1] == "text" && strings.HasSuffix(name, "/") {
+				above = append(above[:strings.Index(line, name)/2], name)
+				shown = append(shown, strings.TrimSuffix(strings.Join(above, ""), "/"))
+			}
+		}
+	}
+	for _, folder := range shown {
+		assert.DirExists(t, "../../"+folder)
+	}
+	listing, err := exec.Command("go", "list", "example.com/specc/...").Output()
+	require.NoError(t, err)
+	for _, path := range strings.Fields(string(listing)) {
+		if name, below := strings.CutPrefix(path, "example.com/specc/"); below && !strings.HasPrefix(name, "examples/") {
+			assert.Contains(t, shown, name)
+		}
+	}
+}
