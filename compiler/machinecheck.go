@@ -24,8 +24,10 @@ func (j *jobCompiler) checkMachine(c *cell) {
 		if c.traits.language() == facts.C && c.traits.toolchain.Family == "msvc" {
 			j.problems.Errorf(coverage.Key.Pos, "wrong-machine", "specc cannot measure coverage with MSVC").Hint = hint
 		}
-		if slices.Contains(c.traits.sanitizers, "miri") {
-			j.problems.Errorf(coverage.Key.Pos, "wrong-machine", "miri interprets the tests, and counts no lines").Hint = hint
+		for _, name := range c.traits.sanitizers {
+			if facts.SanitizerNamed(name).Kind == facts.Interpreter {
+				j.problems.Errorf(coverage.Key.Pos, "wrong-machine", "%s interprets the tests, and counts no lines", name).Hint = hint
+			}
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 
 	"example.com/specc/internal/base/argv"
 	"example.com/specc/internal/base/facts"
-	"example.com/specc/internal/model/catalog"
 	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/shape"
 	"example.com/specc/internal/syntax/tree"
@@ -36,31 +35,39 @@ func sanitizerNames(value string) (names []string, unknown string) {
 }
 
 func canonicalSanitizer(word string) string {
-	for name, entry := range catalog.Get().Sanitizers {
-		if name == word || slices.Contains(entry.Aliases, word) {
-			return name
+	for _, entry := range facts.Sanitizers() {
+		if entry.Name == word || slices.Contains(entry.Aliases, word) {
+			return entry.Name
 		}
 	}
 	return ""
 }
 
+func knownSanitizers() []string {
+	var names []string
+	for _, entry := range facts.Sanitizers() {
+		names = append(names, entry.Name)
+	}
+	slices.Sort(names)
+	return names
+}
+
 // checkSanitizer reports a value of the sanitizer axis that can never work.
 func (c *compiler) checkSanitizer(value *tree.Node) bool {
-	entries := catalog.Get().Sanitizers
 	names, unknown := sanitizerNames(value.Text)
 	if unknown != "" {
-		known := append(slices.Sorted(maps.Keys(entries)), noSanitizer)
+		known := append(knownSanitizers(), noSanitizer)
 		problem := c.problems.Errorf(value.Pos, "unknown-sanitizer", "unknown sanitizer %q", unknown)
 		problem.Hint = "the sanitizers are " + strings.Join(known, ", ")
 		for _, name := range known {
-			known = append(known, entries[name].Aliases...)
+			known = append(known, facts.SanitizerNamed(name).Aliases...)
 		}
 		problem.Suggest(unknown, known)
 		return false
 	}
 	for i, name := range names {
 		for _, other := range names[i+1:] {
-			if !slices.Contains(entries[name].Joins, other) {
+			if facts.SanitizerNamed(name).Excludes(facts.SanitizerNamed(other)) {
 				c.problems.Errorf(value.Pos, "exclusive-sanitizers", "%s and %s cannot check the same build", name, other).
 					Hint = fmt.Sprintf("give each a cell of its own: [%s, %s]", name, other)
 				return false
@@ -72,7 +79,7 @@ func (c *compiler) checkSanitizer(value *tree.Node) bool {
 
 // sanitizerConflict says why the named sanitizer cannot work in the cell.
 func (t traits) sanitizerConflict(name string) string {
-	entry := catalog.Get().Sanitizers[name]
+	entry := facts.SanitizerNamed(name)
 	compiler, os := t.checkedCompiler(), t.target.assumedOS()
 	support, supported := entry.Compilers[compiler]
 	cross, gpu := t.target.Cross, t.target.GPU
@@ -100,7 +107,7 @@ func (t traits) sanitizerConflict(name string) string {
 }
 
 // alternatives names the other C compilers that have a sanitizer.
-func (t traits) alternatives(entry catalog.Sanitizer) string {
+func (t traits) alternatives(entry facts.Sanitizer) string {
 	families := slices.DeleteFunc(slices.Sorted(maps.Keys(entry.Compilers)), func(name string) bool { return name == "rust" || name == "go" })
 	if len(families) == 0 || t.language() != facts.C {
 		return ""
@@ -120,7 +127,7 @@ func (c *compiler) checkSanitizeKeys(written typed.Sanitize) {
 	for _, tuning := range written.Rest.Items {
 		if name := tuning.Key.Text; canonicalSanitizer(name) == "" {
 			problem := c.problems.Errorf(tuning.Key.Pos, "unknown-key", "%q is neither a key of sanitize nor one sanitizer's name", name)
-			problem.Suggest(name, slices.AppendSeq(shape.Keys("Sanitize"), maps.Keys(catalog.Get().Sanitizers)))
+			problem.Suggest(name, append(shape.Keys("Sanitize"), knownSanitizers()...))
 		}
 	}
 }
@@ -129,7 +136,7 @@ func (c *compiler) checkSanitizeKeys(written typed.Sanitize) {
 func (t traits) sanitizerDefaults() []plan.Sanitizer {
 	var tools []plan.Sanitizer
 	for _, name := range t.sanitizers {
-		entry := catalog.Get().Sanitizers[name]
+		entry := facts.SanitizerNamed(name)
 		tool := plan.Sanitizer{Name: name}
 		switch compiler := t.checkedCompiler(); compiler {
 		case "rust":
@@ -146,8 +153,8 @@ func (t traits) sanitizerDefaults() []plan.Sanitizer {
 		if t.target.Cross != nil {
 			maps.Copy(options, entry.OptionsOn["emulated"])
 		}
-		if name == "asan" && t.toolchain.CUDA != "" {
-			options["protect_shadow_gap"] = "0" // CUDA's driver maps its memory there
+		if t.toolchain.CUDA != "" {
+			maps.Copy(options, entry.OptionsOn["cuda"])
 		}
 		for _, option := range slices.Sorted(maps.Keys(options)) {
 			tool.Options = append(tool.Options, plan.Variable{Name: option, Value: plan.Text(options[option])})

@@ -138,7 +138,7 @@ func (t *traits) complete(ownCompiler bool) {
 			implied = t.assumedFamily
 		}
 		for _, name := range t.sanitizers {
-			implied = cmp.Or(known.Sanitizers[name].Compilers[t.checkedCompiler()].Family, implied)
+			implied = cmp.Or(facts.SanitizerNamed(name).Compilers[t.checkedCompiler()].Family, implied)
 		}
 		if entry, ok := known.Toolchain(implied); ok {
 			t.toolchain.add(toolchain{Toolchain: entry.Toolchain})

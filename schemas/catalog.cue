@@ -30,18 +30,77 @@ _support: {
 	nightly?: true
 	// The C compiler's family that it depends on.
 	family?: string
+	// For go: it checks through the C runtime, which reads DWARF, and its planted bug is in cgo.
+	cgo?: true
+	// For go: the variable with its options, where Go has a runtime of its own.
+	variable?: string
+	// For rust: it mistakes what an uninstrumented standard library does for a bug.
+	rebuildsStd?: true
+	// For rust: the options with which it still runs on such a library, and what it then loses.
+	plainStd?: {options: string, loss: string}
 }
 
 _sanitizer: {
-	aliases: [...string] | *[]
-	// The sanitizers that it can be joined with.
-	joins: [...string] | *[]
+	name: string
+	// runtime: the compiler builds it in, and it writes reports.
+	// checker: a program in front of the project's, which writes reports.
+	// gpu: such a program, for the code that runs on a GPU.
+	// interpreter: it runs the tests in place of a build.
+	kind: "runtime" | "checker" | "gpu" | "interpreter"
+	aliases?: [...string]
+	// The sanitizers that can share its build. One entry of a pair says so; all other pairs exclude each other.
+	joins?: [...string]
+	// The sanitizers that it contains, whose options and suppressions then apply too.
+	implies?: [...string]
 	compilers: [string]: _support
-	options: [string]:   string
-	// Options that replace those above, by GOOS or for "emulated".
-	optionsOn: [string]: [string]: string
+	options?: [string]:  string
+	// Options that replace those above: by GOOS, for "emulated", or for a toolchain with "cuda".
+	optionsOn?: [string]: [string]: string
 	// The processors whose emulator it works under; "*" is all.
-	emulated: [...string] | *[]
+	emulated?: [...string]
+	if kind != "interpreter" {
+		// Its file in the folder that `sanitize.suppressions` names.
+		suppressions: string | *"\(name).supp"
+	}
+
+	// For one that the compiler builds in: its name after -fsanitize=, and those of its single checks.
+	check?: string
+	parts?: [...string]
+	// What a compile without optimisation is raised to.
+	optimize?: string
+	// What its planted bug in C needs to build.
+	probeFlags?: [...string]
+	// How it shows in what was built past the wrapper.
+	evidence?: {
+		// Parts of the names in an object or a program that has it.
+		symbols: [...string]
+		// Text that only instrumented code has, since clang links a runtime's symbols into any program.
+		code?: [...string]
+		// The start of the names that instrumented code needs from the linker.
+		prefix?: string
+		// It leaves no trace in code that has nothing for it to do.
+		sparse?: true
+		// It changes no code, and so shows in programs alone.
+		linkOnly?: true
+	}
+	// For a runtime.
+	reports?: {
+		// The variable with its options.
+		variable: string
+		// What it calls itself in a report, and in a complaint.
+		banner:       string
+		shortBanner?: string
+		// The SUMMARY line names a report's kind better than its first line does.
+		kindInSummary?: true
+		// Options that specc needs to read its log.
+		logOptions?: string
+		// Options that keep a build going when one of its generators has a fault.
+		buildOptions?: string
+	}
+
+	// For a checker or a GPU tool: its command, before the spec's options.
+	program?: string
+	arguments?: [...string]
 	// The vendor whose GPUs it checks.
 	gpu?: string
 }
@@ -74,11 +133,6 @@ _byLabel: [for key in _byName {key}, "test.labels", "test.exclude-labels"]
 
 _stack: ["-fno-omit-frame-pointer", "-g"]
 _unix64: ["linux/amd64", "linux/arm64", "darwin"]
-
-_computeSanitizer: {
-	gpu: "nvidia"
-	compilers: {for name in ["gcc", "clang", "msvc", "rust", "go"] {(name): platforms: ["linux", "windows"]}}
-}
 
 catalog: {
 	defaultTarget: "ubuntu-24.04"
@@ -121,82 +175,112 @@ catalog: {
 		}
 	}
 
-	sanitizers: [string]: _sanitizer
-	sanitizers: {
-		asan: {
-			aliases: ["address"]
-			joins: ["ubsan", "lsan"]
-			_flags: ["-fsanitize=address", for flag in _stack {flag}]
-			compilers: {
-				gcc: {flags: _flags, platforms: ["linux"]}
-				clang: flags:         _flags
-				"apple-clang": flags: _flags
-				msvc: {flags: ["/fsanitize=address", "/Z7"], platforms: ["windows/amd64"]}
-				rust: {flags: ["-Zsanitizer=address"], platforms: _unix64, nightly: true}
-				go: {flags: ["-asan"], platforms: ["linux/amd64", "linux/arm64"]}
-			}
-			options: detect_stack_use_after_return: "1"
-			optionsOn: windows: detect_stack_use_after_return: "0"
-			// LeakSanitizer stops the world with ptrace, which qemu-user lacks.
-			optionsOn: emulated: detect_leaks: "0"
-			emulated: ["aarch64", "arm"]
+	// Where several runtimes share a program, the first one's options name the log.
+	sanitizers: [..._sanitizer]
+	sanitizers: [{
+		name: "asan", kind: "runtime", check: "address"
+		aliases: ["address"]
+		joins: ["lsan"]
+		implies: ["lsan"]
+		_flags: ["-fsanitize=address", for flag in _stack {flag}]
+		compilers: {
+			gcc: {flags: _flags, platforms: ["linux"]}
+			clang: flags:         _flags
+			"apple-clang": flags: _flags
+			msvc: {flags: ["/fsanitize=address", "/Z7"], platforms: ["windows/amd64"]}
+			rust: {flags: ["-Zsanitizer=address"], platforms: _unix64, nightly: true}
+			go: {flags: ["-asan"], platforms: ["linux/amd64", "linux/arm64"], cgo: true}
 		}
-		ubsan: {
-			aliases: ["undefined"]
-			joins: ["asan", "tsan", "lsan", "msan"]
-			_flags: ["-fsanitize=undefined", for flag in _stack {flag}]
-			compilers: {
-				gcc: {flags: _flags, platforms: ["linux"]}
-				clang: flags:         _flags
-				"apple-clang": flags: _flags
-			}
-			options: {halt_on_error: "1", print_stacktrace: "1"}
-			emulated: ["*"]
+		options: detect_stack_use_after_return: "1"
+		optionsOn: windows: detect_stack_use_after_return: "0"
+		// LeakSanitizer stops the world with ptrace, which qemu-user lacks.
+		optionsOn: emulated: detect_leaks: "0"
+		// CUDA's driver maps its memory there.
+		optionsOn: cuda: protect_shadow_gap: "0"
+		emulated: ["aarch64", "arm"]
+		evidence: {symbols: ["__asan_init", "__asan_version_mismatch", "__asan_report_"], code: ["asan.module_ctor"], prefix: "__asan_"}
+		reports: {variable: "ASAN_OPTIONS", banner: "AddressSanitizer", shortBanner: "ASan", kindInSummary: true, buildOptions: "detect_leaks=0"}
+	}, {
+		name: "lsan", kind: "runtime", check: "leak"
+		aliases: ["leak"]
+		_flags: ["-fsanitize=leak", for flag in _stack {flag}]
+		compilers: {
+			gcc: {flags: _flags, platforms: ["linux"]}
+			clang: {flags: _flags, platforms: ["linux", "darwin"]}
+			rust: {flags: ["-Zsanitizer=leak"], platforms: _unix64, nightly: true}
 		}
-		tsan: {
-			aliases: ["thread", "race"]
-			joins: ["ubsan"]
-			_flags: ["-fsanitize=thread", for flag in _stack {flag}]
-			compilers: {
-				gcc: {flags: _flags, platforms: ["linux"]}
-				clang: {flags: _flags, platforms: ["linux", "darwin"]}
-				"apple-clang": flags: _flags
-				rust: {flags: ["-Zsanitizer=thread"], platforms: _unix64, nightly: true}
-				go: {flags: ["-race"], platforms: ["linux/amd64", "linux/arm64", "darwin", "windows/amd64"]}
+		evidence: {symbols: ["__lsan_init", "__asan_init", "liblsan.so"], linkOnly: true}
+		reports: {variable: "LSAN_OPTIONS", banner: "LeakSanitizer", buildOptions: "detect_leaks=0"}
+	}, {
+		name: "tsan", kind: "runtime", check: "thread"
+		aliases: ["thread", "race"]
+		_flags: ["-fsanitize=thread", for flag in _stack {flag}]
+		compilers: {
+			gcc: {flags: _flags, platforms: ["linux"]}
+			clang: {flags: _flags, platforms: ["linux", "darwin"]}
+			"apple-clang": flags: _flags
+			rust: {
+				flags: ["-Zsanitizer=thread"], platforms: _unix64, nightly: true, rebuildsStd: true
+				// Without the option the test harness itself is reported, for the memcpy in its channel.
+				plainStd: {options: "ignore_interceptors_accesses=1", loss: "misses races in it and may report some that its locks prevent"}
 			}
-			options: second_deadlock_stack: "1"
+			go: {flags: ["-race"], platforms: ["linux/amd64", "linux/arm64", "darwin", "windows/amd64"], variable: "GORACE"}
 		}
-		lsan: {
-			aliases: ["leak"]
-			joins: ["asan", "ubsan"]
-			_flags: ["-fsanitize=leak", for flag in _stack {flag}]
-			compilers: {
-				gcc: {flags: _flags, platforms: ["linux"]}
-				clang: {flags: _flags, platforms: ["linux", "darwin"]}
-				rust: {flags: ["-Zsanitizer=leak"], platforms: _unix64, nightly: true}
-			}
+		options: second_deadlock_stack: "1"
+		optimize: "-O1"
+		probeFlags: ["-pthread"]
+		evidence: {symbols: ["__tsan_init", "__tsan_func_entry"], code: ["tsan.module_ctor"], prefix: "__tsan_"}
+		reports: {variable: "TSAN_OPTIONS", banner: "ThreadSanitizer", buildOptions: "halt_on_error=0:exitcode=0"}
+	}, {
+		name: "msan", kind: "runtime", check: "memory"
+		aliases: ["memory"]
+		compilers: {
+			clang: {flags: ["-fsanitize=memory", "-fsanitize-memory-track-origins", for flag in _stack {flag}], platforms: ["linux"]}
+			rust: {flags: ["-Zsanitizer=memory", "-Zsanitizer-memory-track-origins"], platforms: ["linux"], nightly: true, rebuildsStd: true}
+			go: {flags: ["-msan"], platforms: ["linux/amd64", "linux/arm64"], family: "clang", cgo: true}
 		}
-		msan: {
-			aliases: ["memory"]
-			joins: ["ubsan"]
-			compilers: {
-				clang: {flags: ["-fsanitize=memory", "-fsanitize-memory-track-origins", for flag in _stack {flag}], platforms: ["linux"]}
-				rust: {flags: ["-Zsanitizer=memory", "-Zsanitizer-memory-track-origins"], platforms: ["linux"], nightly: true}
-				go: {flags: ["-msan"], platforms: ["linux/amd64", "linux/arm64"], family: "clang"}
-			}
+		evidence: {symbols: ["__msan_init", "__msan_warning"], code: ["msan.module_ctor"], prefix: "__msan_"}
+		reports: {variable: "MSAN_OPTIONS", banner: "MemorySanitizer"}
+	}, {
+		name: "ubsan", kind: "runtime", check: "undefined"
+		aliases: ["undefined"]
+		joins: ["asan", "lsan", "tsan", "msan"]
+		parts: [
+			"alignment", "bool", "bounds", "builtin", "enum", "float-cast-overflow", "function", "integer",
+			"integer-divide-by-zero", "nonnull-attribute", "null", "object-size", "pointer-overflow", "return",
+			"returns-nonnull-attribute", "shift", "signed-integer-overflow", "unreachable", "vla-bound", "vptr",
+		]
+		_flags: ["-fsanitize=undefined", for flag in _stack {flag}]
+		compilers: {
+			gcc: {flags: _flags, platforms: ["linux"]}
+			clang: flags:         _flags
+			"apple-clang": flags: _flags
 		}
-		valgrind: compilers: {
+		options: {halt_on_error: "1", print_stacktrace: "1"}
+		emulated: ["*"]
+		evidence: {symbols: ["__ubsan_handle_"], code: ["-fsanitize=undefined"], prefix: "__ubsan_", sparse: true}
+		reports: {
+			variable:   "UBSAN_OPTIONS", banner:             "UndefinedBehaviorSanitizer", kindInSummary: true
+			logOptions: "report_error_type=1", buildOptions: "halt_on_error=0"
+		}
+	}, {
+		name: "valgrind", kind: "checker", program: "valgrind"
+		arguments: ["--leak-check=full", "--show-leak-kinds=definite", "--errors-for-leak-kinds=definite", "--num-callers=30"]
+		compilers: {
 			gcc: {flags: ["-g"], platforms: ["linux"]}
 			// Valgrind before 3.20 cannot read clang's DWARF 5.
 			clang: {flags: ["-gdwarf-4"], platforms: ["linux"]}
 			rust: platforms: ["linux"]
 		}
-		miri: compilers: rust: nightly: true
-		"cuda-memcheck":  _computeSanitizer
-		"cuda-racecheck": _computeSanitizer
-		"cuda-initcheck": _computeSanitizer
-		"cuda-synccheck": _computeSanitizer
-	}
+	}, {
+		name: "miri", kind: "interpreter"
+		compilers: rust: nightly: true
+	}, for tool in ["memcheck", "racecheck", "initcheck", "synccheck"] {
+		name: "cuda-\(tool)", kind: "gpu", gpu: "nvidia", program: "compute-sanitizer"
+		// --require-cuda-init stays on: without it, a failed test that never used CUDA exits 0.
+		arguments: ["--tool", tool, "--error-exitcode", "86"]
+		compilers: {for compiler in ["gcc", "clang", "msvc", "rust", "go"] {(compiler): platforms: ["linux", "windows"]}}
+	}]
 
 	// Where a folder has the markers of several, the first wins: a Makefile beside any other only calls it.
 	systems: [..._system]

@@ -132,7 +132,7 @@ package schemas
 	// Compilers: a built-in name such as `gcc`, `clang-18` or `rust-nightly`, or one from `toolchains`.
 	toolchain?: #Axis
 
-	// Checkers: `none`, `asan`, `ubsan`, `tsan`, `lsan` or `msan`, joined with `+`; `valgrind`, `miri`, or a `cuda-` tool.
+	// Checkers: `none`, a name such as `asan`, `tsan` or `valgrind`, or several joined with `+`, as in `asan+ubsan`.
 	sanitizer?: #Axis
 
 	// Machines: a label of GitHub's, a `qemu-` target, or one from `targets`.

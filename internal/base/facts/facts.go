@@ -11,7 +11,12 @@ import (
 //go:embed facts.json
 var factsJSON []byte
 
-var catalog = sync.OnceValue(func() (c struct{ Systems []System }) {
+type sections struct {
+	Sanitizers []Sanitizer
+	Systems    []System
+}
+
+var catalog = sync.OnceValue(func() (c sections) {
 	if err := json.Unmarshal(factsJSON, &c); err != nil {
 		panic(err) // it is part of specc itself
 	}

@@ -8,6 +8,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
 )
@@ -86,14 +87,22 @@ func (j *auditedJob) runsPrograms() bool {
 	return false
 }
 
-var exclusiveSanitizers = [][2]string{{"address", "thread"}, {"address", "memory"}, {"thread", "memory"}, {"leak", "thread"}, {"leak", "memory"}}
+// exclusivePair finds two names after -fsanitize= that no build can have together.
+func exclusivePair(checks []string) (first, second string, found bool) {
+	on := facts.SanitizersWhere(func(s facts.Sanitizer) bool { return s.Compiled() && slices.Contains(checks, s.Check) })
+	for i, sanitizer := range on {
+		if at := slices.IndexFunc(on[i:], sanitizer.Excludes); at >= 0 {
+			return sanitizer.Check, on[i+at].Check, true
+		}
+	}
+	return "", "", false
+}
 
 func auditExclusiveSanitizers(j *auditedJob) {
 	for _, set := range j.flagSets() {
 		for _, text := range j.variants(set.text) {
-			on := sanitizersIn(text)
-			if i := slices.IndexFunc(exclusiveSanitizers, func(pair [2]string) bool { return slices.Contains(on, pair[0]) && slices.Contains(on, pair[1]) }); i >= 0 {
-				j.Warnf(set.at, "exclusive-sanitizers", "the %s and %s sanitizers cannot be in one build", exclusiveSanitizers[i][0], exclusiveSanitizers[i][1]).
+			if first, second, found := exclusivePair(sanitizersIn(text)); found {
+				j.Warnf(set.at, "exclusive-sanitizers", "the %s and %s sanitizers cannot be in one build", first, second).
 					Hint = "give each a job, or a matrix value, of its own"
 			}
 		}

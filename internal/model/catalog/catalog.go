@@ -13,12 +13,11 @@ import (
 	"example.com/specc/schemas"
 )
 
-// Catalog is what specc knows about toolchains, sanitizers and targets.
+// Catalog is what specc knows about toolchains and targets. Package facts has the sections that the runner needs too.
 type Catalog struct {
 	DefaultTarget     string
 	DefaultToolchains map[string]string
 	Toolchains        map[string]json.RawMessage
-	Sanitizers        map[string]Sanitizer
 	Hosted            []Hosted
 	HostedExamples    []string
 	OSWords           map[string]string
@@ -35,25 +34,6 @@ type Toolchain struct {
 	plan.Toolchain
 	OS        []string
 	Versioned json.RawMessage
-}
-
-// Sanitizer is a checker, and where it works.
-type Sanitizer struct {
-	Aliases   []string
-	Joins     []string
-	Compilers map[string]Support
-	Options   map[string]string
-	OptionsOn map[string]map[string]string
-	Emulated  []string
-	GPU       string
-}
-
-// Support is how one compiler provides a sanitizer.
-type Support struct {
-	Flags     []string
-	Platforms []string
-	Nightly   bool
-	Family    string
 }
 
 // Hosted is a form of GitHub's own runner labels.

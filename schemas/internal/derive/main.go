@@ -83,7 +83,8 @@ func exportCatalog(path string) ([]byte, error) {
 // sharedFacts is the sections of the catalog that the runner reads too.
 func sharedFacts(catalog []byte) []byte {
 	var shared struct {
-		Systems json.RawMessage `json:"systems"`
+		Sanitizers json.RawMessage `json:"sanitizers"`
+		Systems    json.RawMessage `json:"systems"`
 	}
 	if err := json.Unmarshal(catalog, &shared); err != nil {
 		panic(err) // it has just been encoded

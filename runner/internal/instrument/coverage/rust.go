@@ -17,7 +17,7 @@ import (
 
 func instrumentRust(_ context.Context, d *workspace.Draft) error {
 	w := d.Workspace
-	if w.Cell.Sanitize.Has("miri") {
+	if facts.AnySanitizer(w.Cell.Sanitize.Has, facts.Interpreter.Is) {
 		return say.Error("miri interprets the tests and counts nothing; turn coverage off for its cells")
 	}
 	d.Env["LLVM_PROFILE_FILE"] = rawProfile(w)

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"example.com/specc/internal/base/argv"
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/files/glob"
 	"example.com/specc/runner/internal/format/finding"
@@ -150,7 +151,7 @@ func newParser(cell *plan.Cell, each func(finding.Report)) *finding.Parser {
 	switch checker, wraps := wrappingChecker(cell); {
 	case !wraps:
 		return finding.NewSanitizer(each)
-	case checker.Name == "valgrind":
+	case checker.Kind == facts.Checker:
 		return finding.NewValgrind(each)
 	default:
 		return finding.NewComputeSanitizer(checker.Name, each)

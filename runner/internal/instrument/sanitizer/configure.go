@@ -13,6 +13,7 @@ import (
 
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/base/owned"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
@@ -68,6 +69,11 @@ func loadState(w workspace.Workspace) (*state, error) {
 func Configure(_ context.Context, w workspace.Workspace) (workspace.Additions, error) {
 	if len(w.Cell.Sanitize.Tools) == 0 {
 		return workspace.Additions{}, nil
+	}
+	for _, name := range toolNames(w.Cell) {
+		if facts.SanitizerNamed(name).Name == "" {
+			return workspace.Additions{}, say.Errorf("this runner knows no sanitizer %q; run `specc generate`", name)
+		}
 	}
 	st, err := loadState(w)
 	if err != nil {
@@ -132,7 +138,7 @@ func flags(w workspace.Workspace, language facts.Language) []string {
 		}
 		defaults = append(defaults, catalogFlags(tool, language)...)
 		tuned = append(tuned, slices.DeleteFunc(w.Words(w.Cell.Sanitize.Tuning[tool.Name].Flags), func(flag string) bool {
-			return isCheckerFlag(tool.Name, flag)
+			return isCheckerFlag(facts.SanitizerNamed(tool.Name), flag)
 		})...)
 	}
 	return append(defaults, tuned...)
@@ -144,15 +150,15 @@ func configureFlags(d *workspace.Draft, st *state) {
 	if wrapper.DeviceASan(w) {
 		d.Added.CompilerFlags = append(d.Added.CompilerFlags, "-shared-libsan")
 	}
-	if len(d.Added.RustFlags) > 0 && needsInstrumentedStd(w.Cell) {
-		configureRustStd(d, st)
+	if tool, needs := needsInstrumentedStd(w.Cell); needs && len(d.Added.RustFlags) > 0 {
+		configureRustStd(d, st, tool)
 	}
 }
 
 // Needs lists the programs that the cell's checkers need beside its compilers.
 func Needs(w workspace.Workspace) []string {
-	if checker, wraps := wrappingChecker(w.Cell); wraps && checker.Name != "miri" {
-		return []string{checkerProgram(checker.Name)}
+	if checker, wraps := wrappingChecker(w.Cell); wraps && checker.Program != "" {
+		return []string{checker.Program}
 	}
 	return nil
 }

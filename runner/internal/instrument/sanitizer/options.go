@@ -14,36 +14,31 @@ import (
 	"example.com/specc/runner/plan"
 )
 
-// runtimes are the sanitizers that are linked into a program.
-var runtimes = []string{"asan", "lsan", "msan", "tsan", "ubsan"}
-
-// lenient keeps a build going when one of its generators has a fault.
-var lenient = map[string]string{
-	"asan": "detect_leaks=0", "lsan": "detect_leaks=0", "ubsan": "halt_on_error=0", "tsan": "halt_on_error=0:exitcode=0",
+// activeRuntimes lists the cell's runtimes, with those that they contain.
+func activeRuntimes(cell *plan.Cell) []facts.Sanitizer {
+	return facts.SanitizersWhere(func(tool facts.Sanitizer) bool { return tool.Kind == facts.Runtime && isActive(cell, tool.Name) })
 }
 
-func optionsVariable(name string) string { return strings.ToUpper(name) + "_OPTIONS" }
+func isActive(cell *plan.Cell, name string) bool { return provide(toolNames(cell), name) }
 
-// activeRuntimes adds LSan to ASan, which contains it.
-func activeRuntimes(cell *plan.Cell) []string {
-	return slices.DeleteFunc(slices.Clone(runtimes), func(name string) bool {
-		return !cell.Sanitize.Has(name) && (name != "lsan" || !cell.Sanitize.Has("asan"))
-	})
+// provide reports whether one of some sanitizers is the named one, or contains it.
+func provide(tools []string, name string) bool {
+	return slices.ContainsFunc(tools, func(tool string) bool { return facts.SanitizerNamed(tool).Provides(name) })
 }
 
 func configureRuntimes(d *workspace.Draft, st *state, now phase) error {
 	w := d.Workspace
-	for variable, name := range optionsVariables(w) {
+	for variable, tool := range optionsVariables(w) {
 		users, handedOn := st.Given[d.Env[variable]]
 		if !handedOn {
 			users = d.Env[variable]
 		}
-		if variable == optionsVariable(name) {
-			if err := mergeSuppressions(w, name, lastOption(users, "suppressions")); err != nil {
+		if variable == tool.Reports.Variable {
+			if err := mergeSuppressions(w, tool, lastOption(users, "suppressions")); err != nil {
 				return err
 			}
 		}
-		d.Env[variable] = runtimeOptions(w, name, now, users)
+		d.Env[variable] = runtimeOptions(w, tool, now, users)
 		st.Given[d.Env[variable]] = users
 	}
 	if w.Purpose == workspace.Testing {
@@ -53,13 +48,13 @@ func configureRuntimes(d *workspace.Draft, st *state, now phase) error {
 }
 
 // optionsVariables names the runtime that reads each variable.
-func optionsVariables(w workspace.Workspace) map[string]string {
-	readers := map[string]string{}
-	for _, name := range activeRuntimes(w.Cell) {
-		readers[optionsVariable(name)] = name
-	}
-	if w.Cell.Sanitize.Has("tsan") && w.Uses(facts.Go) {
-		readers["GORACE"] = "tsan"
+func optionsVariables(w workspace.Workspace) map[string]facts.Sanitizer {
+	readers := map[string]facts.Sanitizer{}
+	for _, tool := range activeRuntimes(w.Cell) {
+		readers[tool.Reports.Variable] = tool
+		if variable := tool.For(facts.Go).Variable; variable != "" && w.Uses(facts.Go) {
+			readers[variable] = tool
+		}
 	}
 	return readers
 }
@@ -75,21 +70,19 @@ func runtimeVariables(w workspace.Workspace) map[string]string {
 
 // runtimeOptions composes a runtime's options. The last of a name wins: the
 // catalog's, the spec's, the user's variable, and what the logs need.
-func runtimeOptions(w workspace.Workspace, name string, now phase, users string) string {
-	return joinOptions(joinOptions(settings(w, name)...), users, machinery(w, name, now))
+func runtimeOptions(w workspace.Workspace, tool facts.Sanitizer, now phase, users string) string {
+	return joinOptions(joinOptions(settings(w, tool.Name)...), users, machinery(w, tool, now))
 }
 
-func machinery(w workspace.Workspace, name string, now phase) string {
+func machinery(w workspace.Workspace, tool facts.Sanitizer, now phase) string {
 	// The name of the log says which program wrote it, for `expect`.
 	options := []string{option("log_path", logPrefix(w, now)), "log_exe_name=1", "print_summary=1"}
-	if file := suppressionsFile(w, name); file != "" {
+	if file := suppressionsFile(w, tool); file != "" {
 		options = append(options, option("suppressions", file))
 	}
-	if name == "ubsan" {
-		options = append(options, "report_error_type=1")
-	}
+	options = append(options, tool.Reports.LogOptions)
 	if now == building {
-		options = append(options, lenient[name])
+		options = append(options, tool.Reports.BuildOptions)
 	}
 	return joinOptions(options...)
 }

@@ -42,8 +42,8 @@ func probeAll(ctx context.Context, w workspace.Workspace, st *state) error {
 			return err
 		}
 	}
-	if checker, wraps := wrappingChecker(w.Cell); wraps && checker.Name != "valgrind" {
-		return checkInstalled(ctx, w, checker.Name)
+	if checker, wraps := wrappingChecker(w.Cell); wraps && checker.Kind != facts.Checker {
+		return checkInstalled(ctx, w, checker)
 	}
 	for _, p := range probes(w, st) {
 		if err := p.prove(ctx); err != nil {
@@ -86,7 +86,8 @@ func checkedBy(w workspace.Workspace, language facts.Language) []string {
 	}
 	var names []string
 	for _, tool := range w.Cell.Sanitize.Tools {
-		if len(catalogFlags(tool, language)) > 0 && slices.Contains(runtimes, tool.Name) || tool.Name == "valgrind" && language != facts.Go {
+		known := facts.SanitizerNamed(tool.Name)
+		if known.Compiled() && len(catalogFlags(tool, language)) > 0 || known.Kind == facts.Checker && language != facts.Go {
 			names = append(names, tool.Name)
 		}
 	}
@@ -99,6 +100,10 @@ type probe struct {
 	st       *state
 	language facts.Language
 	tools    []string
+}
+
+func (p *probe) has(test func(facts.Sanitizer) bool) bool {
+	return facts.AnySanitizer(func(name string) bool { return slices.Contains(p.tools, name) }, test)
 }
 
 func (p *probe) folder() owned.Folder { return probing.folder(p.w).Sub(string(p.language)) }
@@ -134,11 +139,16 @@ func (p *probe) prove(ctx context.Context) error {
 
 var machineNames = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}
 
-func (p *probe) build(ctx context.Context) (string, error) {
-	name := map[facts.Language]string{facts.C: "probe.c", facts.Rust: "probe.rs", facts.Go: "probe-cgo.go"}[p.language]
-	if p.language == facts.Go && slices.Contains(p.tools, "tsan") {
-		name = "probe-race.go"
+// probeSource names the file with a sanitizer's planted bug.
+func probeSource(tool facts.Sanitizer, language facts.Language) string {
+	if language == facts.Go && !tool.For(facts.Go).Cgo {
+		return "probe-race.go"
 	}
+	return map[facts.Language]string{facts.C: "probe.c", facts.Rust: "probe.rs", facts.Go: "probe-cgo.go"}[language]
+}
+
+func (p *probe) build(ctx context.Context) (string, error) {
+	name := probeSource(facts.SanitizerNamed(p.tools[0]), p.language) // go takes one sanitizer at a time
 	text, err := probeSources.ReadFile("assets/" + name + ".in")
 	if err != nil {
 		return "", err
@@ -158,18 +168,21 @@ func (p *probe) build(ctx context.Context) (string, error) {
 // it is the machine that is on trial.
 func (p *probe) buildCommand(source string) []string {
 	w, flags := p.w, flags(p.w, p.language)
+	if p.language == facts.C {
+		for _, name := range p.tools {
+			flags = slices.Concat(flags, []string{"-DPROBE_" + strings.ReplaceAll(name, "-", "_")}, facts.SanitizerNamed(name).ProbeFlags)
+		}
+	}
 	switch {
 	case p.language == facts.Go:
 		return slices.Concat([]string{"go", "build", "-ldflags=-w", "-buildvcs=false", "-o", p.program()}, flags, []string{source})
 	case p.language == facts.Rust:
-		if needsInstrumentedStd(w.Cell) {
+		if p.has(facts.Sanitizer.RebuildsStd) {
 			flags = append(flags, allowPlainStd)
 		}
 		return slices.Concat([]string{"rustc", "--edition=2021", "-Awarnings", source, "-o", p.program()}, flags)
 	case w.Family() == facts.MSVC:
 		return slices.Concat(cCompiler(w), []string{"/nologo", "/Od", source, "/Fe" + p.program()}, flags)
-	case slices.Contains(p.tools, "tsan"):
-		flags = append(flags, "-DPROBE_tsan", "-pthread")
 	case wrapper.DeviceASan(w):
 		flags = append(flags, "-shared-libsan")
 	}

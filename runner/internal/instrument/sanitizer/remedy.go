@@ -1,6 +1,7 @@
 package sanitizer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -81,7 +82,7 @@ func crashesAtRandom(w workspace.Workspace) bool {
 
 // noteBlindSpots says what a working sanitizer still does not check.
 func (p *probe) noteBlindSpots() {
-	if !p.w.Cell.Sanitize.Has("valgrind") && needsSymbolizer(p.w) && findSymbolizer(p.w) == "" {
+	if p.has(facts.Runtime.Is) && needsSymbolizer(p.w) && findSymbolizer(p.w) == "" {
 		p.w.Note("reports lack files and lines, and suppressions may not match: install llvm-symbolizer (apt-get install llvm)")
 	}
 	if !slices.Contains(p.tools, "asan") {
@@ -94,13 +95,13 @@ func (p *probe) noteBlindSpots() {
 }
 
 // checkInstalled stands in for the probe of a checker that takes far longer than a second to start.
-func checkInstalled(ctx context.Context, w workspace.Workspace, name string) error {
-	command, remedy := inProject(w, checkerProgram(name), "--version"), "it comes with the CUDA toolkit; put its bin folder on PATH"
-	if name == "miri" {
+func checkInstalled(ctx context.Context, w workspace.Workspace, checker facts.Sanitizer) error {
+	command, remedy := inProject(w, checker.Program, "--version"), "it comes with the CUDA toolkit; put its bin folder on PATH"
+	if checker.Kind == facts.Interpreter {
 		command, remedy = inProject(w, "cargo", "miri", "--version"), "rustup component add miri rust-src --toolchain nightly"
 	}
 	if output, err := combinedOutput(ctx, command); err != nil {
-		return say.Errorf("%s does not run: %w; %s", checkerProgram(name), withOutput(err, output), remedy)
+		return say.Errorf("%s does not run: %w; %s", cmp.Or(checker.Program, checker.Name), withOutput(err, output), remedy)
 	}
 	return nil
 }

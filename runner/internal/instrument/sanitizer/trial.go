@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/format/finding"
 	"example.com/specc/runner/internal/proc"
@@ -27,7 +28,7 @@ func (p *probe) runAll(ctx context.Context, prefix []string) (string, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, probeTimeout, say.Error("it hangs"))
 	defer cancel()
 	plants := slices.Concat([]string{""}, p.tools)
-	if slices.Contains(p.tools, "valgrind") {
+	if p.has(facts.Checker.Is) {
 		plants = p.tools // valgrind takes half a second to start, and the one report shows both
 	} else if crashesAtRandom(p.w) {
 		plants = append(plants, make([]string, 15)...)
@@ -58,13 +59,14 @@ type trial struct {
 func (p *probe) trial(prefix []string, plant string, logs owned.Folder) trial {
 	env, launch := p.w.Env.Copy(), p.w.Emulator()
 	log := logs.Path(logName)
-	if plant == "valgrind" {
-		launch = append(launcher(p.w, plant), "--read-inline-info=no", "--log-file="+strings.ReplaceAll(log, "%", "%%"))
+	if checker := facts.SanitizerNamed(plant); checker.Kind == facts.Checker {
+		launch = append(launcher(p.w, checker), "--read-inline-info=no", "--log-file="+strings.ReplaceAll(log, "%", "%%"))
 	}
-	for name, options := range runtimeVariables(p.w) {
+	for name, tool := range optionsVariables(p.w) {
+		options := env[name]
 		// Symbols, a core dump and Go's pause at exit each take longer than all the rest.
 		quick := "symbolize=0:abort_on_error=0"
-		if name == "GORACE" {
+		if name == tool.For(facts.Go).Variable {
 			quick = "atexit_sleep_ms=0"
 		}
 		env[name] = joinOptions(options, quick, option("log_path", log))

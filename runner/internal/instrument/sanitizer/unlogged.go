@@ -19,7 +19,8 @@ type unlogged struct {
 	// compiled and inObjects hold the base names of the sources in the journal, and in unlogged objects.
 	compiled, inObjects map[string]bool
 	project             map[string]string
-	anyUBSan            bool
+	// shown holds the sanitizers that some unlogged object shows.
+	shown map[string]bool
 }
 
 func (e *evidence) addUnlogged(w workspace.Workspace, compiles []wrapper.Compile) {
@@ -32,14 +33,16 @@ func (e *evidence) addUnlogged(w workspace.Workspace, compiles []wrapper.Compile
 	if found == nil {
 		return
 	}
-	all := unlogged{w: w, compiled: map[string]bool{}, inObjects: map[string]bool{}, project: projectSources(w)}
+	all := unlogged{w: w, compiled: map[string]bool{}, inObjects: map[string]bool{}, project: projectSources(w), shown: map[string]bool{}}
 	for _, compile := range compiles {
 		for _, source := range compile.Sources {
 			all.compiled[filepath.Base(source)] = true
 		}
 	}
 	for _, a := range found {
-		all.anyUBSan = all.anyUBSan || !a.linked && a.shows("ubsan")
+		for _, sanitizer := range facts.Sanitizers() {
+			all.shown[sanitizer.Name] = all.shown[sanitizer.Name] || !a.linked && a.shows(sanitizer.Evidence)
+		}
 		for _, name := range a.sources {
 			all.inObjects[name] = all.inObjects[name] || !a.linked
 		}
@@ -97,13 +100,17 @@ func (all unlogged) add(e *evidence, a *artifact) {
 }
 
 func (all unlogged) sanitizers(a *artifact) []string {
-	return slices.DeleteFunc(slices.Clone(runtimes), func(tool string) bool {
-		// UBSan leaves nothing in code that it has no reason to check. There, a
+	var names []string
+	for _, sanitizer := range facts.Sanitizers() {
+		// A sparse one leaves nothing in code that it has no reason to check. There, a
 		// neighbour with checks has to do, or a logged compile of the same source.
-		vouched := tool == "ubsan" && !a.linked &&
-			(all.anyUBSan || slices.ContainsFunc(a.sources, func(name string) bool { return all.compiled[name] }))
-		return !a.shows(tool) && !vouched
-	})
+		vouched := sanitizer.Evidence.Sparse && !a.linked &&
+			(all.shown[sanitizer.Name] || slices.ContainsFunc(a.sources, func(name string) bool { return all.compiled[name] }))
+		if vouched || a.shows(sanitizer.Evidence) {
+			names = append(names, sanitizer.Name)
+		}
+	}
+	return names
 }
 
 // binaries lists the objects, libraries and programs under a folder, less those of configure probes.

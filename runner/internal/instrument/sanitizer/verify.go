@@ -13,6 +13,7 @@ import (
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/toolchain/identity"
 	"example.com/specc/runner/internal/workspace"
+	"example.com/specc/runner/plan"
 )
 
 // Verify shows that the cell's code was built by its compiler with its
@@ -39,7 +40,7 @@ func Verify(ctx context.Context, w workspace.Workspace) error {
 		return err
 	}
 	if checker, wraps := wrappingChecker(w.Cell); wraps {
-		err = verifyChecker(w, st, checker.Name)
+		err = verifyChecker(w, st, checker)
 	} else {
 		err = verifyInstrumented(w, e)
 	}
@@ -104,7 +105,7 @@ func rightCompiler(ctx context.Context, w workspace.Workspace) func(facts.Langua
 func verifyInstrumented(w workspace.Workspace, e *evidence) error {
 	for _, tool := range toolNames(w.Cell) {
 		units := slices.DeleteFunc(slices.Clone(e.units), func(u unit) bool {
-			return !slices.Contains(checkedBy(w, u.language), tool) || u.language == facts.C && u.link != (tool == "lsan")
+			return !slices.Contains(checkedBy(w, u.language), tool) || u.language == facts.C && u.link != facts.SanitizerNamed(tool).Evidence.LinkOnly
 		})
 		if err := verifyTool(w, tool, units); err != nil {
 			return err
@@ -114,9 +115,7 @@ func verifyInstrumented(w workspace.Workspace, e *evidence) error {
 }
 
 func verifyTool(w workspace.Workspace, tool string, units []unit) error {
-	has := func(u unit) bool {
-		return slices.Contains(u.sanitizers, tool) || tool == "lsan" && slices.Contains(u.sanitizers, "asan")
-	}
+	has := func(u unit) bool { return provide(u.sanitizers, tool) }
 	// Of go's commands, it is the tests that count if there are any.
 	if slices.ContainsFunc(units, func(u unit) bool { return u.tests }) {
 		units = slices.DeleteFunc(units, func(u unit) bool { return u.language == facts.Go && !u.tests })
@@ -160,6 +159,12 @@ func whyNot(w workspace.Workspace, bypassed bool) error {
 	return say.Error("a flag turns the sanitizer off again")
 }
 
+func compilesIn(cell *plan.Cell) bool {
+	return facts.AnySanitizer(cell.Sanitize.Has, facts.Sanitizer.Compiled)
+}
+
+func isLinkOnly(tool facts.Sanitizer) bool { return tool.Evidence.LinkOnly }
+
 // noteBuild says how much was built, and by what.
 func noteBuild(w workspace.Workspace, e *evidence) {
 	nouns := map[facts.Language]string{facts.C: "object", facts.Rust: "crate", facts.Go: "go command"}
@@ -177,7 +182,7 @@ func noteBuild(w workspace.Workspace, e *evidence) {
 		tools := slices.DeleteFunc(toolNames(w.Cell), func(tool string) bool { return !slices.Contains(u.sanitizers, tool) })
 		if len(tools) > 0 {
 			key.how = say.Sprintf("instrumented with %s by %s", say.Own(strings.Join(tools, "+")), u.compilers[0])
-		} else if len(activeRuntimes(w.Cell)) > 0 && !w.Cell.Sanitize.Has("lsan") {
+		} else if compilesIn(w.Cell) && !facts.AnySanitizer(w.Cell.Sanitize.Has, isLinkOnly) {
 			key.how = say.Sprintf("%s, unchecked", key.how)
 		}
 		if counts[key]++; counts[key] == 1 {
@@ -198,7 +203,7 @@ func noteBuild(w workspace.Workspace, e *evidence) {
 // noteIdlePrograms tells of tests that ran something else than what was built.
 // It is no failure, since they may load a library into an interpreter.
 func noteIdlePrograms(w workspace.Workspace, e *evidence) {
-	hooked := hasHook && len(activeRuntimes(w.Cell)) > 0 && slices.ContainsFunc(e.units, func(u unit) bool { return u.link && u.logged })
+	hooked := hasHook && compilesIn(w.Cell) && slices.ContainsFunc(e.units, func(u unit) bool { return u.link && u.logged })
 	if hooked && !w.Result.Tests.BuildOnly && !w.Result.Tests.EmptyShard && !disk.Exists(startedMarker(w)) {
 		w.Note("the tests started no program that this cell linked: check that they run those in $SPECC_BUILD")
 	}

@@ -15,7 +15,7 @@ import (
 // Linux distributions package apart from clang.
 func (m *machine) needsClangRuntime() bool {
 	cell := m.Cell
-	instrumented := slices.ContainsFunc([]string{"asan", "ubsan", "tsan", "lsan", "msan"}, cell.Sanitize.Has)
+	instrumented := facts.AnySanitizer(cell.Sanitize.Has, facts.Sanitizer.Compiled)
 	return m.os == "linux" && m.Family() == facts.Clang && m.System().Language != facts.Rust && instrumented
 }
 

@@ -99,11 +99,11 @@ func (m *machine) missingRustParts(ctx context.Context) []rustPart {
 	if cross := cell.Target.Cross; cross != nil && cross.RustTarget != "" {
 		need(rustPart{"target", cross.RustTarget, "lib/rustlib/" + cross.RustTarget + "/lib", false})
 	}
-	miri := cell.Sanitize.Has("miri")
+	miri := facts.AnySanitizer(cell.Sanitize.Has, facts.Interpreter.Is)
 	if miri {
 		need(rustPart{"component", "miri", "bin/cargo-miri*", false})
 	}
-	if miri || cell.Sanitize.Has("tsan") || cell.Sanitize.Has("msan") {
+	if miri || facts.AnySanitizer(cell.Sanitize.Has, facts.Sanitizer.RebuildsStd) {
 		need(rustPart{"component", "rust-src", "lib/rustlib/src/rust/library", !miri})
 	}
 	if m.On.Coverage {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
@@ -47,9 +48,15 @@ func goEnviron(w *workspace.Draft) {
 			w.SetDefault("CGO_ENABLED", "1")
 		}
 	}
-	if mentions(w.Extras().GoFlags, "-race", "-asan", "-msan") {
+	if slices.ContainsFunc(w.Extras().GoFlags, needsCgo) {
 		w.Env["CGO_ENABLED"] = "1"
 	}
+}
+
+// needsCgo holds for the flag of a sanitizer, whose runtime is in C.
+func needsCgo(flag string) bool {
+	name, _, _ := strings.Cut(flag, "=")
+	return facts.GoSanitizer(name) != ""
 }
 
 // goArgs is the arguments of go build or go test, sorted by their place on its command line.

@@ -73,7 +73,7 @@ func (p *project) runTests(ctx context.Context, step testStep, retry Retry, inte
 	w := p.w
 	env := w.Env.Copy()
 	// What the compiler wrapper linked starts valgrind by itself, and so keeps its name.
-	intercept = intercept && (!w.Cell.Sanitize.Has("valgrind") || p.Language == facts.Go)
+	intercept = intercept && (!facts.AnySanitizer(w.Cell.Sanitize.Has, facts.Checker.Is) || p.Language == facts.Go)
 	if launcher := p.w.Extras().Launcher; intercept && len(launcher) > 0 && runtime.GOOS == "windows" {
 		w.Note("%s wraps only what a script starts through $SPECC_LAUNCHER on Windows", launcher[0])
 	} else if intercept && len(launcher) > 0 {

@@ -13,10 +13,8 @@ import (
 	"example.com/specc/internal/base/facts"
 )
 
-var goSanitizers = map[string]string{"-race": "tsan", "-asan": "asan", "-msan": "msan"}
-
 func goSanitizerFlags(flags []string) []string {
-	return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return goSanitizers[flag] == "" })
+	return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return facts.GoSanitizer(flag) == "" })
 }
 
 // addGo wraps the go command, since `go test` leaves no program to examine.
@@ -48,7 +46,7 @@ func (v invocation) goFlags(verb string, args, sanitizers []string) []string {
 	if verb == "test" && len(sanitizers) > 0 {
 		flags = append(flags, "-count=1") // a cached pass writes no report
 	}
-	usesDWARF := slices.Contains(sanitizers, "asan") || slices.Contains(sanitizers, "msan")
+	usesDWARF := slices.ContainsFunc(sanitizers, func(name string) bool { return facts.SanitizerNamed(name).For(facts.Go).Cgo })
 	if usesDWARF && !strings.Contains(v.env["GOFLAGS"], "-ldflags") {
 		flags = append(flags, "-ldflags=-s=false -w=false") // go strips a program that it only runs
 	}
@@ -88,7 +86,7 @@ func goSanitizersOn(args []string) []string {
 			break
 		}
 		flag, value, _ := strings.Cut(strings.Replace(arg, "--", "-", 1), "=")
-		if name := goSanitizers[flag]; name != "" {
+		if name := facts.GoSanitizer(flag); name != "" {
 			on = slices.DeleteFunc(on, func(other string) bool { return other == name })
 			if value != "false" && value != "0" {
 				on = append(on, name)
