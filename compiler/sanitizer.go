@@ -122,12 +122,18 @@ func onPlatform(platforms []string, os, arch string) bool {
 	})
 }
 
-// checkSanitizeKeys reports settings under a name that is no sanitizer's, which would never apply.
+// checkSanitizeKeys reports settings that would never apply, such as those under a name that is no sanitizer's.
 func (c *compiler) checkSanitizeKeys(written typed.Sanitize) {
 	for _, tuning := range written.Rest.Items {
 		if name := tuning.Key.Text; canonicalSanitizer(name) == "" {
 			problem := c.problems.Errorf(tuning.Key.Pos, "unknown-key", "%q is neither a key of sanitize nor one sanitizer's name", name)
 			problem.Suggest(name, append(shape.Keys("Sanitize"), knownSanitizers()...))
+		} else if facts.SanitizerNamed(canonicalSanitizer(name)).Kind == facts.Hardening {
+			for _, place := range []typed.Place{tuning.Options.Place, tuning.Suppressions.Place} {
+				if place.Key != nil {
+					c.problems.Errorf(place.Key.Pos, "unknown-key", "%s writes no reports, and so has no %s", name, place.Key.Text).Hint = "it takes only `flags`"
+				}
+			}
 		}
 	}
 }

@@ -43,10 +43,11 @@ _support: {
 _sanitizer: {
 	name: string
 	// runtime: the compiler builds it in, and it writes reports.
+	// hardening: the compiler builds it in, and it makes a bug harmless without a word.
 	// checker: a program in front of the project's, which writes reports.
 	// gpu: such a program, for the code that runs on a GPU.
 	// interpreter: it runs the tests in place of a build.
-	kind: "runtime" | "checker" | "gpu" | "interpreter"
+	kind: "runtime" | "hardening" | "checker" | "gpu" | "interpreter"
 	aliases?: [...string]
 	// The sanitizers that can share its build. One entry of a pair says so; all other pairs exclude each other.
 	joins?: [...string]
@@ -58,7 +59,7 @@ _sanitizer: {
 	optionsOn?: [string]: [string]: string
 	// The processors whose emulator it works under; "*" is all.
 	emulated?: [...string]
-	if kind != "interpreter" {
+	if kind != "interpreter" && kind != "hardening" {
 		// Its file in the folder that `sanitize.suppressions` names.
 		suppressions: string | *"\(name).supp"
 	}

@@ -8,6 +8,7 @@ type Kind string
 // The kinds of sanitizer.
 const (
 	Runtime     Kind = "runtime"
+	Hardening   Kind = "hardening"
 	Checker     Kind = "checker"
 	Interpreter Kind = "interpreter"
 	GPUTool     Kind = "gpu"
@@ -108,7 +109,7 @@ func GoSanitizer(flag string) string {
 func (k Kind) Is(s Sanitizer) bool { return s.Kind == k }
 
 // Compiled reports whether the compiler builds it into programs.
-func (s Sanitizer) Compiled() bool { return s.Kind == Runtime }
+func (s Sanitizer) Compiled() bool { return s.Kind == Runtime || s.Kind == Hardening }
 
 // For is how rustc or go provides it. C has an entry for each family instead.
 func (s Sanitizer) For(language Language) Support { return s.Compilers[string(language)] }

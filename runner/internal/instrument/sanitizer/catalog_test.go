@@ -30,6 +30,8 @@ func lacks(t *testing.T, tool facts.Sanitizer) (missing []string) {
 	case facts.Runtime:
 		need(tool.Reports.Variable != "", "`reports.variable`")
 		need(tool.Reports.Banner != "", "`reports.banner`")
+	case facts.Hardening:
+		need(tool.For(facts.Rust).Flags == nil && tool.For(facts.Go).Flags == nil, "a control in probe.go for other languages than C")
 	case facts.Checker:
 		need(tool.Program == "valgrind", "a launcher in checkers.go, and a reader of its log in format/finding")
 	case facts.GPUTool:

@@ -1,7 +1,7 @@
 // Package sanitizer makes a green cell mean that its checks ran.
 //
 // Configure points a step's programs at the cell's checkers and their logs.
-// Probe shows that the checker catches a planted bug on this machine. Collect
+// Probe shows that the checker works on a planted bug on this machine. Collect
 // reads the logs into findings, whatever became of exit codes and output.
 // Verify shows that the build was instrumented, by the right compiler.
 package sanitizer

@@ -22,8 +22,8 @@ import (
 var probeSources embed.FS
 
 // Probe shows that the cell's compilers are the right ones, and that each of
-// its sanitizers passes a clean program and catches a planted bug here. The
-// workspace has what Configure adds for testing or judging.
+// its sanitizers passes a clean program and catches a planted bug here, or
+// survives it. The workspace has what Configure adds for testing or judging.
 func Probe(ctx context.Context, w workspace.Workspace) error {
 	st, err := loadState(w)
 	if err != nil || st.Probed {
@@ -108,7 +108,19 @@ func (p *probe) has(test func(facts.Sanitizer) bool) bool {
 
 func (p *probe) folder() owned.Folder { return probing.folder(p.w).Sub(string(p.language)) }
 
-func (p *probe) program() string { return p.folder().Path("probe.exe") }
+// program is the probe, or with the name of a hardening its control, which is built without that.
+func (p *probe) program(without string) string {
+	if without != "" {
+		return p.folder().Path("without-" + without + ".exe")
+	}
+	return p.folder().Path("probe.exe")
+}
+
+func isHardening(name string) bool { return facts.SanitizerNamed(name).Kind == facts.Hardening }
+
+func (p *probe) hardenings() []string {
+	return slices.DeleteFunc(slices.Clone(p.tools), func(name string) bool { return !isHardening(name) })
+}
 
 func (p *probe) prove(ctx context.Context) error {
 	if p.language == facts.Rust {
@@ -117,8 +129,10 @@ func (p *probe) prove(ctx context.Context) error {
 		}
 	}
 	name := say.Own(strings.Join(p.tools, "+"))
-	if output, err := p.build(ctx); err != nil {
-		return p.fault(ctx, "a small program does not build with "+name, output, err)
+	for _, without := range slices.Concat([]string{""}, p.hardenings()) {
+		if output, err := p.build(ctx, without); err != nil {
+			return p.fault(ctx, "a small program does not build with "+name, output, err)
+		}
 	}
 	output, err := p.runAll(ctx, p.st.Prefix)
 	if err != nil && runtime.GOOS == "linux" && p.st.Prefix == nil {
@@ -132,9 +146,20 @@ func (p *probe) prove(ctx context.Context) error {
 	if err != nil {
 		return p.fault(ctx, name+" does not work on this machine", output, err)
 	}
-	p.w.Note("%s passed a clean %s probe and caught a planted bug", name, say.Own(p.language.Title()))
+	p.noteProof()
 	p.noteBlindSpots()
 	return nil
+}
+
+func (p *probe) noteProof() {
+	language := say.Own(p.language.Title())
+	if catchers := slices.DeleteFunc(slices.Clone(p.tools), isHardening); len(catchers) > 0 {
+		p.w.Note("%s passed a clean %s probe and caught a planted bug", say.Own(strings.Join(catchers, "+")), language)
+	}
+	for _, name := range p.hardenings() {
+		p.w.Note("%s passed a clean %s probe and survived a planted bug that is fatal without it", say.Own(name), language)
+		p.w.Note("%s finds no bugs: a pass shows only that the project works with it", say.Own(name))
+	}
 }
 
 var machineNames = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}
@@ -147,7 +172,7 @@ func probeSource(tool facts.Sanitizer, language facts.Language) string {
 	return map[facts.Language]string{facts.C: "probe.c", facts.Rust: "probe.rs", facts.Go: "probe-cgo.go"}[language]
 }
 
-func (p *probe) build(ctx context.Context) (string, error) {
+func (p *probe) build(ctx context.Context, without string) (string, error) {
 	name := probeSource(facts.SanitizerNamed(p.tools[0]), p.language) // go takes one sanitizer at a time
 	text, err := probeSources.ReadFile("assets/" + name + ".in")
 	if err != nil {
@@ -157,7 +182,10 @@ func (p *probe) build(ctx context.Context) (string, error) {
 	if err := p.folder().WriteFile(name, text); err != nil {
 		return "", err
 	}
-	command := inProject(p.w, p.buildCommand(source)...)
+	command := inProject(p.w, p.buildCommand(source, p.program(without))...)
+	if without != "" {
+		command.Args = append(command.Args, "-fno-sanitize="+facts.SanitizerNamed(without).Check)
+	}
 	if p.language == facts.C {
 		command.Dir = p.folder().Path() // cl.exe leaves its object where it runs
 	}
@@ -166,7 +194,7 @@ func (p *probe) build(ctx context.Context) (string, error) {
 
 // buildCommand uses the catalog's flags even with `instrument: false`, since
 // it is the machine that is on trial.
-func (p *probe) buildCommand(source string) []string {
+func (p *probe) buildCommand(source, program string) []string {
 	w, flags := p.w, flags(p.w, p.language)
 	if p.language == facts.C {
 		for _, name := range p.tools {
@@ -175,18 +203,18 @@ func (p *probe) buildCommand(source string) []string {
 	}
 	switch {
 	case p.language == facts.Go:
-		return slices.Concat([]string{"go", "build", "-ldflags=-w", "-buildvcs=false", "-o", p.program()}, flags, []string{source})
+		return slices.Concat([]string{"go", "build", "-ldflags=-w", "-buildvcs=false", "-o", program}, flags, []string{source})
 	case p.language == facts.Rust:
 		if p.has(facts.Sanitizer.RebuildsStd) {
 			flags = append(flags, allowPlainStd)
 		}
-		return slices.Concat([]string{"rustc", "--edition=2021", "-Awarnings", source, "-o", p.program()}, flags)
+		return slices.Concat([]string{"rustc", "--edition=2021", "-Awarnings", source, "-o", program}, flags)
 	case w.Family() == facts.MSVC:
-		return slices.Concat(cCompiler(w), []string{"/nologo", "/Od", source, "/Fe" + p.program()}, flags)
+		return slices.Concat(cCompiler(w), []string{"/nologo", "/Od", source, "/Fe" + program}, flags)
 	case wrapper.DeviceASan(w):
 		flags = append(flags, "-shared-libsan")
 	}
-	return slices.Concat(cCompiler(w), wrapper.TargetFlags(w.Cell), machineFlags(w.Env.Copy()), []string{"-w", source, "-o", p.program()}, flags)
+	return slices.Concat(cCompiler(w), wrapper.TargetFlags(w.Cell), machineFlags(w.Env.Copy()), []string{"-w", source, "-o", program}, flags)
 }
 
 // machineFlags picks from the user's flags those that choose a runtime. The

@@ -50,7 +50,7 @@ func (p *probe) fault(ctx context.Context, what say.Own, output string, err erro
 	fmt.Fprintln(p.w.Log, output)
 	compiler, _ := identify(ctx, p.w, facts.C, cCompiler(p.w)[0], "") // only for a package's name
 	advice := "this is a fault of the machine or of the sanitizer's settings, not of the code"
-	if remedy := remedyFor(output, err, crashesAtRandom(p.w)); remedy != "" {
+	if remedy := remedyFor(output, err, len(p.hardenings()) < len(p.tools) && crashesAtRandom(p.w)); remedy != "" {
 		advice = strings.ReplaceAll(remedy, "MAJOR", identity.Major(compiler.Version))
 	}
 	return say.Errorf("%s: %w; %s", what, withOutput(err, output), advice)
@@ -65,6 +65,8 @@ func remedyFor(output string, err error, highEntropy bool) string {
 	switch {
 	case errors.Is(err, errMissed):
 		return "look for a flag, an option or a suppression that turns it off, in `sanitize` and in variables such as ASAN_OPTIONS"
+	case errors.Is(err, errHarmed):
+		return "look for a flag that turns it off, in `sanitize` and in the toolchain's compiler"
 	case highEntropy:
 		return lowerEntropy
 	}
