@@ -16,6 +16,8 @@ func TestErrorsPointAtTheirCause(t *testing.T) {
 	for _, c := range []struct{ job, top, code, says string }{
 		{job: `matrix: {sanitizer: [tsan, »asna]}`, code: "unknown-sanitizer", says: `did you mean "asan"`},
 		{job: `matrix: {sanitizer: »asan+tsan}`, code: "exclusive-sanitizers", says: "asan and tsan"},
+		{job: `matrix: {toolchain: clang, sanitizer: »safestack+asan}`, code: "exclusive-sanitizers", says: "asan and safestack"},
+		{job: "matrix: {toolchain: clang, sanitizer: safestack}\nsanitize: {safestack: {»options: {a: 1}}}", code: "unknown-key", says: "safestack writes no reports"},
 		{job: `matrix: {toolchain: »calng-18}`, code: "unknown-toolchain", says: `"clang-18"`},
 		{job: `matrix: {target: »qemu-arch64}`, code: "unknown-target", says: `"qemu-aarch64"`},
 		{job: `matrix: {toolchain: [gcc-13, gcc-14], sanitizer: [asan, »msan]}`, code: "value-without-cell", says: "gcc has no msan"},

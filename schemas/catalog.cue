@@ -265,6 +265,12 @@ catalog: {
 			logOptions: "report_error_type=1", buildOptions: "halt_on_error=0"
 		}
 	}, {
+		name: "safestack", kind: "hardening", check: "safe-stack"
+		aliases: ["safe-stack"]
+		joins: ["ubsan"]
+		compilers: clang: {flags: ["-fsanitize=safe-stack", "-g"], platforms: ["linux/amd64", "linux/arm64"]}
+		evidence: {symbols: ["__safestack_unsafe_stack_ptr"], prefix: "__safestack_", sparse: true}
+	}, {
 		name: "valgrind", kind: "checker", program: "valgrind"
 		arguments: ["--leak-check=full", "--show-leak-kinds=definite", "--errors-for-leak-kinds=definite", "--num-callers=30"]
 		compilers: {
