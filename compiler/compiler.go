@@ -60,6 +60,8 @@ type compiler struct {
 	// used holds those that a local run must evaluate.
 	used      map[string]*expr.Node
 	platforms map[string]bool
+	// defined indexes the toolchains and the targets, by axis and name.
+	defined map[[2]string]*tree.Node
 	// overlong says that a chain of `like` has been refused for its length.
 	overlong bool
 }

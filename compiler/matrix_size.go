@@ -34,7 +34,7 @@ func (j *jobCompiler) runnerChooses(rows []*row) bool {
 	// Resolving a row costs as much as it is wide, so each is cut down to what its traits can read.
 	reads := newMatrixReads(j.compiler)
 	reads.holder(j.node.Without("matrix", "steps", "env"))
-	reads.expressions(tree.NewList(j.spec.Root.Get("toolchains"), j.spec.Root.Get("targets")), &reads.used)
+	reads.expressions(tree.NewList(j.definitions(toolchainAxis), j.definitions(targetAxis)), &reads.used)
 	return slices.ContainsFunc(rows, func(r *row) bool {
 		narrow := tree.NewMap()
 		for _, pair := range r.values.Pairs {

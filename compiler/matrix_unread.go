@@ -116,6 +116,10 @@ func mentions(values []*tree.Node, text, typed string) bool {
 	return tree.NewList(values...).Search(parts...) != nil
 }
 
+func cCompilerOf(name string) string {
+	return strings.Replace(strings.Replace(name, "clang++", "clang", 1), "g++", "gcc", 1)
+}
+
 func useTypedAxis(typed, name string) string {
 	return fmt.Sprintf("specc picks a cell's %s by the key `%[1]s`; use that in place of %q", typed, name)
 }
@@ -151,10 +155,10 @@ func (u *unread) typedAxisOf(key, value string) string {
 		return sanitizerAxis
 	}
 	switch {
-	case u.spec.Root.Get("toolchains", value) != nil, isToolchain(strings.NewReplacer("clang++", "clang", "g++", "gcc").Replace(word)),
+	case u.definition(toolchainAxis, value) != nil, isToolchain(cCompilerOf(word)),
 		isToolchain(strings.ToLower(key) + "-" + word):
 		return toolchainAxis
-	case u.spec.Root.Get("targets", value) != nil, known.Targets[word] != nil, hosted:
+	case u.definition(targetAxis, value) != nil, known.Targets[word] != nil, hosted:
 		return targetAxis
 	}
 	return ""

@@ -29,7 +29,7 @@ type target struct {
 // may be `like` the built-in target that it shadows.
 func (r resolver) targetLayers(name *tree.Node, within []string) ([]*tree.Node, bool) {
 	known, definitions := catalog.Get(), r.top.Targets.Node
-	definition := definitions.Get(name.Text)
+	definition := r.definition(targetAxis, name.Text)
 	if definition != nil && !slices.Contains(within, name.Text) {
 		var layers []*tree.Node
 		for _, like := range r.resolve(definition.Get("like")).Each() {

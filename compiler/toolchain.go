@@ -27,7 +27,7 @@ type toolchain struct {
 // toolchain resolves a name. A definition may shadow a built-in toolchain and
 // still be `like` it, so within lists the definitions that are being resolved.
 func (r resolver) toolchain(name *tree.Node, within []string) (toolchain, bool) {
-	definition := r.top.Toolchains.Node.Get(name.Text)
+	definition := r.definition(toolchainAxis, name.Text)
 	if definition == nil || slices.Contains(within, name.Text) {
 		entry, ok := catalog.Get().Toolchain(name.Text)
 		if !ok {

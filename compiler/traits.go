@@ -74,6 +74,19 @@ func (c *compiler) definitions(axis string) *tree.Node {
 	return c.top.Targets.Node
 }
 
+// definition is nil for a name that the spec does not define.
+func (c *compiler) definition(axis, name string) *tree.Node {
+	if c.defined == nil {
+		c.defined = map[[2]string]*tree.Node{}
+		for _, axis := range []string{toolchainAxis, targetAxis} {
+			for _, pair := range c.definitions(axis).Entries() {
+				c.defined[[2]string{axis, pair.Key.Text}] = pair.Value
+			}
+		}
+	}
+	return c.defined[[2]string{axis, name}]
+}
+
 // tooManyLayers bounds the work of `like`, which can double with each definition.
 func (c *compiler) tooManyLayers(like *tree.Node, layers int) bool {
 	const most = 50

@@ -49,6 +49,9 @@ var growingMatrices = []matrixShape{
 	{"distinct-keys", 1500, "", func(n int) string { return "a: [x, y]\ninclude:\n" + each(0, n, "- {k#: x}\n") }, ""},
 	{"warnings", 1500, "", func(n int) string { return axis("a", 200, "value#") + "exclude:\n" + each(0, n, "- {a: walue#}\n") }, "unused-exclude"},
 	{"errors", 600, "", func(n int) string { return each(0, n, "a#: [x]\n") + "exclude:\n" + each(0, n, "- {b#: x}\n") }, "unknown-axis"},
+	{"one-line", 1000, "", func(n int) string {
+		return "a: [x]\nexclude: [" + each(0, n, "{a: 'v# ${{ foo }} ${{ bar }}'}, ") + "]\n"
+	}, "expression-not-allowed"},
 	{"ids", 1500, "shards: 1", func(n int) string { return square + "include:\n" + each(0, n, "- {id: v#}\n") }, "conflicting-ids"},
 	{"pairwise-long-axis", 1000, pairwise, func(n int) string {
 		return axis("a", n, "v#") + axis("b", 10, "v#") + "exclude:\n" + each(4, n, "- {a: v#}\n")
@@ -128,13 +131,16 @@ func BenchmarkTenTimesTheMatrix(b *testing.B) {
 			}
 			b.Run(kind+"/"+shape.name, func(b *testing.B) {
 				var times, bytes []float64
+				// Numbers get longer, so the text grows by a little more than ten times.
+				size := func(n int) float64 { return float64(len(shape.write(n))) }
+				toTen := 10 * size(shape.n) / size(10*shape.n)
 				for b.Loop() {
 					smallTime, smallBytes := shape.cost(b, shape.n, kind == "plain")
 					largeTime, largeBytes := shape.cost(b, 10*shape.n, kind == "plain")
 					times, bytes = append(times, largeTime/smallTime), append(bytes, largeBytes/smallBytes)
 				}
-				b.ReportMetric(medianOf(times), "time-ratio")
-				b.ReportMetric(medianOf(bytes), "memory-ratio")
+				b.ReportMetric(toTen*medianOf(times), "time-ratio")
+				b.ReportMetric(toTen*medianOf(bytes), "memory-ratio")
 			})
 		}
 	}

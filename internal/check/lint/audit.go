@@ -39,9 +39,9 @@ type auditedJob struct {
 	*diag.List
 	spec.Job
 	root    *tree.Node
-	rows    []*tree.Node // the matrix's; nil when there is none or it is computed
+	rows    []*strategy.Row // the matrix's; nil when there is none or it is computed
 	scripts []*script
-	found   map[string]bool // what mentions has answered
+	found   map[string]bool // what mentions and sets have answered
 }
 
 func audit(root *tree.Node, job spec.Job, faults *diag.List) {
@@ -74,9 +74,11 @@ func (j *auditedJob) mentions(parts ...string) bool {
 
 // sets is mentions for what stands outside the scripts, and so may reach any command.
 func (j *auditedJob) sets(step *tree.Node, parts ...string) bool {
-	return slices.ContainsFunc([]*tree.Node{j.root.Get("env"), j.Node.Get("env"), j.Node.Get("strategy"), step.Get("env")}, func(n *tree.Node) bool {
-		return n.Search(parts...) != nil
-	})
+	question := "sets\n" + strings.Join(parts, "\n")
+	if _, asked := j.found[question]; !asked {
+		j.found[question] = tree.NewList(j.root.Get("env"), j.Node.Get("env"), j.Node.Get("strategy")).Search(parts...) != nil
+	}
+	return j.found[question] || step.Get("env").Search(parts...) != nil
 }
 
 // variants is a text as each row of the matrix has it, with other expressions left out.

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"example.com/specc/internal/matrix/strategy"
-	"example.com/specc/internal/syntax/tree"
 )
 
 var (
@@ -44,7 +43,7 @@ func auditMatrixSize(j *auditedJob) {
 	}
 }
 
-func sharedName(template string, rows []*tree.Node) (name string, shared bool) {
+func sharedName(template string, rows []*strategy.Row) (name string, shared bool) {
 	seen, known := map[string]bool{}, true
 	for _, row := range rows {
 		name = strategy.Fill(template, row, func(source string) string {

@@ -92,7 +92,7 @@ func (m *sourceMap) locate(finding *actionlint.Error) (e entry, offset int) {
 // follow in its scalar. It reports whether it changed the text.
 func (m *sourceMap) hide(findings []*actionlint.Error) (changed bool) {
 	const opening = "${{"
-	lines := bytes.SplitAfter(m.text, []byte("\n"))
+	lines, starts := bytes.SplitAfter(m.text, []byte("\n")), map[int][]int{}
 	for _, finding := range findings {
 		e, offset := m.locate(finding)
 		seen := strings.Count(e.node.Text[:offset], opening)
@@ -100,7 +100,10 @@ func (m *sourceMap) hide(findings []*actionlint.Error) (changed bool) {
 			continue
 		}
 		number := e.written.Line - 1
-		rest := lines[number][len(string(bytes.Runes(lines[number])[:e.written.Column-1])):]
+		if starts[number] == nil {
+			starts[number] = tree.CharacterStarts(string(lines[number]))
+		}
+		rest := lines[number][starts[number][e.written.Column-1]:]
 		for m.hidden[e.written] < seen {
 			if i := bytes.Index(rest, []byte(opening)); i >= 0 {
 				rest[i], changed = '_', true

@@ -68,14 +68,14 @@ func namesOf(id string, job *tree.Node) (names []string) {
 		// Whether the values that an include adds are shown is not documented.
 		axes := row.Without()
 		axes.Pairs = slices.DeleteFunc(axes.Pairs, func(pair tree.Pair) bool { return !isAxis[pair.Key.Text] })
-		for _, shown := range []*tree.Node{axes, row} {
+		for _, shown := range []*tree.Node{axes, row.Node} {
 			names = append(names, name+" ("+strings.Join(scalars(shown), ", ")+")")
 		}
 	}
 	return names
 }
 
-func fill(text string, row *tree.Node) string {
+func fill(text string, row *strategy.Row) string {
 	return strategy.Fill(text, row, func(string) string { return unknown })
 }
 

@@ -28,13 +28,23 @@ func fold(text string) string {
 		for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
 			least = min(least, other)
 		}
+		if least <= unicode.MaxASCII {
+			return unicode.ToLower(least) // most text then needs no copy
+		}
 		return least
 	}, text)
 }
 
+// Row is one job of a matrix.
+type Row struct {
+	*tree.Node
+	// folded indexes the mappings that Fill has looked into.
+	folded map[*tree.Node]map[string]*tree.Node
+}
+
 // Rows lists a matrix's combinations. They are not known when an expression
 // computes the matrix, one of its axes or one of its rows.
-func Rows(node *tree.Node) (rows []*tree.Node, known bool) {
+func Rows(node *tree.Node) (rows []*Row, known bool) {
 	include, exclude := node.Get("include").Each(), node.Get("exclude").Each()
 	if !node.IsMap() || len(include)+len(exclude) > maxRows || slices.ContainsFunc(slices.Concat(include, exclude), (*tree.Node).IsScalar) {
 		return nil, false
@@ -47,8 +57,9 @@ func Rows(node *tree.Node) (rows []*tree.Node, known bool) {
 	m := matrix.New(axes, include, exclude, asGitHub)
 	choices, _ := m.Product(nil, maxRows) // axesOf has bounded it
 	expanded, known := m.Rows(choices, maxValues)
+	folded := map[*tree.Node]map[string]*tree.Node{}
 	for _, row := range expanded {
-		rows = append(rows, cmp.Or(row.Entry, row.Values))
+		rows = append(rows, &Row{cmp.Or(row.Entry, row.Values), folded})
 	}
 	return rows, known
 }
@@ -66,7 +77,7 @@ func axesOf(node *tree.Node) (axes []matrix.Axis, known bool) {
 
 // Fill puts a row's values in the place of each ${{ matrix.KEY }}. What other
 // returns takes the place of any other expression.
-func Fill(text string, row *tree.Node, other func(source string) string) string {
+func Fill(text string, row *Row, other func(source string) string) string {
 	var filled strings.Builder
 	for _, part := range expr.Split(text) {
 		key, ofMatrix := strings.CutPrefix(part.Text, "matrix.")
@@ -74,7 +85,7 @@ func Fill(text string, row *tree.Node, other func(source string) string) string 
 		case !part.Expression:
 			filled.WriteString(part.Text)
 		case ofMatrix && row != nil && !strings.ContainsAny(key, " []()|&=!<>*"):
-			filled.WriteString(Fill(lookUp(row, key).Seen(), nil, other))
+			filled.WriteString(Fill(row.lookUp(key).Seen(), nil, other))
 		default:
 			filled.WriteString(other(part.Text))
 		}
@@ -83,13 +94,16 @@ func Fill(text string, row *tree.Node, other func(source string) string) string 
 }
 
 // lookUp follows a dotted path whatever its case, as expressions do.
-func lookUp(n *tree.Node, path string) *tree.Node {
+func (r *Row) lookUp(path string) *tree.Node {
+	n := r.Node
 	for key := range strings.SplitSeq(path, ".") {
-		i := slices.IndexFunc(n.Entries(), func(pair tree.Pair) bool { return strings.EqualFold(pair.Key.Text, key) })
-		if i < 0 {
-			return nil
+		if r.folded[n] == nil {
+			r.folded[n] = map[string]*tree.Node{}
+			for _, pair := range slices.Backward(n.Entries()) {
+				r.folded[n][fold(pair.Key.Text)] = pair.Value
+			}
 		}
-		n = n.Pairs[i].Value
+		n = r.folded[n][fold(key)]
 	}
 	return n
 }

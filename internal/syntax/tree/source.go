@@ -1,7 +1,9 @@
 package tree
 
 import (
+	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -12,14 +14,35 @@ import (
 type source struct {
 	file  string
 	lines []string
+	// starts holds where each character of a line starts, by the line's number.
+	// A whole matrix may stand on one line, with thousands of places to find.
+	starts sync.Map
+}
+
+func (s *source) characters(number int) []int {
+	if starts, ok := s.starts.Load(number); ok {
+		return starts.([]int)
+	}
+	starts := CharacterStarts(s.lines[number-1])
+	s.starts.Store(number, starts)
+	return starts
+}
+
+// CharacterStarts lists the byte at which each character starts, and then the text's length.
+func CharacterStarts(text string) []int {
+	starts := make([]int, 0, len(text)+1)
+	for i := range text {
+		starts = append(starts, i)
+	}
+	return append(starts, len(text))
 }
 
 func (s *source) start() diag.Pos { return diag.Pos{File: s.file, Line: 1, Column: 1} }
 
 // span is the place of some bytes of a line.
 func (s *source) span(number, from, to int) diag.Pos {
-	line := s.lines[number-1]
-	return diag.Pos{File: s.file, Line: number, Column: 1 + utf8.RuneCountInString(line[:from]), Width: utf8.RuneCountInString(line[from:to])}
+	before, _ := slices.BinarySearch(s.characters(number), from)
+	return diag.Pos{File: s.file, Line: number, Column: 1 + before, Width: utf8.RuneCountInString(s.lines[number-1][from:to])}
 }
 
 // wholeLine is the place of a line, less the blanks around it.
@@ -66,12 +89,8 @@ func (n *Node) At(from, to int) diag.Pos {
 
 // bodyStart finds the line and byte where a scalar's own characters begin.
 func (n *Node) bodyStart() (number, offset int) {
-	line := n.source.lines[n.Pos.Line-1]
-	rest := line
-	for range n.Pos.Column - 1 {
-		_, size := utf8.DecodeRuneInString(rest)
-		rest = rest[size:]
-	}
+	line, starts := n.source.lines[n.Pos.Line-1], n.source.characters(n.Pos.Line)
+	rest := line[starts[min(max(n.Pos.Column, 1), len(starts))-1]:]
 	for strings.HasPrefix(rest, "&") || strings.HasPrefix(rest, "!") {
 		_, rest, _ = strings.Cut(rest, " ")
 		rest = strings.TrimLeft(rest, " ")
