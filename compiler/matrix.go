@@ -21,7 +21,7 @@ var asWritten = matrix.Comparison{Lenient: true, Scalar: func(axis string, scala
 
 // readMatrix reads the job's `matrix`, less the values that are refused.
 func (j *jobCompiler) readMatrix() *matrix.Matrix {
-	node := j.node.Get("matrix")
+	node := j.written.Matrix.Node
 	written := node.Without("include", "exclude")
 	var axes []matrix.Axis
 	for _, pair := range written.Pairs {

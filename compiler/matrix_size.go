@@ -25,7 +25,7 @@ func (j *jobCompiler) rowsFit(rows []*row) bool {
 	if least <= maxRowBytes || j.runnerChooses(rows) {
 		return true
 	}
-	j.failf(j.node.Entry("matrix").Key, "limit", "the cells of this matrix would take the workflow past GitHub's limit of 500 KB").Hint = tooManyValues
+	j.failf(j.written.Matrix.Key, "limit", "the cells of this matrix would take the workflow past GitHub's limit of 500 KB").Hint = tooManyValues
 	return false
 }
 

@@ -30,7 +30,7 @@ type product struct {
 func (j *jobCompiler) product(m *matrix.Matrix) *product {
 	p := &product{Matrix: m, job: j, open: map[string]bool{}, conflicts: map[string]string{}}
 	deciding := slices.Clone(typedAxes)
-	for _, node := range []*tree.Node{j.node.Get("runs-on"), j.node.Get("project", "system"), j.node.Get("project")} {
+	for _, node := range []*tree.Node{j.written.RunsOn.Node, j.written.Project.System.Node} {
 		if !node.IsMap() {
 			deciding = append(deciding, j.matrixKeysIn(node)...)
 		}

@@ -35,7 +35,7 @@ func (r *row) id() string {
 // rows expands the job's matrix. It returns none after an error that leaves no sense in going on.
 func (j *jobCompiler) rows() []*row {
 	m := j.readMatrix()
-	j.plan.Axes = matrixKeys(j.node.Get("matrix"))
+	j.plan.Axes = matrixKeys(j.written.Matrix.Node)
 	p := j.product(m)
 	choices, notOn, ok := j.combine(p)
 	if !ok {
@@ -58,7 +58,7 @@ func (j *jobCompiler) rows() []*row {
 	j.checkEveryValueRuns(p, rows)
 	j.checkIDs(j.checkRenames(p, rows))
 	if len(rows) == 0 && !j.broken {
-		j.failf(j.node.Entry("matrix").Key, "empty-matrix", "this matrix leaves no cell")
+		j.failf(j.written.Matrix.Key, "empty-matrix", "this matrix leaves no cell")
 	}
 	shards := j.shard(rows)
 	if len(shards) > len(rows) && !j.rowsFit(shards) {
@@ -83,7 +83,7 @@ func (j *jobCompiler) combine(p *product) (choices [][]int, notOn [][]string, ok
 		}
 	}
 	if !ok {
-		problem := j.failf(j.node.Entry("matrix").Key, "too-many-cells",
+		problem := j.failf(j.written.Matrix.Key, "too-many-cells",
 			"this matrix has %s combinations, and GitHub runs at most %d cells in a job", p.size(), maxCells)
 		problem.Hint = "set `combine: pairwise`, or split the job"
 		if always {
@@ -104,11 +104,11 @@ func (j *jobCompiler) combine(p *product) (choices [][]int, notOn [][]string, ok
 func (j *jobCompiler) include(p *product, choices [][]int) ([]*row, bool) {
 	expanded, ok := p.Rows(choices, maxAddedValues)
 	if !ok {
-		j.failf(j.node.Entry("matrix").Key, "limit", "this matrix passes the limit of 1,000,000 values that include adds to its cells").Hint = tooManyValues
+		j.failf(j.written.Matrix.Key, "limit", "this matrix passes the limit of 1,000,000 values that include adds to its cells").Hint = tooManyValues
 		return nil, false
 	}
 	if len(expanded) > maxCells {
-		j.failf(j.node.Entry("matrix").Key, "too-many-cells", "with its include this matrix passes the %d cells that GitHub runs in a job", maxCells).
+		j.failf(j.written.Matrix.Key, "too-many-cells", "with its include this matrix passes the %d cells that GitHub runs in a job", maxCells).
 			Hint = "split the job"
 		return nil, false
 	}

@@ -71,9 +71,8 @@ func Stop(w workspace.Workspace, engine string) proc.Command {
 	return proc.Command{Args: []string{engine, "rm", "--force", name(w)}, Dir: w.Root, Env: w.Env.Copy()}
 }
 
-// Remove stops the cell's container, and hands
-// the files that it wrote to the user. before is ForeignFiles from before the
-// run, which stay as they are. It works when ctx has ended, too.
+// Remove stops the cell's container, and hands the files that it wrote to the user.
+// before is ForeignFiles from before the run, which stay as they are. It works when ctx has ended, too.
 func Remove(ctx context.Context, w workspace.Workspace, engine string, before []string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*engineTimeout)
 	defer cancel()
