@@ -48,9 +48,9 @@ func checkRustStd(w workspace.Workspace, st *state) error {
 	switch plain := tool.For(facts.Rust).PlainStd; {
 	case st.BuildStd || !needs || !w.On.Instrument:
 	case plain == nil:
-		return say.Errorf("%s needs an instrumented standard library, which is built from its source: "+remedy, say.Own(tool.Name))
+		return say.Errorf("%s needs an instrumented standard library, which is built from its source: %s", say.Own(tool.Name), say.Own(remedy))
 	default:
-		w.Note("the standard library is not instrumented, so %s %s: %s", say.Own(tool.Name), say.Own(plain.Loss), remedy)
+		w.Note("the standard library is not instrumented, so %s %s: %s", say.Own(tool.Name), say.Own(plain.Loss), say.Own(remedy))
 	}
 	return nil
 }
