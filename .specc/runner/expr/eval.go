@@ -3,6 +3,7 @@ package expr
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 )
@@ -40,7 +41,7 @@ func (n *Node) eval(scope Scope) (any, error) {
 	case "literal":
 		return n.Value, nil
 	case "context":
-		return scope.Contexts[n.Name], nil
+		return scope.named(n.Name), nil
 	case "index", "filter":
 		return n.access(scope)
 	case "&&", "||":
@@ -49,6 +50,9 @@ func (n *Node) eval(scope Scope) (any, error) {
 			return left, err
 		}
 		return n.Args[1].Eval(scope)
+	}
+	if n.Op == "call" && n.Name == "case" && scope.Functions[n.Name] == nil {
+		return firstCase(n.Args, scope)
 	}
 	args := make([]any, len(n.Args))
 	for i, arg := range n.Args {
@@ -67,6 +71,17 @@ func (n *Node) eval(scope Scope) (any, error) {
 		return call(n.Name, args)
 	}
 	return relate(n.Op, args[0], args[1])
+}
+
+// named is a context, or one of the two numbers that are written as names, and that no JSON can hold.
+func (s Scope) named(name string) any {
+	switch name {
+	case "nan":
+		return math.NaN()
+	case "infinity":
+		return math.Inf(1)
+	}
+	return s.Contexts[name]
 }
 
 func relate(op string, left, right any) (any, error) {
@@ -141,6 +156,9 @@ func child(value, key any) (any, bool) {
 			return v[int(i)], true
 		}
 	case map[string]any:
+		if !primitive(key) {
+			break
+		}
 		wanted := String(key)
 		if found, ok := v[wanted]; ok {
 			return found, true

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,7 +11,7 @@ import (
 )
 
 var leastArguments = map[string]int{
-	"contains": 2, "startswith": 2, "endswith": 2, "format": 1, "join": 1, "tojson": 1, "fromjson": 1, "case": 3,
+	"contains": 2, "startswith": 2, "endswith": 2, "format": 1, "join": 1, "tojson": 1, "fromjson": 1,
 }
 
 // call runs the functions whose result depends on their arguments alone.
@@ -41,19 +42,13 @@ func call(name string, args []any) (any, error) {
 		return join(args), nil
 	case "tojson":
 		return toJSON(args[0])
-	case "fromjson":
-		var value any
-		if err := json.Unmarshal([]byte(String(args[0])), &value); err != nil {
-			return nil, fmt.Errorf("fromJSON: %w", err)
-		}
-		return value, nil
 	}
-	return firstCase(args)
+	return fromJSON(String(args[0]))
 }
 
 func matchText(match func(text, part string) bool, args []any) bool {
 	return primitive(args[0]) && primitive(args[1]) &&
-		match(strings.ToUpper(String(args[0])), strings.ToUpper(String(args[1])))
+		match(upper(String(args[0])), upper(String(args[1])))
 }
 
 func format(layout string, args []any) (string, error) {
@@ -108,18 +103,29 @@ func toJSON(value any) (string, error) {
 	return strings.TrimSuffix(out.String(), "\n"), err
 }
 
-func firstCase(args []any) (any, error) {
+func fromJSON(text string) (value any, err error) {
+	if err := json.Unmarshal([]byte(text), &value); err != nil {
+		return nil, fmt.Errorf("fromJSON: %w", err)
+	}
+	return value, nil
+}
+
+// firstCase evaluates no more than it needs, so a condition can guard its value.
+func firstCase(args []*Node, scope Scope) (any, error) {
+	if len(args) < 3 {
+		return nil, errors.New("case() needs 3 arguments or more")
+	}
 	if len(args)%2 == 0 {
 		return nil, errors.New("case() needs pairs of a condition and a value, then a default")
 	}
 	for ; len(args) > 1; args = args[2:] {
-		holds, isBool := args[0].(bool)
-		if !isBool {
-			return nil, errors.New("a condition of case() must be true or false")
+		condition, err := args[0].Eval(scope)
+		if _, isBool := condition.(bool); !isBool {
+			return nil, cmp.Or(err, errors.New("a condition of case() must be true or false"))
 		}
-		if holds {
-			return args[1], nil
+		if Truthy(condition) {
+			return args[1].Eval(scope)
 		}
 	}
-	return args[0], nil
+	return args[0].Eval(scope)
 }

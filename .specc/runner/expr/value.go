@@ -2,10 +2,12 @@ package expr
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"reflect"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Truthy reports whether a value counts as true in a condition.
@@ -74,13 +76,13 @@ func parseNumber(text string) float64 {
 		return 0
 	}
 	if strings.HasPrefix(text, "0x") || strings.HasPrefix(text, "0o") {
-		if n, err := strconv.ParseInt(text, 0, 64); err == nil {
+		if n, err := strconv.ParseInt(text, 0, 64); err == nil && !strings.Contains(text, "_") {
 			return float64(n)
 		}
 	}
 	// ParseFloat knows spellings that GitHub does not, such as "inf".
 	spelled := strings.TrimLeft(text, "+-") == "Infinity" || strings.Trim(text, "0123456789+-.eE") == ""
-	if n, err := strconv.ParseFloat(text, 64); err == nil && spelled {
+	if n, err := strconv.ParseFloat(text, 64); spelled && !errors.Is(err, strconv.ErrSyntax) {
 		return n
 	}
 	return math.NaN()
@@ -97,15 +99,31 @@ func primitive(value any) bool {
 // compare orders two values after GitHub's coercions, unless they have no order.
 func compare(left, right any) (order int, comparable bool) {
 	if !primitive(left) || !primitive(right) {
-		same := !primitive(left) && !primitive(right) &&
-			reflect.ValueOf(left).UnsafePointer() == reflect.ValueOf(right).UnsafePointer()
-		return 0, same
+		return 0, !primitive(left) && !primitive(right) && identical(left, right)
 	}
 	leftText, leftIsText := left.(string)
 	rightText, rightIsText := right.(string)
 	if leftIsText && rightIsText {
-		return strings.Compare(strings.ToUpper(leftText), strings.ToUpper(rightText)), true
+		return strings.Compare(upper(leftText), upper(rightText)), true
 	}
 	a, b := number(left), number(right)
 	return cmp.Compare(a, b), !math.IsNaN(a) && !math.IsNaN(b)
+}
+
+// identical reports whether two lists or objects are one. Empty lists may share an address without being so.
+func identical(left, right any) bool {
+	if items, isList := left.([]any); isList && len(items) == 0 {
+		return false
+	}
+	return reflect.ValueOf(left).UnsafePointer() == reflect.ValueOf(right).UnsafePointer()
+}
+
+// upper ignores case as GitHub does, for which no other letter becomes one of ASCII's.
+func upper(text string) string {
+	return strings.Map(func(r rune) rune {
+		if capital := unicode.ToUpper(r); r <= unicode.MaxASCII || capital > unicode.MaxASCII {
+			return capital
+		}
+		return r
+	}, text)
 }

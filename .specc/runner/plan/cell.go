@@ -34,7 +34,7 @@ type Cell struct {
 	Artifacts   []Artifact   `json:"artifacts,omitempty"`
 	Logs        []Text       `json:"logs,omitempty"`
 
-	// Actions holds specc's keys of each step, by its index in Job.Steps.
+	// Actions holds specc's keys of each step, by its index in Job.Steps. Cells may share the map.
 	Actions map[int]Action `json:"actions,omitempty"`
 }
 

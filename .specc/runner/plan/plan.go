@@ -113,6 +113,7 @@ type Step struct {
 	Setup            bool       `json:"setup,omitempty"` // it changes the machine
 	Source           Source     `json:"source"`
 	Name             Text       `json:"name"`
+	Label            string     `json:"label,omitempty"` // the name, if the spec gave one that holds no expression
 	ID               string     `json:"id,omitempty"`
 	If               Text       `json:"if,omitempty"`
 	Env              []Variable `json:"env,omitempty"`

@@ -14,13 +14,14 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"example.com/specc/runner/base/configfile"
 	"example.com/specc/runner/base/misnamed"
 )
 
 // Places in a repository.
 const (
 	SpecDir       = ".github/specs"
-	ConfigPath    = ".github/specc.yaml"
+	ConfigPath    = configfile.Usual
 	WorkflowDir   = ".github/workflows"
 	CheckWorkflow = WorkflowDir + "/specc-check.yml"
 	Dir           = ".specc"
@@ -59,7 +60,7 @@ func IsWorkflow(file string) bool { return path.Dir(file) == WorkflowDir && isYA
 
 // IsInput reports whether compiling reads a path.
 func IsInput(file string) bool {
-	return IsSpec(file) || isPolicy(file) || file == ConfigPath || file == LockPath
+	return IsSpec(file) || isPolicy(file) || configfile.Is(file) || file == LockPath
 }
 
 // IsOutput reports whether a generated file can be at a path.
@@ -83,7 +84,7 @@ func CommandOf(spec string) string {
 // would count as deleted.
 func ReadInputs(repo fs.FS) (Files, error) {
 	r := reader{repo: repo, files: Files{}, wanted: IsInput, limit: MaxInput, followLinks: true}
-	return r.files, cmp.Or(r.folder(SpecDir), r.file(ConfigPath), r.file(LockPath))
+	return r.files, cmp.Or(r.folder(SpecDir), r.folder(configfile.Dir), r.file(LockPath))
 }
 
 // ReadOutputs reads all that is or could be generated. A symbolic link is not
@@ -116,6 +117,8 @@ func (r *reader) folder(name string) error {
 			err = r.folder(file)
 		case !r.wanted(file) && name == SpecDir:
 			err = misnamed.Check(file)
+		case !r.wanted(file) && name == configfile.Dir:
+			err = misnamed.CheckConfig(file)
 		case !r.wanted(file) || file == RunnerDir:
 		case isLink && !r.followLinks:
 			var target string
@@ -162,7 +165,7 @@ func (r *reader) unlessAbsent(name string, err error) error {
 func (f Files) InputsOf(source string) Inputs {
 	var files, texts, refs []string
 	for file := range f {
-		if file == source || file == ConfigPath || source != ConfigPath && isPolicy(file) {
+		if file == source || configfile.Is(file) || !configfile.Is(source) && isPolicy(file) {
 			files = append(files, file)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"example.com/specc/runner/base/configfile"
 )
 
 // State is what a file's stamp, or its line in the manifest, proves about it.
@@ -86,7 +88,7 @@ func Conflicted(text string) bool {
 
 // Copied reports whether a workflow's header belongs to a workflow of another name.
 func (s Stamp) Copied(file string) bool {
-	if s.Source == ConfigPath {
+	if configfile.Is(s.Source) {
 		return file != CheckWorkflow
 	}
 	return IsWorkflow(file) && WorkflowOf(s.Source) != file

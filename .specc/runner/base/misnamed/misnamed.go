@@ -1,5 +1,5 @@
-// Package misnamed recognises a file that was meant for a spec or a policy,
-// and that specc would pass over for its name.
+// Package misnamed recognises a file that was meant for a spec, a policy or the
+// configuration, and that specc would pass over for its name.
 package misnamed
 
 import (
@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"example.com/specc/runner/base/configfile"
 )
 
 // Check refuses a file among the specs whose name is nearly right. A backup,
@@ -16,6 +18,15 @@ func Check(file string) error {
 		if meant := meantName(name); meant != "" && meant != name {
 			return fmt.Errorf("specc does not read %q, because of how its name ends; rename it to %s, or move it out of %s", file, meant, path.Dir(file))
 		}
+	}
+	return nil
+}
+
+// CheckConfig refuses a file beside the configuration whose name is nearly that of one.
+func CheckConfig(file string) error {
+	meant := path.Join(path.Dir(file), strings.ToLower(meantName(path.Base(file))))
+	if configfile.Is(meant) && meant != file {
+		return fmt.Errorf("specc does not read %q, because of how its name is spelt; rename it to %s, or move it out of %s", file, path.Base(meant), path.Dir(file))
 	}
 	return nil
 }

@@ -134,8 +134,10 @@ func (f Folder) add(name string, change func(root *os.Root, name string) error) 
 }
 
 func (f Folder) relative(name string) string {
-	if inside, err := filepath.Rel(f.Path(), name); filepath.IsAbs(name) && err == nil && filepath.IsLocal(inside) {
-		return inside
+	if filepath.IsAbs(name) {
+		if inside, err := filepath.Rel(f.Path(), name); err == nil && filepath.IsLocal(inside) {
+			return inside
+		}
 	}
 	return filepath.Clean(name)
 }

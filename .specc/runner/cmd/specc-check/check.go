@@ -6,12 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/configfile"
+	"example.com/specc/runner/base/driftkind"
 	"example.com/specc/runner/stamp"
 )
 
 const regenerate = "; run `specc generate` and commit the result"
 
-type finding struct{ file, kind, text string }
+type finding struct {
+	file string
+	kind driftkind.Kind
+	text string
+}
 
 type checker struct {
 	files    stamp.Files
@@ -20,7 +26,7 @@ type checker struct {
 	findings []finding
 }
 
-func (c *checker) add(file, kind, text string) {
+func (c *checker) add(file string, kind driftkind.Kind, text string) {
 	c.findings = append(c.findings, finding{file, kind, text})
 }
 
@@ -34,14 +40,14 @@ func check(files stamp.Files) []finding {
 	}
 	c.require(stamp.ManifestPath)
 	if _, ok := files[stamp.LockPath]; !ok {
-		c.add(stamp.LockPath, "missing", "it is not there"+regenerate)
+		c.add(stamp.LockPath, driftkind.Missing, "it is not there"+regenerate)
 	}
 	for _, file := range files.Paths() {
 		switch {
 		case stamp.IsSpec(file):
 			c.require(stamp.WorkflowOf(file))
 		case file == stamp.LockPath && stamp.Conflicted(stamp.Text(files[file])):
-			c.add(file, "edited", "it holds a merge conflict"+regenerate)
+			c.add(file, driftkind.Edited, "it holds a merge conflict"+regenerate)
 		case strings.HasPrefix(file, stamp.RunnerDir+"/"):
 			c.checkRunnerFile(file)
 		}
@@ -52,24 +58,24 @@ func check(files stamp.Files) []finding {
 // require reports a file that should be there with a stamp.
 func (c *checker) require(file string) {
 	if _, ok := c.files[file]; !ok {
-		c.add(file, "missing", "it is not there"+regenerate)
+		c.add(file, driftkind.Missing, "it is not there"+regenerate)
 	} else if _, ok := c.states[file]; !ok {
-		c.add(file, "edited", "it has no header of specc's; `specc generate --force` replaces it")
+		c.add(file, driftkind.Edited, "it has no header of specc's; `specc generate --force` replaces it")
 	}
 }
 
 func (c *checker) checkText(file string, state stamp.State) {
 	switch {
 	case state.Format > stamp.Format:
-		c.add(file, "stale", "it comes from specc "+state.Version+", which is newer than this check"+regenerate)
+		c.add(file, driftkind.Stale, "it comes from specc "+state.Version+", which is newer than this check"+regenerate)
 	case state.Missing:
-		c.add(file, "missing", "it is not there"+regenerate)
+		c.add(file, driftkind.Missing, "it is not there"+regenerate)
 	case state.Conflicted:
-		c.add(file, "edited", "it holds a merge conflict"+regenerate)
+		c.add(file, driftkind.Edited, "it holds a merge conflict"+regenerate)
 	case state.Edited:
-		c.add(file, "edited", "it was changed by hand; move the change into the spec, then run `specc generate --force`")
+		c.add(file, driftkind.Edited, "it was changed by hand; move the change into the spec, then run `specc generate --force`")
 	case len(state.Bumped) > 0:
-		c.add(file, "pin", "the ref of "+strings.Join(state.Bumped, ", ")+" was changed here; `specc pin --adopt` keeps the change")
+		c.add(file, driftkind.Pin, "the ref of "+strings.Join(state.Bumped, ", ")+" was changed here; `specc pin --adopt` keeps the change")
 	}
 }
 
@@ -78,14 +84,14 @@ func (c *checker) checkSource(file string, state stamp.State) {
 	inputs := c.files.InputsOf(state.Source)
 	switch {
 	case state.Copied(file):
-		c.add(file, "orphaned", "its header belongs to another workflow; delete the file, or its header")
+		c.add(file, driftkind.Orphaned, "its header belongs to another workflow; delete the file, or its header")
 		return
-	case !hasSource && state.Source != stamp.ConfigPath:
-		c.add(file, "orphaned", state.Source+" is gone"+regenerate)
+	case !hasSource && !configfile.Is(state.Source):
+		c.add(file, driftkind.Orphaned, state.Source+" is gone"+regenerate)
 	case inputs.Text != state.Inputs.Text:
-		c.add(file, "stale", state.Source+", the configuration or a policy has changed since it was generated"+regenerate)
+		c.add(file, driftkind.Stale, state.Source+", the configuration or a policy has changed since it was generated"+regenerate)
 	case inputs.Refs != state.Inputs.Refs:
-		c.add(file, "pin", "an action's ref was changed in its inputs"+regenerate)
+		c.add(file, driftkind.Pin, "an action's ref was changed in its inputs"+regenerate)
 	}
 	if state.Plan == "" {
 		return
@@ -95,7 +101,7 @@ func (c *checker) checkSource(file string, state stamp.State) {
 	c.require(command + "/main.go")
 	c.require(command + "/plan.json")
 	if plan, ok := c.states[command+"/plan.json"]; ok && plan.Body != state.Plan {
-		c.add(command+"/plan.json", "stale", "it was not generated together with "+file+regenerate)
+		c.add(command+"/plan.json", driftkind.Stale, "it was not generated together with "+file+regenerate)
 	}
 }
 
@@ -107,8 +113,8 @@ func (c *checker) checkRunnerFile(file string) {
 	switch name := path.Base(file); {
 	case called && (name == "main.go" || name == "plan.json"):
 	case !generated && hasManifest:
-		c.add(file, "orphaned", "specc did not write it; delete it")
+		c.add(file, driftkind.Orphaned, "specc did not write it; delete it")
 	case name == "plan.json" && !state.Missing:
-		c.add(file, "orphaned", "no workflow calls it"+regenerate)
+		c.add(file, driftkind.Orphaned, "no workflow calls it"+regenerate)
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"strings"
 
+	"example.com/specc/runner/base/annotation"
 	"example.com/specc/runner/stamp"
 )
 
@@ -32,20 +32,14 @@ func run(repo fs.FS, log io.Writer) int {
 	}
 	status := 0
 	for _, found := range check(files) {
-		level := "warning"
-		if found.kind != "pin" {
-			level, status = "error", 1
+		level, kind := annotation.Warning, string(found.kind)
+		if found.kind.Fails() {
+			level, status = annotation.Error, 1
 		}
-		fmt.Fprintf(log, "::%s file=%s,title=%s::%s\n", level, property.Replace(found.file), found.kind,
-			message.Replace(found.file+": "+found.kind+": "+found.text))
+		fmt.Fprint(log, annotation.Command(level, found.file+": "+kind+": "+found.text, annotation.File(found.file), annotation.Title(kind)))
 	}
 	if status == 0 {
 		fmt.Fprintln(log, "The generated files match their specs.")
 	}
 	return status
 }
-
-var (
-	message  = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
-	property = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
-)

@@ -1,12 +1,11 @@
 package cell
 
 import (
-	"cmp"
 	"strings"
 
+	"example.com/specc/runner/base/annotation"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/result"
-	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
 
@@ -20,16 +19,16 @@ func (s *session) seen() tally { return tally{len(s.Result.Problems), len(s.Resu
 
 // annotate shows what a step found at its line in the source. A failure that
 // has no such line is shown at the step's line in the spec.
-func (s *session) annotate(step plan.Step, before tally, findings []result.Finding, err error) {
+func (s *session) annotate(planned plan.Step, before tally, findings []result.Finding, err error) {
 	if !s.CI {
 		return
 	}
 	var problems []result.Problem
 	add := func(file string, line int, message string) {
 		if file == "" {
-			file, line = step.Source.File, step.Source.Line
+			file, line = planned.Source.File, planned.Source.Line
 		}
-		problems = append(problems, result.Problem{Level: "error", File: file, Line: line, Message: message + "\nagain: " + s.Again})
+		problems = append(problems, result.Problem{Level: annotation.Error, File: file, Line: line, Message: message + "\nagain: " + s.Again})
 	}
 	for _, finding := range findings {
 		add(finding.File, finding.Line, strings.TrimSpace(finding.Tool+": "+finding.Kind+"\n"+finding.Message))
@@ -40,23 +39,14 @@ func (s *session) annotate(step plan.Step, before tally, findings []result.Findi
 			add(failure.File, failure.Line, strings.TrimSpace(failure.Name+" failed\n"+failure.Message))
 		}
 	}
-	shown := map[string]int{}
+	shown := map[annotation.Level]int{}
 	for _, problem := range problems {
 		if shown[problem.Level]++; shown[problem.Level] <= annotationsPerLevel {
 			actions.Annotate(s.Log, s.Cell.ID, problem)
 		}
 	}
-	if err != nil && shown["error"] == 0 {
+	if err != nil && shown[annotation.Error] == 0 {
 		add("", 0, err.Error())
 		actions.Annotate(s.Log, s.Cell.ID, problems[len(problems)-1])
 	}
-}
-
-func findingsReason(findings []result.Finding) say.Text {
-	first := findings[0]
-	reason := say.Sprintf("%s found %s at %s", say.Own(first.Tool), first.KindText(), say.Own(cmp.Or(first.Place(), "an unknown place")))
-	if len(findings) > 1 {
-		return say.Sprintf("%s, and %d more", reason, len(findings)-1)
-	}
-	return reason
 }

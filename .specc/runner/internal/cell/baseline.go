@@ -11,6 +11,7 @@ import (
 	"example.com/specc/runner/internal/checkout/baseline"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/workspace"
 )
 
 // baselineFolder holds all that belongs to one step's baseline. Its checkout is
@@ -19,12 +20,12 @@ func (s *session) baselineFolder(index int) owned.Folder {
 	return Folder(s.Root, s.Cell).Sub("baseline-" + strconv.Itoa(index))
 }
 
-func (s *session) baselineRef(ctx context.Context, index int) (string, error) {
-	ref := s.w.Text(s.Cell.Baseline(s.Job.Steps[index].Kind, index))
+func (s *session) baselineRef(ctx context.Context, w workspace.Workspace, index int) (string, error) {
+	ref := w.Text(s.Cell.Baseline(s.Job.Steps[index].Kind, index))
 	if ref == "" {
 		return "", nil
 	}
-	return baseline.Resolve(ctx, s.w, ref)
+	return baseline.Resolve(ctx, w, ref)
 }
 
 // AnnounceBaseline tells the workflow what to check out for a step, and where.
@@ -34,19 +35,19 @@ func (r *Runner) AnnounceBaseline(ctx context.Context, call Invocation) error {
 	if err != nil {
 		return err
 	}
-	ref, _ := s.baselineRef(ctx, call.Index)
+	ref, _ := s.baselineRef(ctx, s.bare, call.Index)
 	folder, outputs := s.baselineFolder(call.Index), call.Env["GITHUB_OUTPUT"]
-	workspace, err := filepath.EvalSymlinks(call.Env["GITHUB_WORKSPACE"])
+	top, err := filepath.EvalSymlinks(call.Env["GITHUB_WORKSPACE"])
 	if err != nil {
 		return err
 	}
-	path, err := filepath.Rel(workspace, folder.Path("source"))
+	path, err := filepath.Rel(top, folder.Path("source"))
 	return errors.Join(err, folder.Discard(), actions.Set(outputs, "ref", ref), actions.Set(outputs, "path", path))
 }
 
 // checkoutBaseline returns the folder of a step's baseline, or nothing when it has none.
-func (s *session) checkoutBaseline(ctx context.Context, index int) (string, error) {
-	ref, err := s.baselineRef(ctx, index)
+func (s *session) checkoutBaseline(ctx context.Context, w workspace.Workspace, index int) (string, error) {
+	ref, err := s.baselineRef(ctx, w, index)
 	if ref == "" || err != nil {
 		return "", err
 	}
@@ -55,7 +56,7 @@ func (s *session) checkoutBaseline(ctx context.Context, index int) (string, erro
 		if err := s.baselineFolder(index).Discard(); err != nil {
 			return "", err
 		}
-		return folder.Path(), baseline.Checkout(ctx, s.w, ref, folder)
+		return folder.Path(), baseline.Checkout(ctx, w, ref, folder)
 	}
 	// A checkout that failed leaves a bare .git, or nothing.
 	if entries, _ := os.ReadDir(folder.Path()); len(entries) < 2 {

@@ -13,11 +13,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/files/git"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
-	"example.com/specc/runner/internal/step/buildsys"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -62,34 +62,35 @@ func (r *Runner) Out() owned.Folder { return Folder(r.Root, r.Cell).Sub("results
 
 // Reset forgets an earlier run, but for its build.
 func (r *Runner) Reset() error {
-	w := r.workspace(nil, nil)
-	err := errors.Join(w.Out.Discard(), w.Scratch.Discard())
+	paths := r.paths()
+	err := errors.Join(paths.Out.Discard(), paths.Scratch.Discard())
 	// A build that has put a link in its folder's place must not lead the next one there.
-	if info, absent := os.Lstat(w.Tree.Path()); absent == nil && !info.IsDir() {
-		err = errors.Join(err, w.Tree.Discard())
+	if info, absent := os.Lstat(paths.Tree.Path()); absent == nil && !info.IsDir() {
+		err = errors.Join(err, paths.Tree.Discard())
 	}
-	return errors.Join(err, r.makeFolders(w))
+	return errors.Join(err, r.makeFolders(paths))
 }
 
-func (r *Runner) scratch() owned.Folder { return r.Private.Sub("scratch") }
-
-func (r *Runner) workspace(env proc.Env, into *result.Cell) *workspace.Workspace {
-	w := &workspace.Workspace{
-		Cell: r.Cell, Result: into, Values: r.Job.Values,
-		Root: r.Root, Tree: Folder(r.Root, r.Cell).Sub("build"), Out: r.Out(),
-		Scratch: r.scratch(), Keep: r.Private.Sub("keep"),
-		Log: r.Log, Progress: r.Progress, CI: r.CI, MayChangeMachine: r.MayChangeMachine, Parallel: r.Parallel,
-	}
+func (r *Runner) paths() workspace.Paths {
+	tree := Folder(r.Root, r.Cell).Sub("build")
+	paths := workspace.Paths{Root: r.Root, Tree: tree, Build: tree, Out: r.Out(), Scratch: r.Private.Sub("scratch"), Keep: r.Private.Sub("keep")}
 	// Git in the copy must find each file at the path that it tracks.
-	if w.Build = w.Tree; !r.CI && buildsys.InTree(r.Cell) {
-		w.Build = w.Tree.Sub(strings.TrimPrefix(r.Root, git.Top(r.Root)))
+	if !r.CI && facts.SystemNamed(r.Cell.Project.System).InTree {
+		paths.Build = tree.Sub(strings.TrimPrefix(r.Root, git.Top(r.Root)))
 	}
-	w.Env = env.With("SPECC_CELL", r.Cell.ID, "SPECC_BUILD", w.Build.Path(), "SPECC_OUT", w.Out.Path())
-	return w
+	return paths
 }
 
-func (r *Runner) makeFolders(w *workspace.Workspace) error {
-	for _, folder := range []owned.Folder{w.Build, w.Out, w.Scratch, w.Keep} {
+// workspace has a step's own variables, and nothing that the cell's contributors add.
+func (r *Runner) workspace(paths workspace.Paths, env proc.Env, into *result.Cell) workspace.Workspace {
+	env = env.With("SPECC_CELL", r.Cell.ID, "SPECC_BUILD", paths.Build.Path(), "SPECC_OUT", paths.Out.Path())
+	settings := workspace.Resolve(r.Cell, r.Job.Values, env)
+	settings.CI, settings.MayChangeMachine, settings.Parallel = r.CI, r.MayChangeMachine, r.Parallel
+	return workspace.Workspace{Paths: paths, Settings: settings, Recorder: workspace.Recorder{Result: into, Log: r.Log, Progress: r.Progress}}
+}
+
+func (r *Runner) makeFolders(paths workspace.Paths) error {
+	for _, folder := range []owned.Folder{paths.Build, paths.Out, paths.Scratch, paths.Keep} {
 		if err := folder.Make(); err != nil {
 			return err
 		}

@@ -10,99 +10,69 @@ import (
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/instrument/sanitizer"
 	"example.com/specc/runner/internal/machine/host"
+	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/step/buildsys"
-	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
 
+// withSpecVariables adds those that the target and the toolchain state. One may name an earlier one.
+func withSpecVariables(w workspace.Workspace) workspace.Workspace {
+	for _, variable := range w.Cell.Env {
+		w = w.With(workspace.Additions{Env: proc.Env{variable.Name: w.Expand(variable.Value)}})
+	}
+	return w
+}
+
+func withFolderOnPath(w workspace.Workspace, folder string) workspace.Workspace {
+	env := proc.Env{"PATH": w.Env.Get("PATH")}
+	env.Prepend("PATH", folder)
+	return w.With(workspace.Additions{Env: env})
+}
+
 // exportCell gives this step and all later ones, `uses` steps too, the
 // variables and folders that the spec states. They are expanded this once.
 func (s *session) exportCell() error {
-	w := s.w
+	s.bare = withSpecVariables(s.bare)
 	names := []string{"SPECC_CELL", "SPECC_BUILD", "SPECC_OUT"}
 	for _, variable := range s.Cell.Env {
-		w.Env[variable.Name] = w.Expand(variable.Value)
 		names = append(names, variable.Name)
 	}
-	return errors.Join(s.export(names), s.exportPath())
+	return errors.Join(export(s.bare, names), s.exportPath())
 }
 
 // exportPath adds the folders that are not on PATH yet. It runs before the
 // setup and after it, since a folder may be named by what the setup exports.
 func (s *session) exportPath() (err error) {
-	w := s.w
-	known := slices.DeleteFunc(slices.Clone(s.Cell.Path), func(folder plan.Text) bool { return !w.Carries(folder) })
+	known := slices.DeleteFunc(slices.Clone(s.Cell.Path), func(folder plan.Text) bool { return !s.bare.Carries(folder) })
 	// GitHub puts each line in front of those before it.
-	for _, folder := range slices.Backward(s.paths(known)) {
-		if folder = w.Abs(folder); !slices.Contains(s.OnPath, folder) {
-			s.OnPath = append(s.OnPath, folder)
-			w.Env.Prepend("PATH", folder)
-			err = errors.Join(err, actions.Append(w.Env["GITHUB_PATH"], folder+"\n"))
+	for _, folder := range slices.Backward(expandPaths(s.bare, known)) {
+		if folder = s.bare.Abs(folder); !slices.Contains(s.OnPath, folder) {
+			s.OnPath, s.bare = append(s.OnPath, folder), withFolderOnPath(s.bare, folder)
+			err = errors.Join(err, actions.Append(s.bare.Env.Get("GITHUB_PATH"), folder+"\n"))
 		}
 	}
-	s.given = w.Env.With()
 	return err
 }
 
 // exportToolchain shows `uses` steps the real compilers and the mounted filesystems.
-func (s *session) exportToolchain() error {
-	return s.export(slices.DeleteFunc(slices.Sorted(maps.Keys(s.w.Env)), func(name string) bool {
-		ours := slices.Contains([]string{"CC", "CXX", "RUSTUP_TOOLCHAIN"}, name) || strings.HasPrefix(name, "SPECC_FS_")
-		return !ours || s.w.Env[name] == s.given[name]
+func (s *session) exportToolchain(w workspace.Workspace) error {
+	return export(w, slices.DeleteFunc(slices.Sorted(maps.Keys(w.Env.Copy())), func(name string) bool {
+		ours := slices.Contains([]string{"CC", "CXX", "RUSTUP_TOOLCHAIN"}, name) || isMount(name)
+		return !ours || w.Env.Get(name) == s.bare.Env.Get(name)
 	}))
 }
 
-func (s *session) export(names []string) error {
+func isMount(variable string) bool { return strings.HasPrefix(variable, "SPECC_FS_") }
+
+func export(w workspace.Workspace, names []string) error {
 	for _, name := range names {
-		if err := actions.Set(s.w.Env["GITHUB_ENV"], name, s.w.Env[name]); err != nil {
+		if err := actions.Set(w.Env.Get("GITHUB_ENV"), name, w.Env.Get(name)); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// configure adds to a fresh workspace what the toolchain, the sanitizers and
-// coverage ask for. A step's own env replaces what GITHUB_ENV holds, so this
-// happens for every step anew.
-func configure(ctx context.Context, w *workspace.Workspace, kind plan.StepKind) error {
-	if err := host.Environ(ctx, w); err != nil {
-		return err
-	}
-	if cross := w.Cell.Target.Cross; cross != nil {
-		w.Extras.Launcher = w.Words(cross.Emulator)
-	}
-	useCache(w)
-	if err := sanitizer.Configure(w, kind); err != nil {
-		return err
-	}
-	return configureCoverage(ctx, w)
-}
-
-// instrument is configure, with the compiler wrapper in place.
-func instrument(ctx context.Context, w *workspace.Workspace, kind plan.StepKind) error {
-	if err := configure(ctx, w, kind); err != nil {
-		return err
-	}
-	if err := wrapper.Install(ctx, w); err != nil {
-		return err
-	}
-	return buildsys.Environ(w)
-}
-
-// nameDefaultCompilers lets a script say $CC in a cell for C that names no toolchain.
-func nameDefaultCompilers(w *workspace.Workspace) {
-	c, env := w.Cell, w.Env
-	_, sanitized := c.Matrix["sanitizer"]
-	if !sanitized && c.Coverage == nil && c.Project.System == "" || c.Toolchain.Go != "" || c.Toolchain.Rust != "" {
-		return
-	}
-	for variable, program := range map[string]string{"CC": "cc", "CXX": "c++"} {
-		if env[variable] == "" && env.Has(program) {
-			env[variable] = program
-		}
-	}
 }
 
 // checkMachine proves, once, that the machine can do what the cell claims.
@@ -112,33 +82,27 @@ func (s *session) checkMachine(ctx context.Context) error {
 	}
 	s.Checked = true
 	s.Progress("checking the machine")
-	w := s.fresh()
-	err := s.checkTools(ctx, w)
-	if err == nil {
-		w = s.fresh()
-		if err = instrument(ctx, w, plan.StepTest); err == nil {
-			err = sanitizer.Probe(ctx, w)
-		}
-	}
+	err := s.probe(ctx)
 	if err != nil {
 		s.Fault = say.Stored(say.Of(err))
 	}
 	return err
 }
 
-func (s *session) checkTools(ctx context.Context, w *workspace.Workspace) error {
-	if err := host.Environ(ctx, w); err != nil {
+func (s *session) probe(ctx context.Context) error {
+	w, err := merge(ctx, s.bare, host.Environ)
+	if err != nil {
 		return err
 	}
 	if err := host.Check(ctx, w); err != nil {
 		return err
 	}
-	return host.Ensure(ctx, w, slices.Concat(buildsys.Needs(w), sanitizer.Needs(w))...)
-}
-
-// fresh is the step's workspace as it was before anything configured it.
-func (s *session) fresh() *workspace.Workspace {
-	w := s.workspace(s.given, &s.Result)
-	w.Log = s.w.Log
-	return w
+	if err := host.Ensure(ctx, w, slices.Concat(buildsys.Needs(w), sanitizer.Needs(w))...); err != nil {
+		return err
+	}
+	// What has just been installed may change the variables.
+	if w, err = instrument(ctx, s.bare, workspace.Testing); err != nil {
+		return err
+	}
+	return sanitizer.Probe(ctx, w)
 }

@@ -17,19 +17,19 @@ import (
 	"example.com/specc/runner/internal/files/glob"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/say"
-	"example.com/specc/runner/internal/step/buildsys"
+	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
 
 // Of a long log, the end is what explains a failure.
 const logTail = 256 << 10
 
-// paths expands a list of paths, where ~/ is the home folder, as in GitHub's own actions.
-func (s *session) paths(written []plan.Text) []string {
-	paths := s.w.Words(written)
+// expandPaths expands a list of paths, where ~/ is the home folder, as in GitHub's own actions.
+func expandPaths(w workspace.Workspace, written []plan.Text) []string {
+	paths := w.Words(written)
 	for i, path := range paths {
 		if rest, ok := strings.CutPrefix(path, "~/"); ok {
-			paths[i] = filepath.Join(cmp.Or(s.w.Env["HOME"], s.w.Env["USERPROFILE"]), rest)
+			paths[i] = filepath.Join(cmp.Or(w.Env.Get("HOME"), w.Env.Get("USERPROFILE")), rest)
 		}
 	}
 	return paths
@@ -37,44 +37,44 @@ func (s *session) paths(written []plan.Text) []string {
 
 // files maps the places that the globs select to the files. The two differ for
 // a file in the build's folder, which holds the copy that an in-tree build works in.
-func (s *session) files(globs []plan.Text) map[string]string {
-	found, patterns := map[string]string{}, s.paths(globs)
+func files(w workspace.Workspace, globs []plan.Text) map[string]string {
+	found, patterns := map[string]string{}, expandPaths(w, globs)
 	selects := func(pattern string) bool { return !strings.HasPrefix(pattern, "!") }
 	for i, pattern := range patterns {
 		if selects(pattern) {
-			s.findFiles(found, pattern, slices.DeleteFunc(slices.Clone(patterns[i:]), selects))
+			findFiles(w, found, pattern, slices.DeleteFunc(slices.Clone(patterns[i:]), selects))
 		}
 	}
 	return found
 }
 
-func (s *session) findFiles(found map[string]string, pattern string, negated []string) {
+func findFiles(w workspace.Workspace, found map[string]string, pattern string, negated []string) {
 	selection := append([]string{pattern}, negated...)
-	inCheckout := slices.DeleteFunc(glob.Files(s.Root, selection), func(file string) bool {
+	inCheckout := slices.DeleteFunc(glob.Files(w.Root, selection), func(file string) bool {
 		// ** would otherwise reach into the folders of the runner and of other cells.
-		return strings.HasPrefix(file, filepath.Join(s.Root, ".specc")+string(filepath.Separator)) && !strings.Contains(pattern, ".specc")
+		return strings.HasPrefix(file, filepath.Join(w.Root, ".specc")+string(filepath.Separator)) && !strings.Contains(pattern, ".specc")
 	})
 	for _, file := range inCheckout {
 		found[file] = file
 	}
-	inBuild := len(inCheckout) == 0 || strings.HasPrefix(pattern, "**") || buildsys.InTree(s.Cell)
+	inBuild := len(inCheckout) == 0 || strings.HasPrefix(pattern, "**") || w.System().InTree
 	if filepath.IsAbs(pattern) || !inBuild {
 		return
 	}
-	for _, file := range glob.Files(s.w.Build.Path(), append(selection, "!.specc", "!**/.git")) {
+	for _, file := range glob.Files(w.Build.Path(), append(selection, "!.specc", "!**/.git")) {
 		// What the user once built by hand is older than the cell's own.
-		if place := s.Root + strings.TrimPrefix(file, s.w.Build.Path()); !disk.Modified(file).Before(disk.Modified(found[place])) {
+		if place := w.Root + strings.TrimPrefix(file, w.Build.Path()); !disk.Modified(file).Before(disk.Modified(found[place])) {
 			found[place] = file
 		}
 	}
 }
 
 // printLogs shows the files that the spec names under `logs`.
-func (s *session) printLogs() {
-	for _, path := range slices.Sorted(maps.Values(s.files(s.Cell.Logs))) {
-		fmt.Fprintf(s.w.Log, "\n==> %s <==\n", path)
-		if err := copyTail(s.w.Log, path); err != nil {
-			fmt.Fprintln(s.w.Log, err)
+func printLogs(w workspace.Workspace) {
+	for _, path := range slices.Sorted(maps.Values(files(w, w.Cell.Logs))) {
+		fmt.Fprintf(w.Log, "\n==> %s <==\n", path)
+		if err := copyTail(w.Log, path); err != nil {
+			fmt.Fprintln(w.Log, err)
 		}
 	}
 }
@@ -97,30 +97,30 @@ func copyTail(to io.Writer, path string) error {
 
 // stageArtifacts gathers each artifact's files in a folder, and in CI tells the
 // upload steps where. GitHub's own globs would not expand $SPECC_BUILD.
-func (s *session) stageArtifacts() error {
+func (s *session) stageArtifacts(w workspace.Workspace) error {
 	var problems []error
 	for _, artifact := range s.Cell.Artifacts {
-		files := s.files(artifact.Globs)
-		if len(files) == 0 {
-			s.w.Note("no file matches the artifact %s", say.Own(artifact.Name))
+		found := files(w, artifact.Globs)
+		if len(found) == 0 {
+			w.Note("no file matches the artifact %s", say.Own(artifact.Name))
 			continue
 		}
 		number := strconv.Itoa(slices.Index(s.Job.ArtifactNames(), artifact.Name))
-		folder := Folder(s.Root, s.Cell).Sub("artifacts", number)
+		folder := Folder(w.Root, s.Cell).Sub("artifacts", number)
 		problems = append(problems, folder.Discard())
-		places := slices.Sorted(maps.Keys(files))
+		places := slices.Sorted(maps.Keys(found))
 		base := commonFolder(places)
 		for _, place := range places {
-			problems = append(problems, copyFile(folder, folder.Path(uploadable(strings.TrimPrefix(place, base))), files[place]))
+			problems = append(problems, copyFile(folder, folder.Path(uploadable(strings.TrimPrefix(place, base))), found[place]))
 		}
 		if s.CI {
-			problems = append(problems, actions.Set(s.w.Env["GITHUB_OUTPUT"], "artifact-"+number, folder.Path()))
+			problems = append(problems, actions.Set(w.Env.Get("GITHUB_OUTPUT"), "artifact-"+number, folder.Path()))
 		} else {
-			s.w.Note("the artifact %s is in %s", artifact.Name, strings.TrimPrefix(folder.Path(), s.Root+string(filepath.Separator)))
+			w.Note("the artifact %s is in %s", artifact.Name, strings.TrimPrefix(folder.Path(), w.Root+string(filepath.Separator)))
 		}
 	}
 	if s.CI {
-		problems = append(problems, makeUploadable(s.w.Out))
+		problems = append(problems, makeUploadable(w.Out))
 	}
 	return errors.Join(problems...)
 }

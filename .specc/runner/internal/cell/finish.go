@@ -1,7 +1,6 @@
 package cell
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
 
@@ -32,106 +32,74 @@ func (r *Runner) Finish(ctx context.Context, env proc.Env, failure say.Text) (Ou
 	index := len(r.Job.Steps) - 1
 	before := s.seen()
 	endFence := s.fence(plan.StepFinish)
-	proc.KillMarked("SPECC_OUT=" + s.w.Out.Path())
+	proc.KillMarked("SPECC_OUT=" + s.bare.Out.Path())
 	// A server that ran in the background may have reported since the last step.
-	late, err := sanitizer.Collect(s.w)
-	reason := s.stepFailure(failure)
-	if len(s.Result.Findings) > 0 {
-		reason = findingsReason(s.Result.Findings)
+	late, err := sanitizer.Collect(s.bare)
+	e, w := s.evidence(failure), s.bare
+	soFar := judge(e)
+	for _, problem := range soFar.forgiven {
+		w.Note("forgiven by continue-on-error: %s", problem)
 	}
-	if ctx.Err() == nil {
-		err = errors.Join(err, s.prove(ctx, index, reason.IsZero()))
-	} else if reason.IsZero() {
-		reason = say.Of(context.Cause(ctx))
+	if e.cancelled = context.Cause(ctx); e.cancelled == nil {
+		w, e.unproved = s.prove(ctx, index, soFar.green())
 	}
-	if reason.IsZero() && err != nil {
-		reason, s.Lacking = say.Of(err), lacking(err)
-	} else if err != nil {
-		s.w.Note("%v", err)
-		err = nil
+	e.unproved = errors.Join(err, e.unproved)
+	final := judge(e)
+	var shown error
+	if final.unproved {
+		shown = e.unproved
+	} else if e.unproved != nil {
+		w.Note("%v", e.unproved)
 	}
 
-	s.Result.Status, s.Result.Reason = result.Passed, reason
-	if !reason.IsZero() {
+	s.Result.Status, s.Result.Reason = result.Passed, final.reason
+	if !final.green() {
 		s.Result.Status = result.Failed
-		s.printLogs()
+		printLogs(w)
 	}
 	// Files may be on a filesystem that is about to be unmounted.
-	if leftover := errors.Join(s.stageArtifacts(), host.Cleanup(context.WithoutCancel(ctx), s.w)); leftover != nil {
-		s.w.Note("%v", leftover)
+	if leftover := errors.Join(s.stageArtifacts(w), host.Cleanup(context.WithoutCancel(ctx), w)); leftover != nil {
+		s.bare.Note("%v", leftover)
 	}
 	endFence()
-	s.annotate(r.Job.Steps[index], before, late, err)
+	s.annotate(r.Job.Steps[index], before, late, shown)
 
 	s.Result.Seconds = time.Since(s.Began).Round(time.Millisecond).Seconds()
-	outcome := Outcome{Result: s.Result, Lacking: s.Lacking && !reason.IsZero() && len(s.Result.Findings) == 0}
-	return outcome, s.publish()
+	return Outcome{Result: s.Result, Lacking: final.lacking}, s.publish()
 }
 
-// stepFailure is the reason why the steps fail the cell, if they do.
-func (s *session) stepFailure(failure say.Text) say.Text {
-	var forgiven, unforgiven []say.Text
-	for _, step := range s.Steps {
-		planned, problem := s.Job.Steps[step.Index], say.Text(step.Error)
-		if !step.Ended {
-			problem = say.Sprintf("the step %q never ended: it was cancelled, or ran out of time or memory", say.Own(planned.Name))
-		}
-		switch {
-		case problem.IsZero():
-		case planned.ContinueOnError == "" || planned.ContinueOnError == "false":
-			unforgiven = append(unforgiven, problem)
-		default:
-			forgiven = append(forgiven, problem)
-		}
+func (s *session) evidence(failure say.Text) evidence {
+	e := evidence{failure: failure, fault: say.Text(s.Fault), findings: s.Result.Findings, lacking: s.Lacking}
+	for _, begun := range s.Steps {
+		e.steps = append(e.steps, ending{s.Job.Steps[begun.Index], begun.Ended, say.Text(begun.Error)})
 	}
-	if !failure.IsZero() && len(unforgiven) == 0 {
-		// Only GitHub knows whether an expression forgave the step; the last to fail is the likeliest not to be.
-		if last := len(forgiven) - 1; last >= 0 && s.Job.Steps[s.lastFailed()].ContinueOnError != "true" {
-			failure, forgiven = forgiven[last], forgiven[:last]
-		}
-		unforgiven = []say.Text{failure}
-	}
-	for _, problem := range forgiven {
-		if len(s.Result.Findings) == 0 { // nothing forgives a finding
-			s.w.Note("forgiven by continue-on-error: %s", problem)
-		}
-	}
-	return cmp.Or(append(unforgiven, say.Text(s.Fault))...)
-}
-
-func (s *session) lastFailed() int {
-	for _, step := range slices.Backward(s.Steps) {
-		if step.failed() || !step.Ended {
-			return step.Index
-		}
-	}
-	return 0
+	return e
 }
 
 // prove checks that a cell which looks green has really been checked. For one
-// that has failed it only gathers what there is.
-func (s *session) prove(ctx context.Context, index int, green bool) error {
-	ranUnchecked := !s.Checked && slices.ContainsFunc(s.Steps, func(step record) bool {
-		planned := s.Job.Steps[step.Index]
+// that has failed it only gathers what there is. The workspace has the
+// contributors' variables if it came to that.
+func (s *session) prove(ctx context.Context, index int, green bool) (workspace.Workspace, error) {
+	ranUnchecked := !s.Checked && slices.ContainsFunc(s.Steps, func(begun record) bool {
+		planned := s.Job.Steps[begun.Index]
 		return planned.Kind == plan.StepRun && !planned.Setup
 	})
 	// A job of plain `run` steps has had no check yet, and a missing compiler explains its failure best.
 	if ranUnchecked || green && !s.Checked {
-		w := s.fresh()
-		if err := errors.Join(host.Environ(ctx, w), host.Check(ctx, w)); err != nil {
-			return err
+		w, err := merge(ctx, s.bare, host.Environ)
+		if err = errors.Join(err, host.Check(ctx, w)); err != nil {
+			return s.bare, err
 		}
 	}
 	if !green && (!s.Checked && !ranUnchecked || s.Fault != say.Stored{}) {
-		return nil
+		return s.bare, nil
 	}
-	if err := instrument(ctx, s.w, plan.StepFinish); err != nil {
-		return err
+	w, err := instrument(ctx, s.bare, workspace.Judging)
+	if err == nil && green {
+		err = sanitizer.Verify(ctx, w)
 	}
-	if green {
-		if err := sanitizer.Verify(ctx, s.w); err != nil {
-			return err
-		}
+	if err != nil {
+		return w, err
 	}
-	return s.finishCoverage(ctx, index, green)
+	return w, s.finishCoverage(ctx, w, index, green)
 }

@@ -3,14 +3,11 @@ package cell
 import (
 	"encoding/json"
 	"errors"
-	"slices"
 
 	"example.com/specc/runner/internal/instrument/coverage"
 	"example.com/specc/runner/internal/instrument/sanitizer"
 	"example.com/specc/runner/internal/result"
-	"example.com/specc/runner/internal/step/bench"
-	"example.com/specc/runner/internal/step/buildsys"
-	"example.com/specc/runner/internal/step/profile"
+	"example.com/specc/runner/internal/workspace"
 )
 
 // withholds reports whether the results leave a job that has secrets. A local run has none, and uploads nothing.
@@ -21,18 +18,27 @@ func (s *session) publish() (err error) {
 	published := s.Result
 	if s.withholds() {
 		published = s.Result.Withheld(func(path string) bool {
-			relative, ours := s.w.SourcePath(path)
+			relative, ours := s.bare.SourcePath(path)
 			return ours && relative == path
 		})
-		var reports []string
-		reports, err = buildsys.Reports(s.w)
-		for _, quoting := range slices.Concat(reports, bench.Files(), []string{sanitizer.SARIFFile, coverage.ViewFolder, profile.Folder}) {
-			err = errors.Join(err, s.w.Out.RemoveAll(quoting))
-		}
+		err = removeQuotations(s.bare)
 	}
 	data, marshalErr := json.MarshalIndent(published, "", "  ")
 	if err = errors.Join(err, marshalErr); err != nil {
 		return err
 	}
-	return s.w.Out.WriteFile(result.File, data)
+	return s.bare.Out.WriteFile(result.File, data)
+}
+
+// removeQuotations takes the files that quote the cell's programs out of $SPECC_OUT.
+func removeQuotations(w workspace.Workspace) (err error) {
+	quoting := []string{sanitizer.SARIFFile, coverage.ViewFolder}
+	for _, kind := range Kinds() {
+		files, listErr := kind.Quoting(w)
+		quoting, err = append(quoting, files...), errors.Join(err, listErr)
+	}
+	for _, file := range quoting {
+		err = errors.Join(err, w.Out.RemoveAll(file))
+	}
+	return err
 }

@@ -43,18 +43,17 @@ type record struct {
 type session struct {
 	*Runner
 	*state
-	// given is the step's variables before the cell has added to them.
-	given proc.Env
-	w     *workspace.Workspace
+	// bare has the variables of the step and the spec, and nothing from the contributors.
+	bare workspace.Workspace
 }
 
 func (r *Runner) open(env proc.Env) (*session, error) {
-	s := &session{Runner: r, state: &state{}, given: env.With()}
-	s.w = r.workspace(s.given, &s.Result)
-	if err := r.makeFolders(s.w); err != nil {
+	s := &session{Runner: r, state: &state{}}
+	s.bare = r.workspace(r.paths(), env, &s.Result)
+	if err := r.makeFolders(s.bare.Paths); err != nil {
 		return nil, err
 	}
-	found, err := s.w.Load(stateName, s.state)
+	found, err := s.bare.Load(stateName, s.state)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +77,7 @@ func (s *session) save() error {
 	for _, note := range s.Result.Notes {
 		s.Notes = append(s.Notes, say.Stored(note))
 	}
-	return s.w.Save(stateName, s.state)
+	return s.bare.Save(stateName, s.state)
 }
 
 func (r record) failed() bool { return !say.Text(r.Error).IsZero() }

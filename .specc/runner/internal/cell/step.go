@@ -5,18 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"slices"
-	"strings"
-	"time"
 
 	"example.com/specc/runner/internal/format/actions"
+	"example.com/specc/runner/internal/instrument/cache"
 	"example.com/specc/runner/internal/instrument/sanitizer"
 	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
-	"example.com/specc/runner/internal/step/buildsys"
+	"example.com/specc/runner/internal/step"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -27,8 +25,8 @@ func (r *Runner) Step(ctx context.Context, call Invocation) error {
 	if err != nil {
 		return err
 	}
-	step := r.Job.Steps[call.Index]
-	s.w.FirstStep = !slices.ContainsFunc(r.Job.Steps[:call.Index], func(earlier plan.Step) bool {
+	planned := r.Job.Steps[call.Index]
+	s.bare.FirstStep = !slices.ContainsFunc(r.Job.Steps[:call.Index], func(earlier plan.Step) bool {
 		return earlier.Kind != plan.StepStart && earlier.Kind != plan.StepPrepare
 	})
 	s.Steps = append(s.Steps, s.recordOf(call))
@@ -37,12 +35,15 @@ func (r *Runner) Step(ctx context.Context, call Invocation) error {
 	}
 
 	before := s.seen()
-	endFence := s.fence(step.Kind)
-	err = s.perform(ctx, step, call)
+	endFence := s.fence(planned.Kind)
+	w, err := s.workspaceFor(ctx, planned)
+	if err == nil {
+		err = s.perform(ctx, w, planned, call)
+	}
 	var findings []result.Finding
-	if step.Kind != plan.StepStart && step.Kind != plan.StepPrepare && !step.Setup {
+	if !readiesMachine(planned) {
 		var collectErr error
-		findings, collectErr = sanitizer.Collect(s.w)
+		findings, collectErr = sanitizer.Collect(w)
 		if err == nil && len(findings) > 0 {
 			err = findingsReason(findings).Err()
 		}
@@ -53,7 +54,7 @@ func (r *Runner) Step(ctx context.Context, call Invocation) error {
 	endFence()
 
 	s.end(err)
-	s.annotate(step, before, findings, err)
+	s.annotate(planned, before, findings, err)
 	if saveErr := s.save(); saveErr != nil || err == nil {
 		return saveErr
 	}
@@ -64,8 +65,8 @@ func (r *Runner) Step(ctx context.Context, call Invocation) error {
 type StepError struct{ error }
 
 func (s *session) recordOf(call Invocation) record {
-	step := s.Job.Steps[call.Index]
-	if step.Kind != plan.StepBuild {
+	planned := s.Job.Steps[call.Index]
+	if traitsOf(planned).Purpose != workspace.Building {
 		return record{Index: call.Index}
 	}
 	// The step that repeats the build may have other values for any step's variables.
@@ -87,14 +88,9 @@ func (s *session) end(err error) {
 		last.Error = say.Stored(say.Of(err).Introduced(say.Sprintf("in the step %q: ", say.Own(s.Job.Steps[last.Index].Name))))
 		s.Lacking = s.Lacking || lacking(err)
 	}
-	if errors.Is(err, buildsys.ErrNoTests) {
+	if _, unforgivable := errors.AsType[step.Fault](err); unforgivable {
 		s.Fault = last.Error
 	}
-}
-
-func lacking(err error) bool {
-	_, missing := errors.AsType[*host.MissingError](err)
-	return missing || errors.Is(err, exec.ErrNotFound)
 }
 
 // fence keeps GitHub from reading commands in what builds and tests print. A
@@ -107,7 +103,7 @@ func (s *session) fence(kind plan.StepKind) (end func()) {
 		return actions.Fence(s.Log)
 	}
 	var held bytes.Buffer
-	s.w.Log = &held
+	s.bare.Log = &held
 	return func() {
 		if held.Len() > 0 {
 			defer actions.Fence(s.Log)()
@@ -116,136 +112,81 @@ func (s *session) fence(kind plan.StepKind) (end func()) {
 	}
 }
 
-func (s *session) perform(ctx context.Context, step plan.Step, call Invocation) error {
-	action := s.Cell.Actions[call.Index]
-	switch {
-	case step.Kind == plan.StepStart:
-		return nil
-	case step.Kind == plan.StepPrepare:
-		return s.prepare(ctx)
-	case step.Setup:
-		return retry(ctx, s.w, action.Retry, func() error { return s.runScript(ctx, call) })
-	case step.Kind != plan.StepRun:
+// readiesMachine holds for the steps that run without instruments.
+func readiesMachine(planned plan.Step) bool {
+	return planned.Kind == plan.StepStart || planned.Kind == plan.StepPrepare || planned.Setup
+}
+
+func (s *session) workspaceFor(ctx context.Context, planned plan.Step) (workspace.Workspace, error) {
+	if readiesMachine(planned) {
+		return s.bare, nil
+	}
+	// A plain `run` may be what installs the compiler.
+	if planned.Kind != plan.StepRun {
 		if err := s.checkMachine(ctx); err != nil {
-			return err
+			return s.bare, err
 		}
 	}
-	if err := instrument(ctx, s.w, step.Kind); err != nil {
+	return instrument(ctx, s.bare, traitsOf(planned).Purpose)
+}
+
+func (s *session) perform(ctx context.Context, w workspace.Workspace, planned plan.Step, invocation Invocation) (err error) {
+	switch planned.Kind {
+	case plan.StepStart:
+		return nil
+	case plan.StepPrepare:
+		return s.prepare(ctx)
+	}
+	call := s.callOf(w, invocation)
+	if call.Retry, err = retryOf(w, call.Action.Retry); err != nil {
 		return err
 	}
-	if step.Kind == plan.StepTest {
-		return s.test(ctx, call)
+	switch kind := kindOf(planned); {
+	case planned.Kind == plan.StepRun:
+		return retry(ctx, call, func() error { return s.runScript(ctx, planned, call) })
+	case kind == nil:
+		return say.Errorf("this runner knows no %s step", say.Own(planned.Kind))
+	case kind.Traits().RetriesItself:
+		return kind.Run(ctx, call)
+	default:
+		return retry(ctx, call, func() error { return kind.Run(ctx, call) })
 	}
-	return retry(ctx, s.w, action.Retry, func() error {
-		switch step.Kind {
-		case plan.StepRun:
-			return s.runScript(ctx, call)
-		case plan.StepBuild:
-			return s.build(ctx, s.w, call)
-		}
-		return s.measure(ctx, call)
-	})
+}
+
+func (s *session) callOf(w workspace.Workspace, invocation Invocation) step.Call {
+	action := s.Cell.Actions[invocation.Index]
+	return step.Call{
+		Workspace: w, Action: action, Label: s.Job.Steps[invocation.Index].Label, Withheld: s.withholds(),
+		Script:   proc.Script{Text: invocation.Script, Dir: invocation.Dir, Shell: w.Text(action.Shell), Container: s.InContainer},
+		Baseline: func(ctx context.Context) (*step.Call, error) { return s.inBaseline(ctx, w, invocation) },
+	}
 }
 
 func (s *session) prepare(ctx context.Context) error {
 	if err := s.exportPath(); err != nil {
 		return err
 	}
-	if err := host.Prepare(ctx, s.w); err != nil {
+	if err := host.Prepare(ctx, s.bare); err != nil {
 		return err
 	}
-	s.w = s.fresh()
-	if err := host.Environ(ctx, s.w); err != nil {
+	w, err := merge(ctx, s.bare, host.Environ, cache.Configure)
+	if err != nil {
 		return err
 	}
-	return errors.Join(s.exportToolchain(), announceCache(ctx, s.w))
-}
-
-func (s *session) script(w *workspace.Workspace, call Invocation) proc.Script {
-	return proc.Script{Text: call.Script, Dir: call.Dir, Shell: w.Text(s.Cell.Actions[call.Index].Shell), Container: s.InContainer}
-}
-
-func (s *session) command(w *workspace.Workspace, call Invocation) (proc.Command, error) {
-	nameDefaultCompilers(w)
-	command, err := s.script(w, call).Command(w.Env, w.Scratch)
-	command.Stdout, command.Stderr = w.Log, w.Log
-	return command, err
+	return errors.Join(s.exportToolchain(w), cache.Announce(ctx, w))
 }
 
 // runScript lets the script inherit the log itself: a pipe would hang on `server &`.
-func (s *session) runScript(ctx context.Context, call Invocation) error {
-	command, err := s.command(s.w, call)
+func (s *session) runScript(ctx context.Context, planned plan.Step, call step.Call) error {
+	command, err := call.Command()
 	if err != nil {
 		return err
 	}
-	command.Args = slices.Concat(s.w.Extras.Prefix, command.Args)
+	command.Args = slices.Concat(call.Workspace.Extras().Prefix, command.Args)
 	command.Stdout, command.Stderr = s.Log, s.Log
 	err = command.Run(ctx)
 	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
-		exit.Program = say.Sprintf("the step %q", say.Own(s.Job.Steps[call.Index].Name))
+		exit.Program = say.Sprintf("the step %q", say.Own(planned.Name))
 	}
 	return err
-}
-
-// scripted is false also for a `run` that the matrix leaves empty in this cell.
-func scripted(call Invocation) bool { return strings.TrimSpace(call.Script) != "" }
-
-func (s *session) build(ctx context.Context, w *workspace.Workspace, call Invocation) error {
-	if !scripted(call) {
-		return buildsys.Build(ctx, w, *s.Cell.Actions[call.Index].Build)
-	}
-	command, err := s.command(w, call)
-	if err != nil {
-		return err
-	}
-	return buildsys.BuildScript(ctx, w, command)
-}
-
-func (s *session) test(ctx context.Context, call Invocation) error {
-	w, action := s.w, s.Cell.Actions[call.Index]
-	s.Result.Tests.BuildOnly = false
-	again, err := retryOf(w, action.Retry)
-	if err != nil {
-		return err
-	}
-	suite := w.Text(action.Test.Suite)
-	if s.withholds() {
-		suite = string(action.Test.Suite) // its name leaves the job, so no value is filled in
-	}
-	return withCoverage(ctx, w, suite, func() error {
-		if !scripted(call) {
-			return buildsys.Test(ctx, w, *action.Test, again)
-		}
-		command, err := s.command(w, call)
-		if err != nil {
-			return err
-		}
-		return buildsys.TestScript(ctx, w, *action.Test, again, command)
-	})
-}
-
-func retryOf(w *workspace.Workspace, written plan.Retry) (buildsys.Retry, error) {
-	attempts, attemptsErr := w.Count("retry", written.Attempts, 1)
-	wait, waitErr := w.Duration("retry.wait", written.Wait, 0)
-	return buildsys.Retry{Attempts: max(attempts, 1), Wait: wait}, errors.Join(attemptsErr, waitErr)
-}
-
-func retry(ctx context.Context, w *workspace.Workspace, written plan.Retry, try func() error) error {
-	again, err := retryOf(w, written)
-	if err != nil {
-		return err
-	}
-	for attempt := 1; ; attempt++ {
-		problems := len(w.Result.Problems)
-		if err = try(); err == nil || attempt == again.Attempts || ctx.Err() != nil {
-			return err
-		}
-		w.Result.Problems = w.Result.Problems[:problems]
-		w.Note("attempt %d of %d failed: %v", attempt, again.Attempts, err)
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(again.Wait):
-		}
-	}
 }

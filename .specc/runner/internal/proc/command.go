@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/specc/runner/base/argv"
 	"example.com/specc/runner/internal/say"
 )
 
@@ -102,20 +103,7 @@ func (c Command) Output(ctx context.Context) (string, error) {
 }
 
 // String is the command as one would type it in a POSIX shell.
-func (c Command) String() string { return Quote(c.Args...) }
-
-// Quote joins words so that a POSIX shell reads them back unchanged.
-func Quote(words ...string) string {
-	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-"
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = word
-		if word == "" || strings.Trim(word, safe) != "" {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
-}
+func (c Command) String() string { return argv.Quote(c.Args...) }
 
 // Exited describes how a program has failed.
 func Exited(program string, state *os.ProcessState) *ExitError {

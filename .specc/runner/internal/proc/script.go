@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/argv"
 	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/say"
 )
@@ -74,7 +75,7 @@ func (s Script) shell(goos string, installed func(program string) bool) (shell, 
 		if !strings.Contains(name, "{0}") {
 			return shell{}, say.Errorf("shell %q needs {0} where the script's file goes", name)
 		}
-		args = splitCommandLine(name)
+		args = argv.CustomShell.Split(name)
 	}
 	extensions := map[string]string{"bash": ".sh", "sh": ".sh", "python": ".py", "pwsh": ".ps1", "powershell": ".ps1", "cmd": ".cmd"}
 	return shell{args, extensions[strings.TrimSuffix(filepath.Base(args[0]), ".exe")]}, nil
@@ -97,17 +98,4 @@ func (s shell) wrap(text string, env Env) string {
 		return prologue + text + "\nif ((Test-Path -LiteralPath variable:\\LASTEXITCODE)) { exit $LASTEXITCODE }\n"
 	}
 	return text
-}
-
-// splitCommandLine splits at blanks outside double quotes, as GitHub does with a custom shell.
-func splitCommandLine(line string) []string {
-	quoted := false
-	words := strings.FieldsFunc(line, func(r rune) bool {
-		quoted = quoted != (r == '"')
-		return !quoted && (r == ' ' || r == '\t')
-	})
-	for i, word := range words {
-		words[i] = strings.ReplaceAll(word, `"`, "")
-	}
-	return words
 }

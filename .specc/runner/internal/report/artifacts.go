@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"example.com/specc/runner/base/annotation"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/result"
 )
@@ -42,7 +43,7 @@ func readArtifacts(dir string, log io.Writer) (map[string]artifact, error) {
 			err = json.Unmarshal(data, &found.Cell)
 		}
 		if err != nil {
-			actions.Annotate(log, "specc", result.Problem{Level: "warning", Message: "The artifact " + filepath.Base(folder) + " holds no result: " + err.Error()})
+			actions.Annotate(log, "specc", result.Problem{Level: annotation.Warning, Message: "The artifact " + filepath.Base(folder) + " holds no result: " + err.Error()})
 			continue
 		}
 		artifacts[found.ID] = found

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/specc/runner/base/annotation"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
 )
@@ -93,7 +94,7 @@ func (p *page) findings(cells []*cell) {
 func (p *page) errors(cells []*cell) {
 	errors := distinct(cells, func(c *cell) []result.Problem {
 		return slices.DeleteFunc(slices.Clone(c.Problems), func(problem result.Problem) bool {
-			return problem.Level != "error" || problem.Message == c.Reason.String()
+			return problem.Level != annotation.Error || problem.Message == c.Reason.String()
 		})
 	}, func(problem result.Problem) result.Problem { return problem })
 	section(p, "Errors", errors, each(func(seen sighting[result.Problem]) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"example.com/specc/runner/expr"
+	"example.com/specc/runner/internal/result"
 )
 
 // What fits a pull request's comment without scrolling.
@@ -53,9 +54,9 @@ func newGrid(job *job) (layout grid, rest []*cell) {
 			continue
 		}
 		layout.cells[at] = cell
-		layout.rows = appendNew(layout.rows, at[down])
-		layout.columns = appendNew(layout.columns, at[across])
-		layout.marks = appendNew(layout.marks, at[within])
+		layout.rows = result.AppendNew(layout.rows, at[down])
+		layout.columns = result.AppendNew(layout.columns, at[across])
+		layout.marks = result.AppendNew(layout.marks, at[within])
 	}
 	sparse := 3*len(layout.cells) < len(layout.rows)*len(layout.columns)*len(layout.marks)
 	if sparse || len(layout.columns) < 2 || len(layout.rows) < 2 {
@@ -71,7 +72,7 @@ func arrange(job *job) (directions []int) {
 	for _, cell := range job.cells {
 		coordinates, _ := cell.coordinates(job.axes)
 		for axis, value := range coordinates {
-			values[axis] = appendNew(values[axis], value)
+			values[axis] = result.AppendNew(values[axis], value)
 		}
 	}
 	directions = make([]int, len(job.axes))

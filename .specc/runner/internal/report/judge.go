@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/specc/runner/expr"
+	"example.com/specc/runner/internal/report/shard"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
@@ -90,11 +91,11 @@ type jobJudge struct {
 
 func (j jobJudge) judge() *job {
 	judged := &job{id: j.job.ID, result: j.result, axes: j.job.Axes}
-	for _, shards := range result.GroupBy(j.job.Cells, wholeID) {
+	for _, shards := range result.GroupBy(j.job.Cells, shard.WholeID) {
 		reason, leftOut := j.in.NotRun[shards[0].ID]
 		switch {
 		case leftOut && reason != "":
-			judged.cells = append(judged.cells, &cell{id: wholeID(shards[0]), matrix: shards[0].Matrix, Cell: result.Cell{Reason: say.Foreign(reason)}})
+			judged.cells = append(judged.cells, &cell{id: shard.WholeID(shards[0]), matrix: shards[0].Matrix, Cell: result.Cell{Reason: say.Foreign(reason)}})
 		case !leftOut && j.result != jobSkipped:
 			judged.cells = append(judged.cells, j.merge(shards))
 		}
@@ -117,8 +118,8 @@ func (j jobJudge) judge() *job {
 	return judged
 }
 
-// shard judges one machine's part of a cell.
-func (j jobJudge) shard(planned plan.Cell) (result.Cell, state) {
+// part judges one machine's part of a cell.
+func (j jobJudge) part(planned plan.Cell) (result.Cell, state) {
 	found, exists := j.artifacts[planned.ID]
 	outcome := found.Cell
 	outcome.Again = cmp.Or(outcome.Again, again(planned.ID))

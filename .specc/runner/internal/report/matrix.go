@@ -122,23 +122,21 @@ func (c *cell) line() string {
 // brief is the cell's mark, and the one fact that matters most.
 func (c *cell) brief() string {
 	words := looks[c.state].name
-	slower := slices.DeleteFunc(slices.Clone(c.Bench), func(b result.Bench) bool { return b.Verdict != result.Slower })
+	failure, tallies := c.stepFailure(), c.Tallies()
 	switch {
 	case c.state == failed && len(c.Findings) > 0:
 		words = plural(len(distinctFindings([]*cell{c})), "finding")
 	case c.state == failed && c.Tests.Failed > 0:
 		words = plural(c.Tests.Failed, "test") + " failed"
-	case c.state == failed && len(slower) > 0:
-		words = "slower"
+	case c.state == failed && failure != "":
+		words = failure
 	case c.state == flaky:
 		words = fmt.Sprintf("%d flaky", c.Tests.Flaky)
 	case c.state != passed:
 	case c.Tests.Passed > 0:
 		words = plural(c.Tests.Passed, "test")
-	case len(c.Bench) > 0:
-		words = plural(len(c.Bench), "benchmark")
-	case len(c.Profiles) > 0:
-		words = plural(len(c.Profiles), "profile")
+	case len(tallies) > 0:
+		words = plural(tallies[0].Count, tallies[0].Noun)
 	case c.Tests.BuildOnly:
 		words = "build only"
 	}

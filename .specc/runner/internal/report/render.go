@@ -62,8 +62,7 @@ func (p *page) sections(cells []*cell) {
 	p.failedTests(cells)
 	p.flakyTests(cells)
 	p.coverage(cells)
-	p.benchmarks(cells)
-	p.profiles(cells)
+	p.stepResults(cells)
 	if !p.alone {
 		p.failures(cells)
 	}
@@ -127,8 +126,8 @@ func (r *run) footing() string {
 func totals(cells []*cell) string {
 	sum := result.Tests{BuildOnly: len(cells) > 0}
 	for _, cell := range cells {
-		addTests(&sum, cell.Tests)
-		sum.BuildOnly = sum.BuildOnly && cell.state == passed && len(cell.Bench)+len(cell.Profiles) == 0
+		sum.Add(cell.Tests)
+		sum.BuildOnly = sum.BuildOnly && cell.state == passed && len(cell.Tallies()) == 0
 	}
 	var tests []string
 	for i, count := range []int{sum.Passed, sum.Failed, sum.Flaky, sum.Skipped} {

@@ -12,6 +12,7 @@ import (
 	"io"
 	"slices"
 
+	"example.com/specc/runner/base/annotation"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/report/comment"
@@ -74,9 +75,9 @@ func keepComment(ctx context.Context, in Input, pull comment.PullRequest, run *r
 	if err == nil {
 		return ""
 	}
-	problem := result.Problem{Level: "warning", Message: "The pull request's comment was not written: " + err.Error()}
+	problem := result.Problem{Level: annotation.Warning, Message: "The pull request's comment was not written: " + err.Error()}
 	if errors.Is(err, comment.ErrReadOnly) || errors.Is(err, comment.ErrSuperseded) {
-		problem.Level = "notice"
+		problem.Level = annotation.Notice
 	}
 	actions.Annotate(in.Log, "specc", problem)
 	return "\n> " + prose(problem.Message) + "\n"

@@ -5,6 +5,7 @@ package result
 import (
 	"slices"
 
+	"example.com/specc/runner/base/annotation"
 	"example.com/specc/runner/internal/say"
 )
 
@@ -35,18 +36,24 @@ type Cell struct {
 	Findings []Finding           `json:"findings"`
 	Problems []Problem           `json:"problems"`
 	Coverage map[string]Coverage `json:"coverage"`
-	Bench    []Bench             `json:"bench"`
-	Profiles []Profile           `json:"profiles,omitempty"`
+	Rows
 }
 
 // Problem is a message about a line, such as a compiler's error. In CI it is an annotation.
 type Problem struct {
-	Level   string `json:"level"` // error, warning or notice
-	File    string `json:"file"`
-	Line    int    `json:"line"`
-	EndLine int    `json:"endLine,omitempty"`
-	Message string `json:"message"`
+	Level   annotation.Level `json:"level"`
+	File    string           `json:"file"`
+	Line    int              `json:"line"`
+	EndLine int              `json:"endLine,omitempty"`
+	Message string           `json:"message"`
+	Kind    ProblemKind      `json:"kind,omitempty"`
 }
+
+// ProblemKind marks the problems that are shown in a way of their own.
+type ProblemKind string
+
+// Uncovered is the kind of changed lines that never ran.
+const Uncovered ProblemKind = "uncovered"
 
 // Note adds a line to the result, once. The format must be a literal.
 func (c *Cell) Note(format string, args ...any) {
@@ -60,6 +67,6 @@ func (c *Cell) Note(format string, args ...any) {
 func New(id, again string) Cell {
 	return Cell{
 		ID: id, Again: again, Notes: []say.Text{}, Findings: []Finding{}, Problems: []Problem{},
-		Coverage: map[string]Coverage{}, Bench: []Bench{},
+		Coverage: map[string]Coverage{}, Rows: Rows{Bench: []Bench{}},
 	}
 }

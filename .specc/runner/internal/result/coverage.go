@@ -1,9 +1,12 @@
 package result
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+
+	"example.com/specc/runner/base/annotation"
 )
 
 // TotalSuite is the key of Cell.Coverage that holds the union of all suites.
@@ -50,12 +53,20 @@ func Gap(file string, first, last int) Problem {
 	if last > 0 {
 		lines = fmt.Sprintf("the changed lines %d to %d", first, last)
 	}
-	return Problem{Level: "warning", File: file, Line: first, EndLine: last, Message: uncovered + lines}
+	return Problem{Level: annotation.Warning, File: file, Line: first, EndLine: last, Message: uncovered + lines, Kind: Uncovered}
 }
 
-func (p Problem) isGap() bool { return strings.HasPrefix(p.Message, uncovered) }
+// UnmarshalJSON also reads the results of release 0.1, where only its words mark a gap.
+func (p *Problem) UnmarshalJSON(data []byte) error {
+	type fields Problem
+	err := json.Unmarshal(data, (*fields)(p))
+	if p.Kind == "" && p.Level == annotation.Warning && strings.HasPrefix(p.Message, uncovered) {
+		p.Kind = Uncovered
+	}
+	return err
+}
 
 // Gaps lists the changed lines that never ran.
 func (c *Cell) Gaps() []Problem {
-	return slices.DeleteFunc(slices.Clone(c.Problems), func(problem Problem) bool { return !problem.isGap() })
+	return slices.DeleteFunc(slices.Clone(c.Problems), func(problem Problem) bool { return problem.Kind != Uncovered })
 }

@@ -1,5 +1,7 @@
 package result
 
+import "slices"
+
 // GroupBy gathers the items that have the same key, in the order of each key's first item.
 func GroupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
 	index := map[K]int{}
@@ -12,4 +14,14 @@ func GroupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
 		groups[at] = append(groups[at], item)
 	}
 	return groups
+}
+
+// AppendNew appends the items that the list does not hold yet.
+func AppendNew[T comparable](list []T, more ...T) []T {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
 }

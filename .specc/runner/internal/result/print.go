@@ -81,16 +81,13 @@ func (c *Cell) headline() string {
 	if len(c.Findings) > 0 {
 		parts = append(parts, Count(len(c.Findings), "finding"))
 	}
-	if len(c.Bench) > 0 {
-		parts = append(parts, Count(len(c.Bench), "benchmark"))
-	}
-	if len(c.Profiles) > 0 {
-		parts = append(parts, Count(len(c.Profiles), "profile"))
+	for _, tally := range c.Tallies() {
+		parts = append(parts, Count(tally.Count, tally.Noun))
 	}
 	if lines := c.Coverage[TotalSuite].Lines; lines.Total > 0 {
 		parts = append(parts, lines.Percent()+" of lines")
 	}
-	if c.Tests.BuildOnly && c.Status == Passed && len(c.Bench)+len(c.Profiles) == 0 {
+	if c.Tests.BuildOnly && c.Status == Passed && len(c.Tallies()) == 0 {
 		parts = append(parts, "build-only")
 	}
 	return cmp.Or(strings.Join(parts, ", "), "no tests ran")

@@ -16,6 +16,18 @@ type Tests struct {
 	FlakyNames []string      `json:"flakyNames,omitempty"`
 }
 
+// Add counts another cell's tests too.
+func (t *Tests) Add(more Tests) {
+	t.Passed += more.Passed
+	t.Failed += more.Failed
+	t.Skipped += more.Skipped
+	t.Flaky += more.Flaky
+	t.Unknown = t.Unknown || more.Unknown
+	t.BuildOnly = t.BuildOnly && more.BuildOnly
+	t.Failures = append(t.Failures, more.Failures...)
+	t.FlakyNames = append(t.FlakyNames, more.FlakyNames...)
+}
+
 // TestFailure is a failed test, with its place where the output gives one.
 type TestFailure struct {
 	Name    string `json:"name"`

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/annotation"
 	"example.com/specc/runner/internal/say"
 )
 
@@ -42,18 +43,13 @@ func (c *Cell) Withheld(isSource func(path string) bool) Cell {
 	for _, p := range c.Problems {
 		switch file := source(p.File); {
 		case file == "":
-		case p.isGap():
+		case p.Kind == Uncovered:
 			out.Problems = append(out.Problems, Gap(file, p.Line, p.EndLine))
-		case p.Level == "error":
+		case p.Level == annotation.Error:
 			out.Problems = append(out.Problems, Problem{Level: p.Level, File: file, Line: p.Line, EndLine: p.EndLine, Message: "an error"})
 		}
 	}
-	for i, b := range c.Bench {
-		out.Bench = append(out.Bench, b.withheld(i+1))
-	}
-	for i, p := range c.Profiles {
-		out.Profiles = append(out.Profiles, Profile{Name: fmt.Sprint("profile ", i+1), Baseline: p.Baseline, Tool: p.Tool, Files: []string{}})
-	}
+	out.Rows = c.withheld()
 	return out
 }
 

@@ -16,7 +16,7 @@ import (
 // Checkout replaces dir with what the workspace's root held at a commit,
 // including the submodules that the user has checked out. It is a clone that
 // borrows the user's objects: unlike a worktree, it leaves no trace there.
-func Checkout(ctx context.Context, w *workspace.Workspace, commit string, dir owned.Folder) error {
+func Checkout(ctx context.Context, w workspace.Workspace, commit string, dir owned.Folder) error {
 	err := dir.Discard()
 	if err == nil {
 		err = clone(ctx, repository{w, w.Root}, dir, commit)
@@ -77,7 +77,7 @@ func cloneSubmodules(ctx context.Context, from repository, folder owned.Folder) 
 }
 
 // Describe names the commit that is checked out in dir, for people.
-func Describe(ctx context.Context, w *workspace.Workspace, dir string) say.Own {
+func Describe(ctx context.Context, w workspace.Workspace, dir string) say.Own {
 	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
 		return "a download without its history"
 	}

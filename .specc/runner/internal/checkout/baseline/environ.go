@@ -14,7 +14,7 @@ import (
 
 // Move finds the baseline's counterpart of a path in the head's checkout, build
 // or results. Any other path is shared, and stays as it is.
-func Move(path string, head, base *workspace.Workspace) string {
+func Move(path string, head, base workspace.Paths) string {
 	own := filepath.Join(head.Root, ".specc")
 	for _, folder := range [][2]string{{head.Build.Path(), base.Build.Path()}, {head.Out.Path(), base.Out.Path()}, {own, own}, {head.Root, base.Root}} {
 		if relative, err := filepath.Rel(folder[0], path); err == nil && filepath.IsLocal(relative) {
@@ -30,7 +30,7 @@ func Move(path string, head, base *workspace.Workspace) string {
 // What a `run` step put in the checkout, such as a toolchain, exists only in
 // the head's. So a search path keeps the head's folder as a second choice, and
 // any other variable moves only if the baseline has that file.
-func Environ(env proc.Env, head, base *workspace.Workspace) proc.Env {
+func Environ(env proc.Env, head workspace.Workspace, base workspace.Paths) proc.Env {
 	moved := env.With()
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		if !strings.Contains(env[name], head.Root) {
@@ -38,7 +38,7 @@ func Environ(env proc.Env, head, base *workspace.Workspace) proc.Env {
 		}
 		var paths []string
 		for _, path := range filepath.SplitList(env[name]) {
-			switch there := Move(path, head, base); {
+			switch there := Move(path, head.Paths, base); {
 			case there == path, strings.HasPrefix(path, head.Build.Path()), !disk.Exists(path):
 				paths = append(paths, there)
 			case strings.HasSuffix(name, "PATH"):

@@ -10,16 +10,16 @@ import (
 
 // repository is a folder in which git runs.
 type repository struct {
-	w   *workspace.Workspace
+	w   workspace.Workspace
 	dir string
 }
 
 func (r repository) git(ctx context.Context, args ...string) (string, error) {
-	return git.Repository{Dir: r.dir, Env: r.w.Env}.Run(ctx, args...)
+	return git.Repository{Dir: r.dir, Env: r.w.Env.Copy()}.Run(ctx, args...)
 }
 
 func (r repository) ask(ctx context.Context, args ...string) string {
-	return git.Repository{Dir: r.dir, Env: r.w.Env}.Ask(ctx, args...)
+	return git.Repository{Dir: r.dir, Env: r.w.Env.Copy()}.Ask(ctx, args...)
 }
 
 func (r repository) commit(ctx context.Context, ref string) string {

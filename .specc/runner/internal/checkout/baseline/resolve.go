@@ -20,7 +20,7 @@ const base = "base"
 // Resolve turns the value of a `baseline` key into a commit. In CI, where the
 // clone is shallow, it may give a branch or tag for actions/checkout to find.
 // It gives "" for an empty ref, and with a note when "base" has no meaning.
-func Resolve(ctx context.Context, w *workspace.Workspace, ref string) (commitOrRef string, err error) {
+func Resolve(ctx context.Context, w workspace.Workspace, ref string) (commitOrRef string, err error) {
 	repo := repository{w, w.Root}
 	switch ref = strings.TrimSpace(ref); {
 	case ref == "":
@@ -92,14 +92,14 @@ type event struct {
 
 func eventBase(ctx context.Context, repo repository) (string, error) {
 	var payload event
-	data, err := os.ReadFile(repo.w.Env["GITHUB_EVENT_PATH"])
+	data, err := os.ReadFile(repo.w.Env.Get("GITHUB_EVENT_PATH"))
 	if err == nil {
 		err = json.Unmarshal(data, &payload)
 	}
 	if err != nil {
 		return "", say.Errorf("reading the event, to find the baseline: %w", err)
 	}
-	switch name, pull := repo.w.Env["GITHUB_EVENT_NAME"], payload.PullRequest; {
+	switch name, pull := repo.w.Env.Get("GITHUB_EVENT_NAME"), payload.PullRequest; {
 	case pull.Base.SHA != "":
 		// The event's base can be stale. The merge commit knows better, if that is what was checked out.
 		if parents := repo.parents(ctx); len(parents) == 2 && parents[1] == pull.Head.SHA {

@@ -40,7 +40,7 @@ func (l *Listing) Examine(last Record) (altered []string) {
 func (l *Listing) IsRegenerated(ctx context.Context, name string) bool {
 	path := l.copyOf(l.w.Abs(name)).Path()
 	info, err := os.Lstat(path)
-	return err == nil && info.Mode().IsRegular() && l.Files[name].Mode.IsRegular() && !git.Wrote(ctx, l.w.Env, path)
+	return err == nil && info.Mode().IsRegular() && l.Files[name].Mode.IsRegular() && !git.Wrote(ctx, l.w.Env.Copy(), path)
 }
 
 // Spare has Copy leave an altered file as it is.
@@ -60,7 +60,7 @@ func digest(path string) string {
 func (c copier) checkedOut(ctx context.Context, last Record) (names []string) {
 	for top := range last.Repositories {
 		if copied := c.copyOf(c.w.Abs(top)).Path(); c.isReal(copied) && git.IsTop(copied) {
-			tracked, _ := git.Repository{Dir: copied, Env: c.w.Env}.List(ctx, "ls-files") // a damaged one is about to be replaced
+			tracked, _ := git.Repository{Dir: copied, Env: c.w.Env.Copy()}.List(ctx, "ls-files") // a damaged one is about to be replaced
 			for _, file := range tracked {
 				name := c.name(filepath.Join(c.w.Abs(top), file))
 				if _, kept := c.Files[name]; !kept {

@@ -44,7 +44,7 @@ func copiable(mode fs.FileMode) bool { return mode.Type()&^(fs.ModeDir|fs.ModeSy
 type Listing struct {
 	Files map[string]File
 
-	w *workspace.Workspace
+	w workspace.Workspace
 	// folders says of each path that files are listed under whether it is a folder, and no link.
 	folders map[string]bool
 	// reaimed is the links that must read otherwise in a copy.
@@ -54,7 +54,7 @@ type Listing struct {
 }
 
 // List finds the files under a folder that git does not ignore. Without git they are all files.
-func List(ctx context.Context, w *workspace.Workspace, folder string) *Listing {
+func List(ctx context.Context, w workspace.Workspace, folder string) *Listing {
 	l := &Listing{Files: map[string]File{}, w: w, folders: map[string]bool{folder: true}, reaimed: map[string]bool{}}
 	l.listRepository(ctx, folder)
 	return l
@@ -75,7 +75,7 @@ func (l *Listing) isOutput(path string) bool {
 }
 
 func (l *Listing) listRepository(ctx context.Context, folder string) {
-	names, err := git.Repository{Dir: folder, Env: l.w.Env}.List(ctx, "ls-files", "--cached", "--others", "--exclude-standard")
+	names, err := git.Repository{Dir: folder, Env: l.w.Env.Copy()}.List(ctx, "ls-files", "--cached", "--others", "--exclude-standard")
 	if err != nil || len(names) == 0 {
 		l.walk(folder, func(File) bool { return true })
 		return
@@ -159,7 +159,7 @@ func (l *Listing) AddRest(ctx context.Context) {
 	if top == l.w.Root {
 		return
 	}
-	tracked, _ := git.Repository{Dir: top, Env: l.w.Env}.List(ctx, "ls-files") // copying the repository reports a fault
+	tracked, _ := git.Repository{Dir: top, Env: l.w.Env.Copy()}.List(ctx, "ls-files") // copying the repository reports a fault
 	rest := slices.DeleteFunc(slices.Clone(tracked), func(name string) bool { return holds(l.w.Root, filepath.Join(top, name)) })
 	if len(rest) == len(tracked) {
 		return // the repository, perhaps that of a home folder, knows nothing of the project
@@ -178,7 +178,7 @@ func (l *Listing) AddRest(ctx context.Context) {
 // such as those that ./configure wrote in an earlier step.
 func (l *Listing) AddIgnored(ctx context.Context, since time.Time) {
 	for _, folder := range append(l.repositories(l.w.Root), l.w.Root) {
-		names, _ := git.Repository{Dir: folder, Env: l.w.Env}.List(ctx, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory") // without git, all is listed
+		names, _ := git.Repository{Dir: folder, Env: l.w.Env.Copy()}.List(ctx, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory") // without git, all is listed
 		for _, name := range names {
 			l.walk(filepath.Join(folder, name), func(file File) bool { return file.Time >= since.UnixNano() })
 		}

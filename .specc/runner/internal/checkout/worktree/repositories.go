@@ -28,7 +28,7 @@ func (l *Listing) copyRepositories(ctx context.Context, last map[string]string, 
 			all = append(all, &repository{top: top})
 		}
 	}
-	l.sideBySide(all, func(r *repository) { r.snapshot, r.err = git.Repository{Dir: r.top, Env: l.w.Env}.Snapshot(ctx) })
+	l.sideBySide(all, func(r *repository) { r.snapshot, r.err = git.Repository{Dir: r.top, Env: l.w.Env.Copy()}.Snapshot(ctx) })
 
 	digests := map[string]string{}
 	var due []*repository
@@ -60,7 +60,7 @@ func (l *Listing) copyRepositories(ctx context.Context, last map[string]string, 
 			}
 		}
 		l.sideBySide(ready, func(r *repository) {
-			r.err = r.snapshot.Install(ctx, git.Copy{Work: l.copyOf(r.top), Store: l.storeOf(r, all), Env: l.w.Env, Differs: l.differs(r.top)})
+			r.err = r.snapshot.Install(ctx, git.Copy{Work: l.copyOf(r.top), Store: l.storeOf(r, all), Env: l.w.Env.Copy(), Differs: l.differs(r.top)})
 		})
 		for _, r := range ready {
 			problems = append(problems, r.err)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"strconv"
 
+	"example.com/specc/runner/base/annotation"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
@@ -48,7 +49,7 @@ func Run(ctx context.Context, p *plan.Plan, args []string, env proc.Env, log io.
 		return 0, true
 	}
 	if !errors.Is(err, errShown) {
-		actions.Annotate(log, "specc", result.Problem{Level: "error", Message: err.Error()})
+		actions.Annotate(log, "specc", result.Problem{Level: annotation.Error, Message: err.Error()})
 	}
 	return 1, true
 }

@@ -9,10 +9,10 @@ import (
 	"runtime"
 	"strconv"
 
+	"example.com/specc/runner/base/argv"
 	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/cell"
 	"example.com/specc/runner/internal/format/actions"
-	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/report"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
@@ -27,8 +27,8 @@ func (j job) runner(number string) (*cell.Runner, cell.Invocation, error) {
 	if c == nil || index < 0 || index >= len(planned.Steps) {
 		return nil, cell.Invocation{}, fmt.Errorf("the runner knows no step %s of a cell %q; run `specc generate` and commit its files", number, j.env["SPECC_CELL"])
 	}
-	github := workspace.Workspace{Root: j.env["GITHUB_WORKSPACE"], Env: j.env, Values: planned.Values}
-	root, err := realFolder(github.Abs(github.Text(c.Checkout)))
+	github := workspace.Paths{Root: j.env["GITHUB_WORKSPACE"]}
+	root, err := realFolder(github.Abs(workspace.Resolve(c, planned.Values, j.env).Text(c.Checkout)))
 	return &cell.Runner{
 		Job: planned, Cell: c, Again: j.again(c),
 		Root:    root,
@@ -58,7 +58,7 @@ func (j job) again(c *plan.Cell) string {
 			words = append(words, "--input", fmt.Sprintf("%s=%v", input.Name, value))
 		}
 	}
-	return proc.Quote(words...)
+	return argv.Quote(words...)
 }
 
 func (j job) step(ctx context.Context, number, scriptFile string) error {

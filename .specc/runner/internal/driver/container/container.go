@@ -41,7 +41,7 @@ func Engine(ctx context.Context, env proc.Env) (program, reason string) {
 
 // Command runs a static Linux runner with args in the cell's container, where
 // the checkout has the same path as here. Call Remove after it, whatever its outcome.
-func Command(w *workspace.Workspace, engine, runnerBinary string, args []string) proc.Command {
+func Command(w workspace.Workspace, engine, runnerBinary string, args []string) proc.Command {
 	container := w.Cell.Target.Container
 	words := []string{engine, "run", "--rm", "--init", "--name", name(w), "--workdir", w.Root}
 	words = append(words, "--volume", w.Root+":"+w.Root, "--volume", runnerBinary+":"+runnerInside+":ro")
@@ -67,14 +67,13 @@ func Command(w *workspace.Workspace, engine, runnerBinary string, args []string)
 }
 
 // Stop is the command that ends the cell's container, which outlives a killed client.
-func Stop(w *workspace.Workspace, engine string) proc.Command {
-	return proc.Command{Args: []string{engine, "rm", "--force", name(w)}, Dir: w.Root, Env: w.Env}
+func Stop(w workspace.Workspace, engine string) proc.Command {
+	return proc.Command{Args: []string{engine, "rm", "--force", name(w)}, Dir: w.Root, Env: w.Env.Copy()}
 }
 
-// Remove stops the cell's container, and hands
-// the files that it wrote to the user. before is ForeignFiles from before the
-// run, which stay as they are. It works when ctx has ended, too.
-func Remove(ctx context.Context, w *workspace.Workspace, engine string, before []string) error {
+// Remove stops the cell's container, and hands the files that it wrote to the user.
+// before is ForeignFiles from before the run, which stay as they are. It works when ctx has ended, too.
+func Remove(ctx context.Context, w workspace.Workspace, engine string, before []string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*engineTimeout)
 	defer cancel()
 	_ = Stop(w, engine).Run(ctx) // after a run that ended by itself, there is none
@@ -95,7 +94,7 @@ func Remove(ctx context.Context, w *workspace.Workspace, engine string, before [
 }
 
 // name is the same for the same cell of the same checkout, within this process.
-func name(w *workspace.Workspace) string {
+func name(w workspace.Workspace) string {
 	sum := sha256.Sum256(fmt.Append(nil, w.Root, os.Getpid()))
 	return fmt.Sprintf("specc-%s-%x", w.Cell.Slug(), sum[:3])
 }

@@ -20,12 +20,13 @@ import (
 
 // runInContainer has a runner inside the cell's container run the cell, and reads its JSON.
 func (r Request) runInContainer(ctx context.Context, t *task, p *player) (skip string, err error) {
-	w := &workspace.Workspace{Cell: t.cell, Root: r.Root, Env: p.cellEnv(), Values: map[string]string{}}
+	env, values := p.cellEnv(), map[string]string{}
 	// In CI, GitHub itself evaluates the container's keys, so no step carries their values.
 	for _, source := range containerExpressions(t.cell.Target.Container) {
-		name := fmt.Sprintf("SPECC_CONTAINER_%d", len(w.Values))
-		w.Values[source], w.Env[name] = name, expr.String(p.eval(source))
+		name := fmt.Sprintf("SPECC_CONTAINER_%d", len(values))
+		values[source], env[name] = name, expr.String(p.eval(source))
 	}
+	w := workspace.Workspace{Paths: workspace.Paths{Root: r.Root}, Settings: workspace.Resolve(t.cell, values, env)}
 	if err := p.takeError(); err != nil {
 		return "", err
 	}
@@ -67,7 +68,7 @@ func (r Request) runInContainer(ctx context.Context, t *task, p *player) (skip s
 }
 
 // engineFor finds what starts the cell's container, or says why it cannot run here.
-func (r Request) engineFor(ctx context.Context, w *workspace.Workspace, p *player) (engine, reason string, err error) {
+func (r Request) engineFor(ctx context.Context, w workspace.Workspace, p *player) (engine, reason string, err error) {
 	target := w.Cell.Target
 	needs := "needs the container " + w.Text(target.Container.Image)
 	switch {

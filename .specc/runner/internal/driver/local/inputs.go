@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"example.com/specc/runner/base/scalar"
 	"example.com/specc/runner/plan"
 )
 
@@ -78,8 +78,8 @@ func typed(input plan.Input, text string) (any, error) {
 	case input.Type == "number" && text == "":
 		return 0.0, nil
 	case input.Type == "number":
-		number, err := strconv.ParseFloat(text, 64)
-		if err != nil {
+		number, ok := scalar.Number(text)
+		if !ok {
 			return nil, errors.New("a number")
 		}
 		return number, nil

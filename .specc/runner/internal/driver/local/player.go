@@ -6,15 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"example.com/specc/runner/base/owned"
+	"example.com/specc/runner/base/scalar"
 	"example.com/specc/runner/internal/cell"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/proc"
@@ -95,7 +97,8 @@ func (p *player) step(ctx context.Context, index int) {
 		if err == nil {
 			record["outputs"], err = p.run(ctx, index, env)
 		}
-		forgiven := p.text(step.ContinueOnError) == "true"
+		forgiven := err != nil && p.text(step.ContinueOnError) == "true"
+		err = errors.Join(err, p.takeError())
 		record["outcome"], record["conclusion"] = status(err == nil), status(err == nil || forgiven)
 		if err != nil {
 			fmt.Fprintln(p.runner.Log, "specc:", err)
@@ -173,31 +176,37 @@ func (p *player) limit(ctx context.Context, minutes plan.Text, what string) (con
 	if err := p.takeError(); err != nil || text == "" {
 		return ctx, func() {}, err
 	}
-	count, err := strconv.ParseFloat(text, 64)
-	if err != nil {
+	count, ok := scalar.Number(text)
+	if !ok {
 		return nil, nil, fmt.Errorf("timeout-minutes must be a number, not %q", text)
 	}
+	nanoseconds := count * float64(time.Minute)
+	// GitHub takes 0, which is what a number input left empty gives, for no limit.
+	if nanoseconds <= 0 || nanoseconds >= math.MaxInt64 {
+		return ctx, func() {}, nil
+	}
 	cause := fmt.Errorf("%s timed out (timeout-minutes: %s)", what, text)
-	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(count*float64(time.Minute)), cause)
+	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(nanoseconds), cause)
 	return ctx, cancel, nil
 }
 
-// readFiles takes over what a step has written for the later ones.
+// readFiles takes over what a step has written for the later ones. It may have removed the files.
 func (p *player) readFiles(env proc.Env) (map[string]any, error) {
+	unreadable := func(err error) bool { return err != nil && !errors.Is(err, fs.ErrNotExist) }
 	exported, err := actions.ReadPairs(env["GITHUB_ENV"])
-	if err != nil {
+	if unreadable(err) {
 		return nil, fmt.Errorf("GITHUB_ENV: %w", err)
 	}
 	maps.Copy(p.env, exported)
 	folders, err := os.ReadFile(env["GITHUB_PATH"])
-	if err != nil {
+	if unreadable(err) {
 		return nil, err
 	}
 	for _, folder := range strings.FieldsFunc(string(folders), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		p.path = slices.Insert(p.path, 0, folder)
 	}
 	written, err := actions.ReadPairs(env["GITHUB_OUTPUT"])
-	if err != nil {
+	if unreadable(err) {
 		return nil, fmt.Errorf("GITHUB_OUTPUT: %w", err)
 	}
 	outputs := map[string]any{}

@@ -8,9 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"example.com/specc/runner/internal/cell"
 	"example.com/specc/runner/internal/result"
-	"example.com/specc/runner/internal/step/bench"
-	"example.com/specc/runner/internal/step/profile"
 )
 
 func printJSON(out io.Writer, value any) error {
@@ -34,7 +33,7 @@ func (r Request) printResults(tasks []*task) error {
 
 	r.printExcerpts(tasks)
 	for i, t := range tasks {
-		if i > 0 && len(cells[i-1].Bench)+len(cells[i-1].Profiles) > 0 {
+		if i > 0 && len(cells[i-1].Tallies()) > 0 {
 			fmt.Fprintln(r.Stdout)
 		}
 		style.Log = r.relative(t.log)
@@ -42,15 +41,10 @@ func (r Request) printResults(tasks []*task) error {
 		if cells[i].Coverage[result.TotalSuite].Lines.Total > 0 {
 			fmt.Fprintf(r.Stdout, "      coverage: %s\n", filepath.Join(filepath.Dir(style.Log), "coverage", "html", "index.html"))
 		}
-		if rows := t.outcome.Result.Bench; len(rows) > 0 {
-			fmt.Fprintln(r.Stdout)
-			bench.Table(r.Stdout, rows)
-			fmt.Fprintf(r.Stdout, "plots: %s\n", filepath.Join(filepath.Dir(style.Log), "bench.html"))
-		}
-		if rows := t.outcome.Result.Profiles; len(rows) > 0 {
-			fmt.Fprintln(r.Stdout)
-			profile.Print(r.Stdout, rows)
-			fmt.Fprintf(r.Stdout, "profiles: %s\n", filepath.Join(filepath.Dir(style.Log), profile.Folder))
+		for _, kind := range cell.Kinds() {
+			if text := kind.Terminal(&cells[i], filepath.Dir(style.Log)); text != "" {
+				fmt.Fprint(r.Stdout, "\n", text)
+			}
 		}
 	}
 	var totals []string

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
+	"example.com/specc/runner/internal/cell"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
-	"example.com/specc/runner/plan"
 )
 
 // Exit statuses.
@@ -83,12 +83,12 @@ func (r Request) schedule(ctx context.Context, tasks []*task, progress *progress
 	slots := make(chan struct{}, width)
 	var running sync.WaitGroup
 	for _, t := range inOrderOfNeeds(tasks) {
-		needs, results := needsOf(t, tasks)
+		var needs map[string]any
+		needs, t.upstream = needsOf(t, tasks)
 		p := r.player(t, facts, needs)
-		t.blocked = slices.Contains(results, "failure")
-		p.failed, p.unmet = t.blocked, slices.Contains(results, "skipped")
+		p.standing = t.upstream
 		p.runner.Parallel = (runtime.NumCPU() + width - 1) / width
-		if t.job.Measures() {
+		if cell.RunsAlone(t.job) {
 			running.Wait()
 			p.runner.Parallel = runtime.NumCPU()
 			r.attempt(ctx, t, p, progress)
@@ -115,54 +115,13 @@ func (r Request) attempt(ctx context.Context, t *task, p *player, progress *prog
 	} else if skip != "" {
 		t.settle(result.Skipped, skip, p.runner.Again)
 	}
-	if t.tolerated = t.status() == result.Failed && p.text(t.job.ContinueOnError) == "true"; t.tolerated {
-		t.outcome.Result.Note("the job has continue-on-error, so this does not fail the run")
-	}
+	t.tolerated = p.text(t.job.ContinueOnError) == "true"
+	t.noteIfTolerated()
 	progress.finish(t.cell.ID, t.status())
 }
 
-// inOrderOfNeeds puts each job after those that it needs, and otherwise keeps the order.
-func inOrderOfNeeds(tasks []*task) []*task {
-	depths := map[*plan.Job]int{}
-	var depth func(p *plan.Plan, job *plan.Job) int
-	depth = func(p *plan.Plan, job *plan.Job) int {
-		if _, known := depths[job]; !known {
-			depths[job] = 0
-			for i := range p.Jobs {
-				if slices.Contains(job.Needs, p.Jobs[i].ID) {
-					depths[job] = max(depths[job], depth(p, &p.Jobs[i])+1)
-				}
-			}
-		}
-		return depths[job]
+func (t *task) noteIfTolerated() {
+	if t.tolerated && t.status() == result.Failed {
+		t.outcome.Result.Note("the job has continue-on-error, so this does not fail the run")
 	}
-	ordered := slices.Clone(tasks)
-	slices.SortStableFunc(ordered, func(a, b *task) int { return depth(a.plan, a.job) - depth(b.plan, b.job) })
-	return ordered
-}
-
-// needsOf waits for the jobs that a cell needs. One that does not run here counts as passed.
-func needsOf(t *task, tasks []*task) (needs map[string]any, results []string) {
-	needs = map[string]any{}
-	for _, id := range t.job.Needs {
-		outcome, outputs := "success", map[string]any{}
-		for _, other := range tasks {
-			if other.plan != t.plan || other.job.ID != id {
-				continue
-			}
-			<-other.done
-			if other.blocked || other.status() == result.Failed && !other.tolerated {
-				outcome = "failure"
-			} else if other.passedOver && outcome == "success" {
-				outcome = "skipped"
-			}
-			for name, value := range other.outputs {
-				if value != "" {
-					outputs[name] = value
-				}
-			}
-		}
-		needs[id], results = map[string]any{"result": outcome, "outputs": outputs}, append(results, outcome)
-	}
-	return needs, results
 }

@@ -24,9 +24,15 @@ type scope struct {
 	expressions map[string]*expr.Node
 	contexts    map[string]any
 	workspace   string
+	standing
+	err error
+}
+
+// standing is what the status functions ask about: the needed jobs in a job's `if`, and the steps in a step's.
+type standing struct {
+	failed bool
 	// unmet says that a needed job was skipped, which is neither success() nor failure().
-	failed, unmet bool
-	err           error
+	unmet bool
 }
 
 // gitFacts is the part of the `github` context that the checkout can tell.

@@ -1,37 +1,38 @@
 package local
 
 import (
-	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"example.com/specc/runner/internal/instrument/coverage"
+	"example.com/specc/runner/internal/report/shard"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
 )
 
 // judgeShards judges the coverage gates of sharded cells, which no shard can do alone.
 func judgeShards(tasks []*task) {
-	passed := map[string][]*task{}
-	for _, t := range tasks {
-		if whole := path.Dir(t.cell.ID); t.cell.Shard.Count > 0 && t.status() == result.Passed && len(t.outcome.Result.Coverage) > 0 {
-			passed[whole] = append(passed[whole], t)
-		}
-	}
-	for whole, shards := range passed {
+	measured := slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool {
+		return t.cell.Shard.Count == 0 || t.status() != result.Passed || len(t.outcome.Result.Coverage) == 0
+	})
+	for _, shards := range result.GroupBy(measured, func(t *task) string { return shard.WholeID(*t.cell) }) {
 		var outs []string
 		for _, t := range shards {
 			outs = append(outs, filepath.Dir(t.log))
 		}
 		// The last shard stands for them all.
-		last := &shards[len(shards)-1].outcome.Result
-		if len(shards) < shards[0].cell.Shard.Count {
-			last.Note("coverage was not judged: that takes every shard")
+		last := shards[len(shards)-1]
+		whole := &last.outcome.Result
+		gate := shard.JudgeCoverage(whole, *last.cell, outs)
+		if !gate.Judged {
+			whole.Note("coverage was not judged: that takes every shard")
 			continue
 		}
-		last.Note("the coverage is that of all shards together")
-		if err := coverage.JudgeShards(last, outs); err != nil {
-			last.Status, last.Reason, last.Again = result.Failed, say.Of(err), strings.Replace(last.Again, last.ID, whole, 1)
+		whole.Note("the coverage is that of all shards together")
+		if gate.Err != nil {
+			whole.Status, whole.Reason = result.Failed, say.Of(gate.Err)
+			whole.Again = strings.Replace(whole.Again, whole.ID, shard.WholeID(*last.cell), 1)
+			last.noteIfTolerated()
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/argv"
 	"example.com/specc/runner/internal/cell"
 	"example.com/specc/runner/internal/files/git"
 	"example.com/specc/runner/internal/proc"
@@ -31,10 +32,10 @@ type task struct {
 	done    chan struct{}
 	outcome cell.Outcome
 	outputs proc.Env
-	// tolerated is a failure under continue-on-error; blocked says that a needed job failed.
-	tolerated, blocked bool
-	// passedOver says that GitHub would skip the job, though nothing has failed.
-	passedOver bool
+	// upstream is what became of the jobs that it needs, and of theirs.
+	upstream standing
+	// tolerated says that the job has continue-on-error, and passedOver that GitHub would skip it.
+	tolerated, passedOver bool
 	// log is the file with the cell's output, if it ran.
 	log          string
 	afterFailure span
@@ -42,7 +43,7 @@ type task struct {
 
 // again is the command that repeats one cell of this run.
 func (r Request) again(p pick) string {
-	return proc.Quote(append([]string{"specc"}, r.argsFor(p)...)...)
+	return argv.Quote(append([]string{"specc"}, r.argsFor(p)...)...)
 }
 
 func (r Request) argsFor(p pick) []string {
@@ -100,17 +101,17 @@ func (p *player) cellEnv() proc.Env {
 // such as a pull request's labels, must not keep a cell from being repeated.
 func (r Request) checkCondition(t *task, p *player) (skip string) {
 	unsure := p.needsGitHub(t.job.If)
-	switch {
-	case p.holds(t.job.If), unsure && !p.failed && !p.unmet && slices.Contains(r.Patterns, t.cell.ID):
+	if p.holds(t.job.If) || unsure && !p.failed && !p.unmet && slices.Contains(r.Patterns, t.cell.ID) {
 		return ""
-	case p.failed:
-		return "a job that it needs did not pass"
 	}
 	t.passedOver, skip = true, "the job's `if` is false on "+t.event
-	if p.unmet {
+	switch {
+	case p.failed:
+		return "a job that it needs did not pass"
+	case p.unmet:
 		return "a job that it needs was skipped"
-	} else if unsure {
-		skip += "; naming the cell in full runs it anyway"
+	case unsure:
+		return skip + "; naming the cell in full runs it anyway"
 	}
 	return skip
 }
@@ -130,7 +131,7 @@ func (r Request) runTask(ctx context.Context, t *task, p *player) (skip string, 
 			return reason + "; --host runs it here anyway", err
 		}
 	}
-	p.failed, p.unmet = false, false
+	p.standing = standing{}
 
 	unlock, err := lock(p.runner.Private)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"strings"
 
+	"example.com/specc/runner/base/argv"
 	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/proc"
 )
@@ -29,5 +30,5 @@ func Fence(env proc.Env, folder string, bin owned.Folder) error {
 		return nil
 	}
 	env.Prepend("PATH", bin.Path())
-	return bin.Write("git", fmt.Appendf(nil, fenceScript, proc.Quote(folder), proc.Quote(real)), 0o777)
+	return bin.Write("git", fmt.Appendf(nil, fenceScript, argv.Quote(folder), argv.Quote(real)), 0o777)
 }

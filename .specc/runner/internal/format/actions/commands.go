@@ -6,26 +6,21 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
-	"strings"
 
+	"example.com/specc/runner/base/annotation"
 	"example.com/specc/runner/internal/result"
 )
 
 // Annotate shows a problem at its line in the pull request.
 func Annotate(log io.Writer, title string, problem result.Problem) {
-	message := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
-	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
-	properties := "title=" + property.Replace(title)
+	properties := []annotation.Property{annotation.Title(title)}
 	if problem.File != "" {
-		properties += ",file=" + property.Replace(problem.File)
-		if problem.Line > 0 {
-			properties += fmt.Sprintf(",line=%d", problem.Line)
-		}
+		properties = append(properties, annotation.File(problem.File), annotation.Line(problem.Line))
 		if problem.EndLine > problem.Line {
-			properties += fmt.Sprintf(",endLine=%d", problem.EndLine)
+			properties = append(properties, annotation.EndLine(problem.EndLine))
 		}
 	}
-	fmt.Fprintf(log, "::%s %s::%s\n", problem.Level, properties, message.Replace(problem.Message))
+	fmt.Fprint(log, annotation.Command(problem.Level, problem.Message, properties...))
 }
 
 // Fence keeps GitHub from reading commands in the log until end is called.

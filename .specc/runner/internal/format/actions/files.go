@@ -34,10 +34,11 @@ func ReadPairs(path string) (map[string]string, error) {
 		line := lines[0]
 		lines = lines[1:]
 		name, value, isPair := strings.Cut(line, "=")
+		head, delimiter, _ := strings.Cut(line, "<<")
 		switch {
 		case line == "":
-		case strings.Contains(name, "<<"):
-			name, delimiter, _ := strings.Cut(line, "<<")
+		case strings.Contains(name, "<<") && delimiter != "":
+			name = head
 			end := slices.Index(lines, delimiter)
 			if end < 0 {
 				return nil, fmt.Errorf("the value of %s never ends with %q", name, delimiter)

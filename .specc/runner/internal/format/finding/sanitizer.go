@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
+
+	"example.com/specc/runner/base/facts"
 )
 
 // RuntimeFailure is the kind of a sanitizer that gave up, and so checked nothing.
@@ -11,10 +14,18 @@ const RuntimeFailure = "runtime-failure"
 
 const unnamedUndefined = "undefined-behavior"
 
-var runtimes = [][2]string{
-	{"AddressSanitizer", "asan"}, {"LeakSanitizer", "lsan"}, {"ThreadSanitizer", "tsan"},
-	{"MemorySanitizer", "msan"}, {"UndefinedBehaviorSanitizer", "ubsan"}, {"ASan", "asan"},
-}
+// banners pairs what runtimes call themselves with specc's names. The short
+// forms come last, since a program's name may hold one.
+var banners = sync.OnceValue(func() [][2]string {
+	var long, short [][2]string
+	for _, runtime := range facts.SanitizersWhere(facts.Runtime.Is) {
+		long = append(long, [2]string{runtime.Reports.Banner, runtime.Name})
+		if runtime.Reports.ShortBanner != "" {
+			short = append(short, [2]string{runtime.Reports.ShortBanner, runtime.Name})
+		}
+	}
+	return append(long, short...)
+})
 
 // failures are what runtimes print before they exit without a report.
 var failures = []string{
@@ -88,7 +99,7 @@ func (s *sanitizerLog) headline(p *Parser, line string) {
 		p.frame(at)
 		return
 	}
-	tool := kindByPhrase(line, runtimes)
+	tool := kindByPhrase(line, banners())
 	_, message, isReport := strings.Cut(line, "Sanitizer: ")
 	isReport = isReport && tool != "" && (strings.Contains(line, "ERROR: ") || strings.Contains(line, "WARNING: "))
 	switch {
@@ -126,11 +137,11 @@ func (s *sanitizerLog) leak(p *Parser, line string) {
 	s.directLeak = s.directLeak || direct
 }
 
-// summary ends a report, and has the best name for those of ASan and UBSan.
+// summary ends a report, and for some runtimes has the best name for it.
 func (s *sanitizerLog) summary(p *Parser, line string) {
 	_, rest, _ := strings.Cut(line, "Sanitizer: ")
 	kind, rest, _ := strings.Cut(rest, " ")
-	tool := kindByPhrase(line, runtimes)
+	tool := kindByPhrase(line, banners())
 	if tool == "ubsan" && (p.open == nil || p.open.Tool != tool) {
 		// Beside ASan, gcc's UBSan writes only this line to the log.
 		location, function, _ := strings.Cut(rest, " in")
@@ -138,7 +149,7 @@ func (s *sanitizerLog) summary(p *Parser, line string) {
 		p.begin(tool, unnamedUndefined, strings.ReplaceAll(kind, "-", " "))
 		p.frame(Frame{Function: strings.TrimSpace(function), File: file, Line: number})
 	}
-	if p.open != nil && kind != "" && p.open.Tool == tool && (tool == "asan" || tool == "ubsan") {
+	if p.open != nil && kind != "" && p.open.Tool == tool && facts.SanitizerNamed(tool).Reports.KindInSummary {
 		p.open.Kind = kind
 	}
 	p.keep(line)

@@ -4,53 +4,34 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"net/url"
-	"slices"
 
+	"example.com/specc/runner/base/sarif"
 	"example.com/specc/runner/internal/result"
 )
-
-type object = map[string]any
 
 // SARIF writes findings as GitHub's code scanning reads them. It refuses a
 // result without a place, so those are put at the top of the fallback file.
 func SARIF(cell string, findings []result.Finding, fallback string) ([]byte, error) {
-	var ids []string
-	rules, results := []object{}, []object{}
+	log, run := sarif.New()
+	// The category keeps one cell's upload from closing another's alerts.
+	run.Automation.ID = cell + "/"
 	for _, found := range findings {
-		id := found.Tool + "/" + found.Kind
-		if !slices.Contains(ids, id) {
-			ids = append(ids, id)
-			rules = append(rules, sarifRule(id, found))
-		}
-		file := url.URL{Path: cmp.Or(found.File, fallback)}
-		results = append(results, object{
-			"ruleId": id, "ruleIndex": slices.Index(ids, id), "level": "error", "occurrenceCount": max(found.Count, 1),
-			"message": object{"text": cmp.Or(found.Message, found.Kind)},
-			"locations": []object{{"physicalLocation": object{
-				"artifactLocation": object{"uri": file.String()},
-				"region":           object{"startLine": max(found.Line, 1)},
-			}}},
-			"properties": object{"report": cmp.Or(found.Report, found.Kind)},
+		rule := sarifRule(found)
+		run.Results = append(run.Results, sarif.Result{
+			RuleID: rule.ID, RuleIndex: new(run.Declare(rule)), Level: "error", Occurrences: max(found.Count, 1),
+			Message:    sarif.Message{Text: cmp.Or(found.Message, found.Kind)},
+			Locations:  []sarif.Location{sarif.At(cmp.Or(found.File, fallback), sarif.Region{StartLine: max(found.Line, 1)})},
+			Properties: map[string]string{"report": cmp.Or(found.Report, found.Kind)},
 		})
 	}
-	return json.MarshalIndent(object{
-		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-		"version": "2.1.0",
-		"runs": []object{{
-			"tool": object{"driver": object{"name": "specc", "rules": rules}},
-			// The category keeps one cell's upload from closing another's alerts.
-			"automationDetails": object{"id": cell + "/"},
-			"results":           results,
-		}},
-	}, "", "  ")
+	return json.MarshalIndent(log, "", "  ")
 }
 
-func sarifRule(id string, found result.Finding) object {
-	return object{
-		"id":               id,
-		"shortDescription": object{"text": found.Kind},
-		"fullDescription":  object{"text": fmt.Sprintf("%s reported %s while the tests ran.", found.Tool, found.Kind)},
-		"help":             object{"text": "The cell's log has the whole report, and `specc run CELL` reproduces it."},
+func sarifRule(found result.Finding) sarif.Rule {
+	return sarif.Rule{
+		ID:    found.Tool + "/" + found.Kind,
+		Short: sarif.Message{Text: found.Kind},
+		Full:  sarif.Message{Text: fmt.Sprintf("%s reported %s while the tests ran.", found.Tool, found.Kind)},
+		Help:  sarif.Message{Text: "The cell's log has the whole report, and `specc run CELL` reproduces it."},
 	}
 }

@@ -6,30 +6,31 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
-	"example.com/specc/runner/internal/toolchain/wrapper"
+	"example.com/specc/runner/internal/toolchain/identity"
 	"example.com/specc/runner/internal/workspace"
 )
 
 // instrumentC gives each compiler its own kind of coverage. gcc's flags are
 // clang's too, so they also suit a project that picks its compiler itself.
-func instrumentC(ctx context.Context, w *workspace.Workspace) error {
-	family := w.Cell.Toolchain.Family
-	if family == "msvc" {
+func instrumentC(ctx context.Context, d *workspace.Draft) error {
+	w := d.Workspace
+	family := w.Family()
+	if family == facts.MSVC {
 		return say.Error("MSVC has no instrumentation that specc can read; measure with clang, gcc, Rust or Go")
 	}
 	flags := []string{"--coverage", "-fprofile-update=prefer-atomic"}
-	if strings.HasSuffix(family, "clang") || family == "" && identify(ctx, w.Env, defaultCompiler(w.Env)).clang {
+	if family.IsClang() || family == "" && identify(ctx, d.Env, defaultCompiler(d.Env)).Family.IsClang() {
 		// The path is compiled in for tests that clear their environment. Beside
 		// these flags clang would call a project's own --coverage unused, at the link.
 		flags = []string{"-fprofile-instr-generate=" + rawProfile(w), "-fcoverage-mapping", "-fprofile-update=atomic", "-Qunused-arguments"}
 	}
-	w.Env["LLVM_PROFILE_FILE"] = rawProfile(w)
-	w.Extras.CompilerFlags = append(w.Extras.CompilerFlags, flags...)
+	d.Env["LLVM_PROFILE_FILE"] = rawProfile(w)
+	d.Added.CompilerFlags = flags
 	return nil
 }
 
@@ -41,11 +42,11 @@ func readC(ctx context.Context, c *collection) error {
 	compiler := defaultCompiler(c.env)
 	var outputs []string
 	for _, compile := range c.compiles {
-		if compile.Language == wrapper.C && !compile.Aside {
+		if compile.Language == facts.C && !compile.Aside {
 			compiler, outputs = compile.Compiler, append(outputs, compile.Output)
 		}
 	}
-	if len(rawProfiles(c.Workspace)) == 0 && !slices.Contains(c.Extras.CompilerFlags, "-fcoverage-mapping") {
+	if len(rawProfiles(c.Workspace)) == 0 && !slices.Contains(c.Extras().CompilerFlags, "-fcoverage-mapping") {
 		return nil
 	}
 	objects := mapped(append(outputs, filesIn(c.Build.Path(), mayBeProgram)...))
@@ -66,34 +67,27 @@ func mayBeProgram(entry fs.DirEntry) bool {
 
 // defaultCompiler is the compiler of objects that the wrapper did not see.
 func defaultCompiler(env proc.Env) string {
-	if command := wrapper.Compiler(env, "CC"); command != nil {
+	if command := identity.Command(env, "CC"); command != nil {
 		return command[0]
 	}
 	return "cc"
 }
 
-// identity is what a compiler or a reader says it is. It is empty for a missing program.
-type identity struct {
-	clang, apple bool
-	major        string
-}
-
-var version = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:version:?|\)) (\d+)\.\d+`) })
-
-func identify(ctx context.Context, env proc.Env, program string) identity {
-	banner, _ := proc.Command{Args: []string{program, "--version"}, Env: env.With("LC_ALL", "C")}.Output(ctx)
-	found := identity{clang: strings.Contains(banner, "clang version"), apple: strings.HasPrefix(banner, "Apple")}
-	if match := version().FindStringSubmatch(banner); match != nil {
-		found.major = match[1]
-	}
+// identify takes a compiler that is missing for an unknown one.
+func identify(ctx context.Context, env proc.Env, compiler string) identity.Compiler {
+	found, _, _ := identity.Ask(ctx, facts.C, proc.Command{Args: []string{compiler}, Env: env})
 	return found
 }
 
-// ofVersion returns the first program that has the major version, or "".
-func (c *collection) ofVersion(ctx context.Context, major string, programs ...string) string {
-	for _, program := range programs {
-		if identify(ctx, c.env, program).major == major {
-			return program
+// readerVersion finds the major version in what gcov or llvm-cov says of itself.
+var readerVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:version:?|\)) (\d+)\.\d+`) })
+
+// ofVersion returns the first reader that has the major version, or "".
+func (c *collection) ofVersion(ctx context.Context, major string, readers ...string) string {
+	for _, reader := range readers {
+		banner, _ := c.tool(reader, "--version").Output(ctx) // one that is missing has no version
+		if match := readerVersion().FindStringSubmatch(banner); match != nil && match[1] == major {
+			return reader
 		}
 	}
 	return ""

@@ -20,7 +20,7 @@ import (
 
 // collection is one reading of the counters. Its methods may be called in parallel.
 type collection struct {
-	*workspace.Workspace
+	workspace.Workspace
 	// env has the real compilers.
 	env      proc.Env
 	compiles []wrapper.Compile
@@ -32,12 +32,12 @@ type collection struct {
 	ran bool
 }
 
-func collect(ctx context.Context, w *workspace.Workspace) (*collection, error) {
+func collect(ctx context.Context, w workspace.Workspace) (*collection, error) {
 	compiles, err := wrapper.Compiles(w)
 	if err != nil {
 		return nil, err
 	}
-	c := &collection{Workspace: w, env: wrapper.Unwrapped(w.Env), compiles: compiles, sources: newSources(w), profile: lcov.Profile{}}
+	c := &collection{Workspace: w, env: wrapper.Unwrapped(w.Env.Copy()), compiles: compiles, sources: newSources(w), profile: lcov.Profile{}}
 	if err := languageOf(w).read(ctx, c); err != nil {
 		return nil, err
 	}
@@ -89,17 +89,17 @@ func stream(ctx context.Context, command proc.Command, parse func(io.Reader) err
 
 // counters is the folder for the counters that do not lie beside their objects.
 // Its path is compiled into programs, so it must stay the same from run to run.
-func counters(w *workspace.Workspace) owned.Folder { return w.Keep.Sub("counters") }
+func counters(w workspace.Workspace) owned.Folder { return w.Keep.Sub("counters") }
 
 // Counted reports whether a program has written counters since they were last set to zero.
-func Counted(w *workspace.Workspace) bool {
+func Counted(w workspace.Workspace) bool {
 	written, _ := os.ReadDir(counters(w).Path())
 	compiles, _ := wrapper.Compiles(w) // reading the counters would report the error
 	return len(written) > 0 || slices.ContainsFunc(findNotes(w, compiles), func(n notes) bool { return disk.Exists(n.data()) })
 }
 
 // reset sets all counters to zero.
-func reset(w *workspace.Workspace) error {
+func reset(w workspace.Workspace) error {
 	compiles, err := wrapper.Compiles(w)
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/format/lcov"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
@@ -22,18 +23,17 @@ import (
 
 // language is how one kind of code is instrumented and read.
 type language struct {
-	instrument func(context.Context, *workspace.Workspace) error
+	instrument func(context.Context, *workspace.Draft) error
 	read       func(context.Context, *collection) error
 	// advice is what to check when nothing was instrumented.
 	advice string
 }
 
-func languageOf(w *workspace.Workspace) language {
-	toolchain, system := w.Cell.Toolchain, w.Cell.Project.System
-	switch {
-	case system == "cargo" || system != "go" && toolchain.Family == "" && toolchain.Rust != "":
+func languageOf(w workspace.Workspace) language {
+	switch facts.MeasuredOf(w.Cell.Project.System, w.Family(), w.Cell.Toolchain.Rust, w.Cell.Toolchain.Go) {
+	case facts.Rust:
 		return language{instrumentRust, readRust, "the tests must be built by the cargo or rustc on PATH"}
-	case system == "go" || toolchain.Family == "" && toolchain.Go != "":
+	case facts.Go:
 		return language{instrumentGo, readGo, "the tests must run by the go on PATH, with no -coverprofile of its own"}
 	}
 	return language{instrumentC, readC,
@@ -49,21 +49,25 @@ type state struct {
 	Unselected []string
 }
 
-// Configure adds the instrumentation to a step's flags and variables.
-func Configure(ctx context.Context, w *workspace.Workspace) error {
+// Configure returns the flags and variables that instrument a step, if coverage is on.
+func Configure(ctx context.Context, w workspace.Workspace) (workspace.Additions, error) {
+	if !w.On.Coverage {
+		return workspace.Additions{}, nil
+	}
 	found, err := w.Load(stateName, &state{})
 	if err == nil && !found {
 		err = start(w)
 	}
+	d := w.Draft()
 	if err == nil {
-		err = languageOf(w).instrument(ctx, w)
+		err = languageOf(w).instrument(ctx, d)
 	}
-	return explain(err)
+	return d.Additions(), explain(err)
 }
 
 // start reads the gates, so that a wrong one is refused before the build, and
 // removes what an earlier local run counted.
-func start(w *workspace.Workspace) error {
+func start(w workspace.Workspace) error {
 	minimum, err := gate(w, "min", w.Cell.Coverage.Min)
 	if err != nil {
 		return err
@@ -79,10 +83,10 @@ func start(w *workspace.Workspace) error {
 }
 
 // Begin sets the counters to zero, before a test step.
-func Begin(_ context.Context, w *workspace.Workspace) error { return explain(reset(w)) }
+func Begin(_ context.Context, w workspace.Workspace) error { return explain(reset(w)) }
 
 // End adds what a test step counted to its suite, if it names one, and to the total.
-func End(ctx context.Context, w *workspace.Workspace, suite string) error {
+func End(ctx context.Context, w workspace.Workspace, suite string) error {
 	var s state
 	if _, err := w.Load(stateName, &s); err != nil {
 		return err
@@ -93,7 +97,7 @@ func End(ctx context.Context, w *workspace.Workspace, suite string) error {
 	return w.Save(stateName, s)
 }
 
-func (s *state) collect(ctx context.Context, w *workspace.Workspace, suite string) error {
+func (s *state) collect(ctx context.Context, w workspace.Workspace, suite string) error {
 	w.Progress("reading coverage")
 	counted, err := collect(ctx, w)
 	if err != nil {
@@ -113,7 +117,7 @@ func (s *state) collect(ctx context.Context, w *workspace.Workspace, suite strin
 }
 
 // add sums counts into a suite's tracefile. Several steps may share a suite.
-func (s *state) add(w *workspace.Workspace, suite string, counts lcov.Profile) error {
+func (s *state) add(w workspace.Workspace, suite string, counts lcov.Profile) error {
 	sum, err := s.read(w, suite)
 	if err != nil {
 		return err
@@ -126,7 +130,7 @@ func (s *state) add(w *workspace.Workspace, suite string, counts lcov.Profile) e
 	return sum.WriteFile(w.Out.Sub(folder), s.Suites[suite])
 }
 
-func (s *state) read(w *workspace.Workspace, suite string) (lcov.Profile, error) {
+func (s *state) read(w workspace.Workspace, suite string) (lcov.Profile, error) {
 	if s.Suites[suite] == "" {
 		return lcov.Profile{}, nil
 	}
@@ -136,7 +140,7 @@ func (s *state) read(w *workspace.Workspace, suite string) (lcov.Profile, error)
 // Finish writes the HTML view and judges the cell. base is a checkout of the
 // commit that min-patch compares with, or empty. In a cell with no test step,
 // whatever its steps ran is the total.
-func Finish(ctx context.Context, w *workspace.Workspace, base string) error {
+func Finish(ctx context.Context, w workspace.Workspace, base string) error {
 	var s state
 	if _, err := w.Load(stateName, &s); err != nil {
 		return err
@@ -165,7 +169,7 @@ func Finish(ctx context.Context, w *workspace.Workspace, base string) error {
 	return errors.Join(verdict, explain(s.publish(w, total)))
 }
 
-func (s *state) publish(w *workspace.Workspace, total lcov.Profile) error {
+func (s *state) publish(w workspace.Workspace, total lcov.Profile) error {
 	data, err := json.Marshal(s.record)
 	if err != nil {
 		return err
@@ -176,7 +180,7 @@ func (s *state) publish(w *workspace.Workspace, total lcov.Profile) error {
 	return writeView(w, total, s.Changed)
 }
 
-func (s *state) whyEmpty(w *workspace.Workspace) string {
+func (s *state) whyEmpty(w workspace.Workspace) string {
 	if len(s.Unselected) > 0 {
 		return "include and exclude select none of the measured files, such as " + strings.Join(s.Unselected, ", ")
 	}

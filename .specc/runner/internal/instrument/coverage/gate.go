@@ -39,7 +39,7 @@ type record struct {
 	Changed map[string][]int `json:"changed"`
 }
 
-func gate(w *workspace.Workspace, key string, text plan.Text) (*float64, error) {
+func gate(w workspace.Workspace, key string, text plan.Text) (*float64, error) {
 	percent, set, err := w.Percent(key, text)
 	if err != nil || !set {
 		return nil, err

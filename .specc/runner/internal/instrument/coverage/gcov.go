@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/proc"
@@ -49,7 +50,7 @@ func (n notes) major() int {
 }
 
 // findNotes lists those in the build folder, and those of objects built elsewhere.
-func findNotes(w *workspace.Workspace, compiles []wrapper.Compile) []notes {
+func findNotes(w workspace.Workspace, compiles []wrapper.Compile) []notes {
 	found := map[string]notes{}
 	for _, path := range filesIn(w.Build.Path(), withExtension(".gcno")) {
 		found[path] = notes{path: path}
@@ -64,7 +65,7 @@ func findNotes(w *workspace.Workspace, compiles []wrapper.Compile) []notes {
 			}
 		}
 		for _, place := range places {
-			if path := place + ".gcno"; compile.Language == wrapper.C && disk.Exists(path) {
+			if path := place + ".gcno"; compile.Language == facts.C && disk.Exists(path) {
 				found[path] = notes{path, compile.Compiler, compile.Dir}
 			}
 		}
@@ -104,7 +105,7 @@ func (c *collection) readGcov(ctx context.Context) error {
 
 func (c *collection) readGroup(ctx context.Context, compiler string, major int, group []notes) error {
 	const firstWithJSON, largestBatch = 9, 64
-	if identify(ctx, c.env, compiler).clang {
+	if identify(ctx, c.env, compiler).Family.IsClang() {
 		tools, err := c.clangTools(ctx, compiler)
 		if err != nil {
 			return err

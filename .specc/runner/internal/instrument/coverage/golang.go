@@ -18,22 +18,20 @@ import (
 
 // instrumentGo uses GOFLAGS, which reaches the go commands of scripts too.
 // The wrapper gives each go test a profile of its own.
-func instrumentGo(_ context.Context, w *workspace.Workspace) error {
+func instrumentGo(_ context.Context, d *workspace.Draft) error {
+	w := d.Workspace
 	var packages []string
 	for _, module := range slices.Sorted(maps.Keys(modules(w))) {
 		packages = append(packages, module+"/...")
 	}
-	flags := "-cover -covermode=atomic -coverpkg=" + strings.Join(packages, ",")
-	if !strings.Contains(w.Env["GOFLAGS"], flags) {
-		w.Env["GOFLAGS"] = strings.TrimSpace(w.Env["GOFLAGS"] + " " + flags)
-	}
-	w.Env["GOCOVERDIR"], w.Extras.GoProfiles = counters(w).Path(), counters(w).Path()
+	d.AddWords("GOFLAGS", "-cover", "-covermode=atomic", "-coverpkg="+strings.Join(packages, ","))
+	d.Env["GOCOVERDIR"], d.Added.GoProfiles = counters(w).Path(), counters(w).Path()
 	return nil
 }
 
 // modules gives the folder of each module by its path: the one that the
 // project is in, and those below the project.
-func modules(w *workspace.Workspace) map[string]string {
+func modules(w workspace.Workspace) map[string]string {
 	found := map[string]string{}
 	add := func(dir string) bool {
 		manifest, err := os.ReadFile(filepath.Join(dir, "go.mod"))

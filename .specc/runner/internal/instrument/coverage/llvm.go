@@ -12,19 +12,21 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/format/lcov"
 	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/toolchain/identity"
 	"example.com/specc/runner/internal/workspace"
 )
 
 // rawProfile is where a program writes. With %4m all runs of one program
 // merge into four files, under a lock, however many tests there are.
-func rawProfile(w *workspace.Workspace) string { return counters(w).Path("%4m.profraw") }
+func rawProfile(w workspace.Workspace) string { return counters(w).Path("%4m.profraw") }
 
-func rawProfiles(w *workspace.Workspace) []string {
+func rawProfiles(w workspace.Workspace) []string {
 	return filesIn(counters(w).Path(), withExtension(".profraw"))
 }
 
@@ -40,10 +42,10 @@ func beside(cov string) llvmTools {
 func (c *collection) clangTools(ctx context.Context, compiler string) (llvmTools, error) {
 	clang := identify(ctx, c.env, compiler)
 	own, _ := c.tool(compiler, "-print-prog-name=llvm-cov").Output(ctx) // the bare name, if it has none
-	if clang.apple {
+	if clang.Family == facts.AppleClang {
 		return beside(own), nil
 	}
-	return c.llvmOfVersion(ctx, clang.major, own)
+	return c.llvmOfVersion(ctx, identity.Major(clang.Version), own)
 }
 
 func (c *collection) llvmOfVersion(ctx context.Context, major, own string) (llvmTools, error) {

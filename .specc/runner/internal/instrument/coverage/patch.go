@@ -24,7 +24,7 @@ import (
 //
 // The two checkouts share no history, so git compares copies of the files that
 // differ. A copy is named by its index, which spares reading quoted names.
-func changedLines(ctx context.Context, w *workspace.Workspace, base string, files []string) (map[string][]int, error) {
+func changedLines(ctx context.Context, w workspace.Workspace, base string, files []string) (map[string][]int, error) {
 	if err := host.Ensure(ctx, w, "git"); err != nil {
 		return nil, err
 	}

@@ -7,18 +7,21 @@ import (
 	"path/filepath"
 	"strings"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/toolchain/identity"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 )
 
-func instrumentRust(_ context.Context, w *workspace.Workspace) error {
-	if w.Cell.Sanitize.Has("miri") {
+func instrumentRust(_ context.Context, d *workspace.Draft) error {
+	w := d.Workspace
+	if facts.AnySanitizer(w.Cell.Sanitize.Has, facts.Interpreter.Is) {
 		return say.Error("miri interprets the tests and counts nothing; turn coverage off for its cells")
 	}
-	w.Env["LLVM_PROFILE_FILE"] = rawProfile(w)
-	w.Extras.RustFlags = append(w.Extras.RustFlags, "-Cinstrument-coverage")
+	d.Env["LLVM_PROFILE_FILE"] = rawProfile(w)
+	d.Added.RustFlags = []string{"-Cinstrument-coverage"}
 	return nil
 }
 
@@ -26,7 +29,7 @@ func readRust(ctx context.Context, c *collection) error {
 	var last wrapper.Compile
 	var products []string
 	for _, crate := range c.compiles {
-		if crate.Language == wrapper.Rust && !crate.Aside {
+		if crate.Language == facts.Rust && !crate.Aside {
 			last, products = crate, append(products, productsOf(crate)...)
 		}
 	}
@@ -50,10 +53,10 @@ func productsOf(crate wrapper.Compile) []string {
 
 // removeRustPrograms makes cargo link again those that this run needs. It
 // would keep those of earlier settings, whose lines are no longer the files'.
-func removeRustPrograms(w *workspace.Workspace) error {
+func removeRustPrograms(w workspace.Workspace) error {
 	crates, err := wrapper.Compiles(w)
 	for _, crate := range crates {
-		if crate.Language != wrapper.Rust || crate.Aside || !disk.Within(w.Build.Path(), crate.Output) {
+		if crate.Language != facts.Rust || crate.Aside || !disk.Within(w.Build.Path(), crate.Output) {
 			continue
 		}
 		for _, program := range mapped(productsOf(crate)) {
@@ -79,7 +82,7 @@ func (c *collection) rustTools(ctx context.Context, crate wrapper.Compile) (llvm
 		return llvmTools{}, err
 	}
 	_, llvm, _ := strings.Cut(about, "LLVM version: ")
-	major, _, _ := strings.Cut(llvm, ".")
+	major := identity.Major(llvm)
 	tools, err := c.llvmOfVersion(ctx, major, filepath.Join(libraries, "..", "bin", "llvm-cov"))
 	if err != nil {
 		return tools, say.Errorf("this Rust needs LLVM %s's tools, which `rustup component add llvm-tools` provides: %w", major, err)

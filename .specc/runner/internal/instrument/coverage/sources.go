@@ -24,14 +24,14 @@ var (
 
 // sources decides which files are measured.
 type sources struct {
-	w                *workspace.Workspace
+	w                workspace.Workspace
 	include, exclude []string
 	// known holds the repository's path of each absolute one, or "" if it is not measured.
 	known   map[string]string
 	leftOut map[string]bool
 }
 
-func newSources(w *workspace.Workspace) *sources {
+func newSources(w workspace.Workspace) *sources {
 	return &sources{
 		w: w, include: w.Words(w.Cell.Coverage.Include), exclude: w.Words(w.Cell.Coverage.Exclude),
 		known: map[string]string{}, leftOut: map[string]bool{},

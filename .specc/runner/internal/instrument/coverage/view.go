@@ -24,7 +24,7 @@ const ViewFolder = folder + "/html"
 
 // writeView writes coverage/html: an index, and a page for each source file.
 // The pages need no script and no network.
-func writeView(w *workspace.Workspace, total lcov.Profile, changed map[string][]int) error {
+func writeView(w workspace.Workspace, total lcov.Profile, changed map[string][]int) error {
 	dir := w.Out.Sub(ViewFolder)
 	write := func(name, title, body string) error {
 		return dir.WriteFile(name, fmt.Appendf(nil, `<!doctype html>

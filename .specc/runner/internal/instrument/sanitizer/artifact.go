@@ -7,7 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"example.com/specc/runner/base/facts"
+	"example.com/specc/runner/internal/toolchain/identity"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 )
 
@@ -16,24 +19,34 @@ import (
 type artifact struct {
 	path      string
 	linked    bool
-	compilers []identity
+	compilers []identity.Compiler
 	sources   []string // base names
 	signs     map[string]bool
 }
 
-// signs are parts of symbols' names, by what they show.
-var signs = map[string][]string{
-	"asan":  {"__asan_init", "__asan_version_mismatch", "__asan_report_"},
-	"tsan":  {"__tsan_init", "__tsan_func_entry"},
-	"msan":  {"__msan_init", "__msan_warning"},
-	"ubsan": {"__ubsan_handle_"},
-	"lsan":  {"__lsan_init", "__asan_init", "liblsan.so"},
-	// clang links its runtime in, so that its symbols are there with or without checks.
-	"runtime":    {"__sanitizer_set_death_callback"},
-	"asan-code":  {"asan.module_ctor"},
-	"tsan-code":  {"tsan.module_ctor"},
-	"msan-code":  {"msan.module_ctor"},
-	"ubsan-code": {"-fsanitize=undefined"},
+// sharedRuntime is in a program that has one of clang's reporting runtimes. clang
+// links those in, so that their symbols are there with or without checks.
+const sharedRuntime = "__sanitizer_set_death_callback"
+
+// signs holds the texts that tell of a sanitizer, under a piece that they
+// share. Most of a program's strings are then searched once, not once for each.
+var signs = sync.OnceValue(func() []signGroup {
+	groups := []signGroup{{piece: []byte("san"), texts: []string{sharedRuntime}}}
+	for _, sanitizer := range facts.Sanitizers() {
+		for _, text := range slices.Concat(sanitizer.Evidence.Symbols, sanitizer.Evidence.Code) {
+			at := slices.IndexFunc(groups, func(group signGroup) bool { return strings.Contains(text, string(group.piece)) })
+			if at < 0 {
+				at, groups = len(groups), append(groups, signGroup{piece: []byte(text)})
+			}
+			groups[at].texts = append(groups[at].texts, text)
+		}
+	}
+	return groups
+})
+
+type signGroup struct {
+	piece []byte
+	texts []string
 }
 
 var binaryMagics = []string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe", "BC\xc0\xde", "MZ", "\x64\x86", "\x64\xaa", "\x4c\x01", "\x00\x00\xff\xff"}
@@ -77,15 +90,15 @@ func (a *artifact) read(reader *bufio.Reader) {
 
 func (a *artifact) consider(text []byte) {
 	const mostNames = 10_000
-	if bytes.Contains(text, []byte("san")) {
-		for meaning, parts := range signs {
-			for _, part := range parts {
-				a.signs[meaning] = a.signs[meaning] || bytes.Contains(text, []byte(part))
+	for _, group := range signs() {
+		if bytes.Contains(text, group.piece) {
+			for _, sign := range group.texts {
+				a.signs[sign] = a.signs[sign] || bytes.Contains(text, []byte(sign))
 			}
 		}
 	}
 	if bytes.Contains(text, []byte("GCC: (")) || bytes.Contains(text, []byte(" version ")) || bytes.Contains(text, []byte("Optimizing Compiler")) {
-		if compiler := parseIdentity(string(text)); compiler.family != "" && !slices.Contains(a.compilers, compiler) {
+		if compiler := identity.Parse(string(text)); compiler.Family != "" && !slices.Contains(a.compilers, compiler) {
 			a.compilers = append(a.compilers, compiler)
 		}
 	}
@@ -96,8 +109,8 @@ func (a *artifact) consider(text []byte) {
 
 // builtBy lists the compilers that may have built the project's part. Every
 // program on Linux also has start files from gcc.
-func (a *artifact) builtBy() []identity {
-	others := slices.DeleteFunc(slices.Clone(a.compilers), func(compiler identity) bool { return compiler.family == "gcc" })
+func (a *artifact) builtBy() []identity.Compiler {
+	others := slices.DeleteFunc(slices.Clone(a.compilers), func(compiler identity.Compiler) bool { return compiler.Family == facts.GCC })
 	if len(others) > 0 {
 		return others
 	}
@@ -106,14 +119,15 @@ func (a *artifact) builtBy() []identity {
 
 // isC is false for assembly, embedded data, Rust and Go.
 func (a *artifact) isC() bool {
-	foreign := slices.ContainsFunc(a.compilers, func(compiler identity) bool { return compiler.family == "rustc" || compiler.family == "go" })
+	foreign := slices.ContainsFunc(a.compilers, func(compiler identity.Compiler) bool {
+		return compiler.Family == identity.Rustc || compiler.Family == identity.Go
+	})
 	return !foreign && (len(a.compilers) > 0 || len(a.sources) > 0 && !a.linked)
 }
 
-func (a *artifact) shows(tool string) bool {
-	if a.linked && a.signs["runtime"] && tool != "lsan" {
-		// UBSan leaves no trace of its own there, so its runtime has to do.
-		return a.signs[tool+"-code"] || tool == "ubsan" && a.signs[tool]
-	}
-	return a.signs[tool] || a.signs[tool+"-code"]
+func (a *artifact) shows(evidence facts.Evidence) bool {
+	has := func(sign string) bool { return a.signs[sign] }
+	// One that may leave no trace of its own in a program is taken at its runtime's word.
+	symbolsCount := !a.linked || !has(sharedRuntime) || evidence.LinkOnly || evidence.Sparse
+	return slices.ContainsFunc(evidence.Code, has) || symbolsCount && slices.ContainsFunc(evidence.Symbols, has)
 }

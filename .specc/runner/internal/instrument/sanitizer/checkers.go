@@ -1,10 +1,10 @@
 package sanitizer
 
 import (
-	"io"
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/format/finding"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
@@ -14,93 +14,86 @@ import (
 
 // wrappingChecker finds the checker that runs the programs, as valgrind does,
 // in place of being compiled into them.
-func wrappingChecker(cell *plan.Cell) (plan.Sanitizer, bool) {
+func wrappingChecker(cell *plan.Cell) (facts.Sanitizer, bool) {
 	for _, tool := range cell.Sanitize.Tools {
-		if !slices.Contains(runtimes, tool.Name) {
-			return tool, true
+		if checker := facts.SanitizerNamed(tool.Name); !checker.Compiled() {
+			return checker, true
 		}
 	}
-	return plan.Sanitizer{}, false
-}
-
-func checkerProgram(name string) string {
-	if strings.HasPrefix(name, "cuda-") {
-		return "compute-sanitizer"
-	}
-	return name
+	return facts.Sanitizer{}, false
 }
 
 // isCheckerFlag tells the flags for a wrapping checker from those for the compiler.
-func isCheckerFlag(name, flag string) bool {
-	return name == "miri" || !slices.Contains(runtimes, name) && strings.HasPrefix(flag, "--")
+func isCheckerFlag(tool facts.Sanitizer, flag string) bool {
+	return tool.Kind == facts.Interpreter || !tool.Compiled() && strings.HasPrefix(flag, "--")
 }
 
-func configureChecker(w *workspace.Workspace, checker plan.Sanitizer, kind plan.StepKind) error {
-	if checker.Name == "miri" {
-		configureMiri(w)
+func configureChecker(d *workspace.Draft, checker facts.Sanitizer) error {
+	w := d.Workspace
+	if checker.Kind == facts.Interpreter {
+		configureMiri(d, checker.Name)
 		return nil
 	}
-	launcher := launcher(w, checker.Name)
-	if kind == plan.StepTest {
-		w.Extras.Launcher = launcher
+	launcher := launcher(w, checker)
+	if w.Purpose == workspace.Testing {
+		d.Added.Launcher = launcher
 	}
-	if checker.Name == "valgrind" {
+	if checker.Kind == facts.Checker {
 		return setHook(w, define("VALGRIND_COMMAND", launcher...))
 	}
-	if instruments(w) {
-		addWords(w, "NVCC_APPEND_FLAGS", "-lineinfo")
+	if w.On.Instrument {
+		d.AddWords("NVCC_APPEND_FLAGS", "-lineinfo")
 	}
 	return nil
 }
 
 // launcher is the command that goes in front of a program. The verdict comes
 // from the log, so that it survives `|| true` and can be expected.
-func launcher(w *workspace.Workspace, name string) []string {
-	program := checkerProgram(name)
+func launcher(w workspace.Workspace, checker facts.Sanitizer) []string {
+	program := checker.Program
 	if path, err := w.Env.LookPath(program); err == nil {
 		program = path
 	}
+	command := slices.Concat([]string{program}, checker.Arguments, checkerArguments(w, checker))
 	log := strings.ReplaceAll(logPrefix(w, checking), "%", "%%") + ".%p"
-	if name == "valgrind" {
-		defaults := []string{program, "--leak-check=full", "--show-leak-kinds=definite", "--errors-for-leak-kinds=definite", "--num-callers=30"}
-		return slices.Concat(defaults, checkerArguments(w, name), []string{"--fullpath-after=", "--log-file=" + log})
+	if checker.Kind == facts.Checker {
+		return append(command, "--fullpath-after=", "--log-file="+log)
 	}
-	// --require-cuda-init stays on: without it, a failed test that never used CUDA exits 0.
-	defaults := []string{program, "--tool", strings.TrimPrefix(name, "cuda-"), "--error-exitcode", "86"}
-	return slices.Concat(defaults, checkerArguments(w, name), []string{"--log-file", log})
+	return append(command, "--log-file", log)
 }
 
-func checkerArguments(w *workspace.Workspace, name string) []string {
+func checkerArguments(w workspace.Workspace, checker facts.Sanitizer) []string {
 	var args []string
 	add := func(option, value string) {
-		if name == "valgrind" {
+		if checker.Kind == facts.Checker {
 			args = append(args, "--"+option+"="+value)
 		} else {
 			args = append(args, "--"+option, value)
 		}
 	}
-	for _, variable := range variables(w, name) {
+	for _, variable := range variables(w, checker.Name) {
 		value := w.Expand(variable.Value)
 		if word, isSwitch := map[string]string{"true": "yes", "false": "no"}[value]; isSwitch {
 			value = word
 		}
 		add(variable.Name, value)
 	}
-	for _, file := range specSuppressions(w, name) {
+	for _, file := range specSuppressions(w, checker) {
 		add("suppressions", file)
 	}
-	for _, flag := range w.Words(w.Cell.Sanitize.Tuning[name].Flags) {
-		if isCheckerFlag(name, flag) {
+	for _, flag := range w.Words(w.Cell.Sanitize.Tuning[checker.Name].Flags) {
+		if isCheckerFlag(checker, flag) {
 			args = append(args, flag)
 		}
 	}
 	return args
 }
 
-func configureMiri(w *workspace.Workspace) {
-	w.Extras.Miri = true
+func configureMiri(d *workspace.Draft, name string) {
+	w := d.Workspace
+	d.Added.Miri = true
 	var flags []string
-	for _, variable := range variables(w, "miri") {
+	for _, variable := range variables(w, name) {
 		switch value := w.Expand(variable.Value); value {
 		case "false":
 		case "true":
@@ -109,43 +102,40 @@ func configureMiri(w *workspace.Workspace) {
 			flags = append(flags, "-Zmiri-"+variable.Name+"="+value)
 		}
 	}
-	addWords(w, "MIRIFLAGS", append(flags, w.Words(w.Cell.Sanitize.Tuning["miri"].Flags)...)...)
-	if _, watched := w.Log.(*miriWatcher); !watched {
-		watcher := &miriWatcher{log: w.Log}
-		watcher.parser = finding.NewMiri(func(report finding.Report) {
-			if len(watcher.reports) < finding.Most {
-				watcher.reports = append(watcher.reports, report)
-			}
-		})
-		w.Log = watcher
-	}
+	d.AddWords("MIRIFLAGS", append(flags, w.Words(w.Cell.Sanitize.Tuning[name].Flags)...)...)
 }
 
 // miriWatcher reads a step's output on its way to the log.
 type miriWatcher struct {
-	log     io.Writer
 	parser  *finding.Parser
 	reports []finding.Report
 }
 
-func (m *miriWatcher) Write(data []byte) (int, error) {
-	return io.MultiWriter(m.parser, m.log).Write(data)
+func newMiriWatcher() *miriWatcher {
+	watcher := new(miriWatcher)
+	watcher.parser = finding.NewMiri(func(report finding.Report) {
+		if len(watcher.reports) < finding.Most {
+			watcher.reports = append(watcher.reports, report)
+		}
+	})
+	return watcher
 }
+
+func (m *miriWatcher) Write(data []byte) (int, error) { return m.parser.Write(data) }
 
 // verifyChecker demands an explicit verdict, since silence is also what a
 // checker that never ran leaves behind.
-func verifyChecker(w *workspace.Workspace, st *state, name string) error {
-	program := checkerProgram(name)
+func verifyChecker(w workspace.Workspace, st *state, checker facts.Sanitizer) error {
 	switch {
-	case st.Checked > 0 && name == "miri":
+	case st.Checked > 0 && checker.Kind == facts.Interpreter:
 		w.Note("miri ran the tests to their end")
 	case st.Checked > 0:
-		w.Note("%s gave its verdict on %s", say.Own(program), say.Own(result.Count(st.Checked, "run")))
+		w.Note("%s gave its verdict on %s", say.Own(checker.Program), say.Own(result.Count(st.Checked, "run")))
 	case w.Result.Tests.EmptyShard:
-	case name == "miri":
+	case checker.Kind == facts.Interpreter:
 		return say.Error("no test ran to its end under miri: use the `test` step, or `cargo miri test` in `test.run`")
 	default:
-		return say.Errorf("%s gave no verdict on any of the project's programs: use a `test` step that starts them", say.Own(program))
+		return say.Errorf("%s gave no verdict on any of the project's programs: use a `test` step that starts them", say.Own(checker.Program))
 	}
 	return nil
 }

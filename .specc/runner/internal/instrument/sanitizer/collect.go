@@ -12,13 +12,14 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/argv"
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/files/glob"
 	"example.com/specc/runner/internal/format/finding"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/toolchain/launch"
-	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -38,7 +39,7 @@ type progress struct {
 
 // Collect reads the reports that were written since it last ran, merges them
 // into w.Result.Findings, and returns them.
-func Collect(w *workspace.Workspace) (fresh []result.Finding, err error) {
+func Collect(w workspace.Workspace) (fresh []result.Finding, err error) {
 	if len(w.Cell.Sanitize.Tools) > 0 {
 		if fresh, err = collect(w); err != nil {
 			return nil, say.Errorf("reading the sanitizer's reports: %w", err)
@@ -55,7 +56,7 @@ func Collect(w *workspace.Workspace) (fresh []result.Finding, err error) {
 }
 
 // specFile stands in for the place of a finding that has none in the user's code.
-func specFile(w *workspace.Workspace) string {
+func specFile(w workspace.Workspace) string {
 	name, _, _ := strings.Cut(w.Cell.ID, "/")
 	if file := ".github/specs/" + name + ".yml"; disk.Exists(w.Abs(file)) {
 		return file
@@ -64,14 +65,14 @@ func specFile(w *workspace.Workspace) string {
 }
 
 type collector struct {
-	w       *workspace.Workspace
+	w       workspace.Workspace
 	st      *state
 	sources *sources
 	found   map[phase][]result.Finding
 	remarks []string
 }
 
-func collect(w *workspace.Workspace) ([]result.Finding, error) {
+func collect(w workspace.Workspace) ([]result.Finding, error) {
 	leave(w)
 	st, err := loadState(w)
 	if err != nil {
@@ -82,7 +83,7 @@ func collect(w *workspace.Workspace) ([]result.Finding, error) {
 		return nil, err
 	}
 	c.print()
-	if watcher, ok := w.Log.(*miriWatcher); ok {
+	if watcher, ok := w.Watcher.(*miriWatcher); ok {
 		if watcher.parser.Finish().Concluded {
 			st.Checked++
 		}
@@ -124,7 +125,7 @@ func (c *collector) readLog(p phase, entry fs.DirEntry) error {
 	var parser *finding.Parser
 	// Valgrind names its program in the log, before any report.
 	identify := func() {
-		if command := wrapper.Words(parser.Command()); len(command) > 0 {
+		if command := argv.ResponseFile.Split(parser.Command()); len(command) > 0 {
 			program, ours = filepath.Base(command[0]), c.sources.isProgram(command[0])
 		}
 	}
@@ -150,7 +151,7 @@ func newParser(cell *plan.Cell, each func(finding.Report)) *finding.Parser {
 	switch checker, wraps := wrappingChecker(cell); {
 	case !wraps:
 		return finding.NewSanitizer(each)
-	case checker.Name == "valgrind":
+	case checker.Kind == facts.Checker:
 		return finding.NewValgrind(each)
 	default:
 		return finding.NewComputeSanitizer(checker.Name, each)
@@ -190,7 +191,7 @@ func (c *collector) add(p phase, program string, report finding.Report) {
 	}
 }
 
-func matches(w *workspace.Workspace, expected plan.Expected, found result.Finding, program string) bool {
+func matches(w workspace.Workspace, expected plan.Expected, found result.Finding, program string) bool {
 	kind, file, name := w.Text(expected.Kind), w.Expand(expected.File), w.Expand(expected.Program)
 	// An entry whose values all came out empty names no report, and must not excuse every one.
 	return kind+file+name != "" && (kind == "" || matchesKind(kind, found.Kind)) &&
@@ -230,7 +231,7 @@ func describe(found result.Finding) string {
 	return fmt.Sprintf("%s at %s:%d", found.Kind, found.File, found.Line)
 }
 
-func noteExpectations(w *workspace.Workspace, st *state) {
+func noteExpectations(w workspace.Workspace, st *state) {
 	for i, expected := range w.Cell.Sanitize.Expect {
 		var fields []string
 		for _, field := range [][2]plan.Text{{"kind", expected.Kind}, {"file", expected.File}, {"program", expected.Program}} {

@@ -2,8 +2,9 @@ package sanitizer
 
 import (
 	"context"
-	"slices"
 
+	"example.com/specc/runner/base/facts"
+	"example.com/specc/runner/internal/toolchain/identity"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 )
@@ -11,8 +12,8 @@ import (
 // unit is one piece of evidence: a compiled file, a crate, a link or a go command.
 type unit struct {
 	name       string // as the user knows it
-	language   wrapper.Language
-	compilers  []identity // one of them built it
+	language   facts.Language
+	compilers  []identity.Compiler // one of them built it
 	sanitizers []string
 	// own is false for what the build fetched or generated.
 	own bool
@@ -32,13 +33,13 @@ type evidence struct {
 	prebuilt []string
 }
 
-func gather(ctx context.Context, w *workspace.Workspace) (*evidence, error) {
+func gather(ctx context.Context, w workspace.Workspace) (*evidence, error) {
 	compiles, err := wrapper.Compiles(w)
 	if err != nil {
 		return nil, err
 	}
 	e := new(evidence)
-	known := map[[2]string]identity{}
+	known := map[[2]string]identity.Compiler{}
 	for _, compile := range compiles {
 		key := [2]string{compile.Compiler, compile.Toolchain}
 		if _, seen := known[key]; !seen {
@@ -47,15 +48,15 @@ func gather(ctx context.Context, w *workspace.Workspace) (*evidence, error) {
 		}
 		e.addCompile(w, compile, known[key])
 	}
-	if slices.Contains(languages(w.Cell), wrapper.C) && w.Cell.Project.System != "cargo" {
+	if w.Uses(facts.C) && w.System().Language != facts.Rust {
 		e.addUnlogged(w, compiles)
 	}
 	return e, ctx.Err()
 }
 
-func (e *evidence) addCompile(w *workspace.Workspace, compile wrapper.Compile, compiler identity) {
-	base := unit{language: compile.Language, compilers: []identity{compiler}, sanitizers: compile.Sanitizers, logged: true}
-	if compile.Language == wrapper.Go {
+func (e *evidence) addCompile(w workspace.Workspace, compile wrapper.Compile, compiler identity.Compiler) {
+	base := unit{language: compile.Language, compilers: []identity.Compiler{compiler}, sanitizers: compile.Sanitizers, logged: true}
+	if compile.Language == facts.Go {
 		base.name, base.own, base.tests = "`"+compile.Command+"`", true, compile.Tests
 		e.units = append(e.units, base)
 	}
@@ -66,7 +67,7 @@ func (e *evidence) addCompile(w *workspace.Workspace, compile wrapper.Compile, c
 		}
 		if !compile.Aside {
 			e.units = append(e.units, u)
-		} else if u.own && compile.Language == wrapper.C {
+		} else if u.own && compile.Language == facts.C {
 			e.aside = append(e.aside, u.name)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 )
@@ -17,24 +18,26 @@ var hookSource string
 const hasHook = runtime.GOOS == "linux"
 
 // startedMarker exists once a test has started a program with the hook.
-func startedMarker(w *workspace.Workspace) string { return checking.folder(w).Path() + ".started" }
+func startedMarker(w workspace.Workspace) string { return checking.folder(w).Path() + ".started" }
 
 // setRuntimeHook gives programs the cell's options as their defaults.
-func setRuntimeHook(w *workspace.Workspace) error {
-	active := activeRuntimes(w.Cell)
-	defines := define("LOG_PATH", logPrefix(w, checking)) + define("OPTIONS_VARIABLE", optionsVariable(active[0])) +
-		define("STARTED_MARKER", startedMarker(w))
-	if w.Cell.Sanitize.Has("ubsan") && len(active) > 1 {
-		defines += "#define UBSAN_SHARES_RUNTIME\n"
+func setRuntimeHook(w workspace.Workspace) error {
+	defines := define("LOG_PATH", logPrefix(w, checking)) + define("STARTED_MARKER", startedMarker(w))
+	for i, tool := range activeRuntimes(w.Cell) {
+		if i == 0 {
+			defines += define("OPTIONS_VARIABLE", tool.Reports.Variable)
+		} else {
+			defines += "#define SHARES_RUNTIME_" + tool.Name + "\n"
+		}
 	}
-	for _, name := range runtimes {
-		defines += define(strings.ToUpper(name)+"_TESTING", runtimeOptions(w, name, checking, ""))
-		defines += define(strings.ToUpper(name)+"_BUILDING", runtimeOptions(w, name, building, ""))
+	defines += "#define EACH_RUNTIME(DO)"
+	for _, tool := range facts.SanitizersWhere(facts.Runtime.Is) {
+		defines += fmt.Sprintf(" DO(%s, %s)", tool.Name, literals(runtimeOptions(w, tool, checking, ""), runtimeOptions(w, tool, building, "")))
 	}
-	return setHook(w, defines)
+	return setHook(w, defines+"\n")
 }
 
-func setHook(w *workspace.Workspace, defines string) error {
+func setHook(w workspace.Workspace, defines string) error {
 	if !hasHook {
 		return nil
 	}
@@ -42,9 +45,13 @@ func setHook(w *workspace.Workspace, defines string) error {
 	return wrapper.SetHook(w, markers+defines+hookSource)
 }
 
-// define makes a macro of C strings, with commas between them.
 func define(name string, values ...string) string {
-	literals := make([]string, len(values))
+	return "#define " + name + " " + literals(values...) + "\n"
+}
+
+// literals writes C strings, with commas between them.
+func literals(values ...string) string {
+	all := make([]string, len(values))
 	for i, value := range values {
 		var literal strings.Builder
 		for _, b := range []byte(value) {
@@ -54,7 +61,7 @@ func define(name string, values ...string) string {
 				literal.WriteByte(b)
 			}
 		}
-		literals[i] = `"` + literal.String() + `"`
+		all[i] = `"` + literal.String() + `"`
 	}
-	return "#define " + name + " " + strings.Join(literals, ", ") + "\n"
+	return strings.Join(all, ", ")
 }

@@ -7,74 +7,82 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/argv"
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
 
-// runtimes are the sanitizers that are linked into a program.
-var runtimes = []string{"asan", "lsan", "msan", "tsan", "ubsan"}
-
-// lenient keeps a build going when one of its generators has a fault.
-var lenient = map[string]string{
-	"asan": "detect_leaks=0", "lsan": "detect_leaks=0", "ubsan": "halt_on_error=0", "tsan": "halt_on_error=0:exitcode=0",
+// activeRuntimes lists the cell's runtimes, with those that they contain.
+func activeRuntimes(cell *plan.Cell) []facts.Sanitizer {
+	return facts.SanitizersWhere(func(tool facts.Sanitizer) bool { return tool.Kind == facts.Runtime && isActive(cell, tool.Name) })
 }
 
-func optionsVariable(name string) string { return strings.ToUpper(name) + "_OPTIONS" }
+func isActive(cell *plan.Cell, name string) bool { return provide(toolNames(cell), name) }
 
-// activeRuntimes adds LSan to ASan, which contains it.
-func activeRuntimes(cell *plan.Cell) []string {
-	return slices.DeleteFunc(slices.Clone(runtimes), func(name string) bool {
-		return !cell.Sanitize.Has(name) && (name != "lsan" || !cell.Sanitize.Has("asan"))
-	})
+// provide reports whether one of some sanitizers is the named one, or contains it.
+func provide(tools []string, name string) bool {
+	return slices.ContainsFunc(tools, func(tool string) bool { return facts.SanitizerNamed(tool).Provides(name) })
 }
 
-func configureRuntimes(w *workspace.Workspace, now phase) error {
-	if err := mergeSuppressions(w); err != nil {
-		return err
+func configureRuntimes(d *workspace.Draft, st *state, now phase) error {
+	w := d.Workspace
+	for variable, tool := range optionsVariables(w) {
+		users, handedOn := st.Given[d.Env[variable]]
+		if !handedOn {
+			users = d.Env[variable]
+		}
+		if variable == tool.Reports.Variable {
+			if err := mergeSuppressions(w, tool, lastOption(users, "suppressions")); err != nil {
+				return err
+			}
+		}
+		d.Env[variable] = runtimeOptions(w, tool, now, users)
+		st.Given[d.Env[variable]] = users
 	}
-	maps.Copy(w.Env, runtimeVariables(w, now))
+	if w.Purpose == workspace.Testing {
+		st.Options = slices.CompactFunc(append(st.Options, runtimeVariables(w)), maps.Equal)
+	}
 	return setRuntimeHook(w)
 }
 
-func runtimeVariables(w *workspace.Workspace, now phase) map[string]string {
-	variables := map[string]string{}
-	for _, name := range activeRuntimes(w.Cell) {
-		variables[optionsVariable(name)] = runtimeOptions(w, name, now, usersOptions(w, name, optionsVariable(name)))
+// optionsVariables names the runtime that reads each variable.
+func optionsVariables(w workspace.Workspace) map[string]facts.Sanitizer {
+	readers := map[string]facts.Sanitizer{}
+	for _, tool := range activeRuntimes(w.Cell) {
+		readers[tool.Reports.Variable] = tool
+		if variable := tool.For(facts.Go).Variable; variable != "" && w.Uses(facts.Go) {
+			readers[variable] = tool
+		}
 	}
-	if w.Cell.Sanitize.Has("tsan") && slices.Contains(languages(w.Cell), wrapper.Go) {
-		variables["GORACE"] = runtimeOptions(w, "tsan", now, usersOptions(w, "tsan", "GORACE"))
+	return readers
+}
+
+// runtimeVariables is the options that Configure has given a step.
+func runtimeVariables(w workspace.Workspace) map[string]string {
+	variables := map[string]string{}
+	for variable := range optionsVariables(w) {
+		variables[variable] = w.Env.Get(variable)
 	}
 	return variables
 }
 
 // runtimeOptions composes a runtime's options. The last of a name wins: the
 // catalog's, the spec's, the user's variable, and what the logs need.
-func runtimeOptions(w *workspace.Workspace, name string, now phase, users string) string {
-	return joinOptions(joinOptions(settings(w, name)...), users, machinery(w, name, now))
+func runtimeOptions(w workspace.Workspace, tool facts.Sanitizer, now phase, users string) string {
+	return joinOptions(joinOptions(settings(w, tool.Name)...), users, machinery(w, tool, now))
 }
 
-// usersOptions takes out of a variable what an earlier Configure put around it.
-func usersOptions(w *workspace.Workspace, name, variable string) string {
-	for _, p := range []phase{building, checking} {
-		if rest, ok := strings.CutSuffix(w.Env[variable], machinery(w, name, p)); ok {
-			return strings.Trim(strings.TrimPrefix(rest, joinOptions(settings(w, name)...)), ":")
-		}
-	}
-	return w.Env[variable]
-}
-
-func machinery(w *workspace.Workspace, name string, now phase) string {
+func machinery(w workspace.Workspace, tool facts.Sanitizer, now phase) string {
 	// The name of the log says which program wrote it, for `expect`.
 	options := []string{option("log_path", logPrefix(w, now)), "log_exe_name=1", "print_summary=1"}
-	if file := suppressionsFile(w, name); file != "" {
+	if file := suppressionsFile(w, tool); file != "" {
 		options = append(options, option("suppressions", file))
 	}
-	if name == "ubsan" {
-		options = append(options, "report_error_type=1")
-	}
+	options = append(options, tool.Reports.LogOptions)
 	if now == building {
-		options = append(options, lenient[name])
+		options = append(options, tool.Reports.BuildOptions)
 	}
 	return joinOptions(options...)
 }
@@ -85,12 +93,12 @@ func joinOptions(options ...string) string {
 
 const logName = "report"
 
-func logPrefix(w *workspace.Workspace, now phase) string {
+func logPrefix(w workspace.Workspace, now phase) string {
 	return now.folder(w).Path(logName)
 }
 
 // variables lists a checker's options from the catalog, then from the spec.
-func variables(w *workspace.Workspace, name string) []plan.Variable {
+func variables(w workspace.Workspace, name string) []plan.Variable {
 	var all []plan.Variable
 	for _, tool := range w.Cell.Sanitize.Tools {
 		if tool.Name == name {
@@ -100,7 +108,7 @@ func variables(w *workspace.Workspace, name string) []plan.Variable {
 	return append(all, w.Cell.Sanitize.Tuning[name].Options...)
 }
 
-func settings(w *workspace.Workspace, name string) []string {
+func settings(w workspace.Workspace, name string) []string {
 	var options []string
 	if symbolizer := findSymbolizer(w); symbolizer != "" {
 		options = append(options, option("external_symbolizer_path", symbolizer))
@@ -124,19 +132,9 @@ func option(name, value string) string {
 
 // lastOption reads the value that a runtime would use.
 func lastOption(options, name string) string {
-	var quote rune
-	fields := strings.FieldsFunc(options, func(r rune) bool {
-		switch {
-		case r == quote:
-			quote = 0
-		case quote == 0 && (r == '"' || r == '\''):
-			quote = r
-		}
-		return quote == 0 && strings.ContainsRune(" ,:\t\r\n", r)
-	})
-	for _, field := range slices.Backward(fields) {
+	for _, field := range slices.Backward(argv.SanitizerOptions.Split(options)) {
 		if value, ok := strings.CutPrefix(field, name+"="); ok {
-			return strings.Trim(value, `"'`)
+			return value
 		}
 	}
 	return ""
@@ -145,11 +143,11 @@ func lastOption(options, name string) string {
 // findSymbolizer finds what LLVM's runtimes do not: a symbolizer beside the
 // compiler, with a version in its name, or when a test has cleared PATH.
 // gcc's runtimes read debug information themselves, and on a Mac there is atos.
-func findSymbolizer(w *workspace.Workspace) string {
+func findSymbolizer(w workspace.Workspace) string {
 	if !needsSymbolizer(w) {
 		return ""
 	}
-	env := wrapper.Unwrapped(w.Env)
+	env := wrapper.Unwrapped(w.Env.Copy())
 	var beside []string
 	if path, err := env.LookPath(cCompiler(w)[0]); err == nil {
 		if path, err = filepath.EvalSymlinks(path); err == nil {
@@ -166,8 +164,7 @@ func findSymbolizer(w *workspace.Workspace) string {
 	return ""
 }
 
-func needsSymbolizer(w *workspace.Workspace) bool {
-	llvm := w.Cell.Toolchain.Family == "clang" || strings.Contains(filepath.Base(w.Env["CC"]), "clang") ||
-		slices.Contains(languages(w.Cell), wrapper.Rust)
+func needsSymbolizer(w workspace.Workspace) bool {
+	llvm := w.Family() == facts.Clang || facts.FamilyOf(w.Env.Get("CC")) == facts.Clang || w.Uses(facts.Rust)
 	return llvm && runtime.GOOS == "linux"
 }

@@ -1,6 +1,7 @@
 package sanitizer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,8 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/say"
-	"example.com/specc/runner/internal/toolchain/wrapper"
+	"example.com/specc/runner/internal/toolchain/identity"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -46,11 +48,10 @@ func (p *probe) fault(ctx context.Context, what say.Own, output string, err erro
 		return context.Cause(ctx)
 	}
 	fmt.Fprintln(p.w.Log, output)
-	compiler, _ := identify(ctx, p.w, wrapper.C, cCompiler(p.w)[0], "") // only for a package's name
-	major, _, _ := strings.Cut(compiler.version, ".")
+	compiler, _ := identify(ctx, p.w, facts.C, cCompiler(p.w)[0], "") // only for a package's name
 	advice := "this is a fault of the machine or of the sanitizer's settings, not of the code"
-	if remedy := remedyFor(output, err, crashesAtRandom(p.w)); remedy != "" {
-		advice = strings.ReplaceAll(remedy, "MAJOR", major)
+	if remedy := remedyFor(output, err, len(p.hardenings()) < len(p.tools) && crashesAtRandom(p.w)); remedy != "" {
+		advice = strings.ReplaceAll(remedy, "MAJOR", identity.Major(compiler.Version))
 	}
 	return say.Errorf("%s: %w; %s", what, withOutput(err, output), advice)
 }
@@ -64,6 +65,8 @@ func remedyFor(output string, err error, highEntropy bool) string {
 	switch {
 	case errors.Is(err, errMissed):
 		return "look for a flag, an option or a suppression that turns it off, in `sanitize` and in variables such as ASAN_OPTIONS"
+	case errors.Is(err, errHarmed):
+		return "look for a flag that turns it off, in `sanitize` and in the toolchain's compiler"
 	case highEntropy:
 		return lowerEntropy
 	}
@@ -72,7 +75,7 @@ func remedyFor(output string, err error, highEntropy bool) string {
 
 // crashesAtRandom reports whether the kernel spreads addresses so widely that
 // an older runtime fails in some runs only, so that one clean run proves little.
-func crashesAtRandom(w *workspace.Workspace) bool {
+func crashesAtRandom(w workspace.Workspace) bool {
 	text, err := os.ReadFile("/proc/sys/vm/mmap_rnd_bits")
 	bits, _ := strconv.Atoi(strings.TrimSpace(string(text)))
 	// Only root may read it.
@@ -81,26 +84,26 @@ func crashesAtRandom(w *workspace.Workspace) bool {
 
 // noteBlindSpots says what a working sanitizer still does not check.
 func (p *probe) noteBlindSpots() {
-	if !p.w.Cell.Sanitize.Has("valgrind") && needsSymbolizer(p.w) && findSymbolizer(p.w) == "" {
+	if p.has(facts.Runtime.Is) && needsSymbolizer(p.w) && findSymbolizer(p.w) == "" {
 		p.w.Note("reports lack files and lines, and suppressions may not match: install llvm-symbolizer (apt-get install llvm)")
 	}
 	if !slices.Contains(p.tools, "asan") {
 		return
 	}
-	options := runtimeVariables(p.w, checking)
+	options := runtimeVariables(p.w)
 	if value := lastOption(options["ASAN_OPTIONS"]+":"+options["LSAN_OPTIONS"], "detect_leaks"); value == "0" || value == "false" {
 		p.w.Note("leaks are not checked: detect_leaks is off")
 	}
 }
 
 // checkInstalled stands in for the probe of a checker that takes far longer than a second to start.
-func checkInstalled(ctx context.Context, w *workspace.Workspace, name string) error {
-	command, remedy := inProject(w, checkerProgram(name), "--version"), "it comes with the CUDA toolkit; put its bin folder on PATH"
-	if name == "miri" {
+func checkInstalled(ctx context.Context, w workspace.Workspace, checker facts.Sanitizer) error {
+	command, remedy := inProject(w, checker.Program, "--version"), "it comes with the CUDA toolkit; put its bin folder on PATH"
+	if checker.Kind == facts.Interpreter {
 		command, remedy = inProject(w, "cargo", "miri", "--version"), "rustup component add miri rust-src --toolchain nightly"
 	}
 	if output, err := combinedOutput(ctx, command); err != nil {
-		return say.Errorf("%s does not run: %w; %s", checkerProgram(name), withOutput(err, output), remedy)
+		return say.Errorf("%s does not run: %w; %s", cmp.Or(checker.Program, checker.Name), withOutput(err, output), remedy)
 	}
 	return nil
 }

@@ -1,49 +1,56 @@
 package sanitizer
 
 import (
-	"cmp"
 	"context"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
 
-// needsInstrumentedStd holds for the sanitizers that mistake what an
+// needsInstrumentedStd finds the cell's sanitizer that mistakes what an
 // uninstrumented standard library does for a bug.
-func needsInstrumentedStd(cell *plan.Cell) bool {
-	return cell.Sanitize.Has("tsan") || cell.Sanitize.Has("msan")
+func needsInstrumentedStd(cell *plan.Cell) (facts.Sanitizer, bool) {
+	for _, name := range toolNames(cell) {
+		if tool := facts.SanitizerNamed(name); tool.RebuildsStd() {
+			return tool, true
+		}
+	}
+	return facts.Sanitizer{}, false
 }
 
 // allowPlainStd lets an instrumented crate link the standard library as it is shipped.
 const allowPlainStd = "-Cunsafe-allow-abi-mismatch=sanitizer"
 
-func configureRustStd(w *workspace.Workspace, st *state) {
+func configureRustStd(d *workspace.Draft, st *state, tool facts.Sanitizer) {
 	if !st.Probed { // until then, a step may still install it
-		command := inProject(w, "rustc", "--print", "sysroot")
+		command := inProject(d.Workspace, "rustc", "--print", "sysroot")
 		sysroot, err := command.Output(context.Background())
 		st.BuildStd = err == nil && disk.Exists(sysroot, "lib", "rustlib", "src", "rust", "library")
 	}
 	if st.BuildStd {
 		// Unlike -Zbuild-std, the variable reaches the cargo of a `run` step too.
-		w.Env["CARGO_UNSTABLE_BUILD_STD"] = cmp.Or(w.Env["CARGO_UNSTABLE_BUILD_STD"], "std")
+		d.SetDefault("CARGO_UNSTABLE_BUILD_STD", "std")
 	} else {
-		w.Extras.RustFlags = append(w.Extras.RustFlags, allowPlainStd)
-		// Or the test harness itself is reported, for the memcpy in its channel.
-		addWords(w, "TSAN_OPTIONS", "ignore_interceptors_accesses=1")
+		d.Added.RustFlags = append(d.Added.RustFlags, allowPlainStd)
+		if plain := tool.For(facts.Rust).PlainStd; plain != nil {
+			d.AddWords(tool.Reports.Variable, plain.Options)
+		}
 	}
 }
 
 // checkRustStd says what is lost without the source of the standard library.
-func checkRustStd(w *workspace.Workspace, st *state) error {
+func checkRustStd(w workspace.Workspace, st *state) error {
 	const remedy = "rustup component add rust-src --toolchain nightly"
-	switch {
-	case st.BuildStd || !needsInstrumentedStd(w.Cell) || !instruments(w):
-	case w.Cell.Sanitize.Has("msan"):
-		return say.Error("msan needs an instrumented standard library, which is built from its source: " + remedy)
+	tool, needs := needsInstrumentedStd(w.Cell)
+	switch plain := tool.For(facts.Rust).PlainStd; {
+	case st.BuildStd || !needs || !w.On.Instrument:
+	case plain == nil:
+		return say.Errorf("%s needs an instrumented standard library, which is built from its source: %s", say.Own(tool.Name), say.Own(remedy))
 	default:
-		w.Note("the standard library is not instrumented, so tsan misses races in it and may report some that its locks prevent: %s", remedy)
+		w.Note("the standard library is not instrumented, so %s %s: %s", say.Own(tool.Name), say.Own(plain.Loss), say.Own(remedy))
 	}
 	return nil
 }

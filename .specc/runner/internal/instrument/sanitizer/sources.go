@@ -15,12 +15,12 @@ import (
 // sources finds the user's file behind a path in a report. A relative path
 // starts wherever the compiler ran, which only the journal knows.
 type sources struct {
-	w        *workspace.Workspace
+	w        workspace.Workspace
 	compiles func() []wrapper.Compile
 	known    map[string]string
 }
 
-func newSources(w *workspace.Workspace) *sources {
+func newSources(w workspace.Workspace) *sources {
 	return &sources{w: w, known: map[string]string{}, compiles: sync.OnceValue(func() []wrapper.Compile {
 		compiles, _ := wrapper.Compiles(w) // a report without its place is better than none; Verify tells of the error
 		return compiles

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
@@ -14,14 +15,15 @@ import (
 
 // unlogged is the machine code that the wrapper did not see being built.
 type unlogged struct {
-	w *workspace.Workspace
+	w workspace.Workspace
 	// compiled and inObjects hold the base names of the sources in the journal, and in unlogged objects.
 	compiled, inObjects map[string]bool
 	project             map[string]string
-	anyUBSan            bool
+	// shown holds the sanitizers that some unlogged object shows.
+	shown map[string]bool
 }
 
-func (e *evidence) addUnlogged(w *workspace.Workspace, compiles []wrapper.Compile) {
+func (e *evidence) addUnlogged(w workspace.Workspace, compiles []wrapper.Compile) {
 	var found []*artifact
 	for _, path := range suspects(w, compiles) {
 		if a := examine(path); a != nil && a.isC() {
@@ -31,14 +33,16 @@ func (e *evidence) addUnlogged(w *workspace.Workspace, compiles []wrapper.Compil
 	if found == nil {
 		return
 	}
-	all := unlogged{w: w, compiled: map[string]bool{}, inObjects: map[string]bool{}, project: projectSources(w)}
+	all := unlogged{w: w, compiled: map[string]bool{}, inObjects: map[string]bool{}, project: projectSources(w), shown: map[string]bool{}}
 	for _, compile := range compiles {
 		for _, source := range compile.Sources {
 			all.compiled[filepath.Base(source)] = true
 		}
 	}
 	for _, a := range found {
-		all.anyUBSan = all.anyUBSan || !a.linked && a.shows("ubsan")
+		for _, sanitizer := range facts.Sanitizers() {
+			all.shown[sanitizer.Name] = all.shown[sanitizer.Name] || !a.linked && a.shows(sanitizer.Evidence)
+		}
 		for _, name := range a.sources {
 			all.inObjects[name] = all.inObjects[name] || !a.linked
 		}
@@ -50,7 +54,7 @@ func (e *evidence) addUnlogged(w *workspace.Workspace, compiles []wrapper.Compil
 
 // suspects lists the files to examine: the build folder's, the objects of
 // logged links, and logged outputs that have changed since.
-func suspects(w *workspace.Workspace, compiles []wrapper.Compile) []string {
+func suspects(w workspace.Workspace, compiles []wrapper.Compile) []string {
 	paths := binaries(w.Build.Path(), func(path string, info fs.FileInfo) bool { return !isCopied(w, path, info) })
 	if len(compiles) == 0 && len(paths) == 0 && len(w.Cell.Sanitize.Tools) > 0 {
 		// A `run` step may have built in the checkout, with a compiler named by its path.
@@ -71,7 +75,7 @@ func suspects(w *workspace.Workspace, compiles []wrapper.Compile) []string {
 
 func (all unlogged) add(e *evidence, a *artifact) {
 	own := slices.DeleteFunc(slices.Clone(a.sources), func(name string) bool { return all.project[name] == "" })
-	u := unit{name: shortPath(all.w, a.path), language: wrapper.C, compilers: a.builtBy(), sanitizers: all.sanitizers(a), own: len(own) > 0}
+	u := unit{name: shortPath(all.w, a.path), language: facts.C, compilers: a.builtBy(), sanitizers: all.sanitizers(a), own: len(own) > 0}
 	switch {
 	case a.linked && !u.own:
 		return // a tool that the build fetched
@@ -96,13 +100,17 @@ func (all unlogged) add(e *evidence, a *artifact) {
 }
 
 func (all unlogged) sanitizers(a *artifact) []string {
-	return slices.DeleteFunc(slices.Clone(runtimes), func(tool string) bool {
-		// UBSan leaves nothing in code that it has no reason to check. There, a
+	var names []string
+	for _, sanitizer := range facts.Sanitizers() {
+		// A sparse one leaves nothing in code that it has no reason to check. There, a
 		// neighbour with checks has to do, or a logged compile of the same source.
-		vouched := tool == "ubsan" && !a.linked &&
-			(all.anyUBSan || slices.ContainsFunc(a.sources, func(name string) bool { return all.compiled[name] }))
-		return !a.shows(tool) && !vouched
-	})
+		vouched := sanitizer.Evidence.Sparse && !a.linked &&
+			(all.shown[sanitizer.Name] || slices.ContainsFunc(a.sources, func(name string) bool { return all.compiled[name] }))
+		if vouched || a.shows(sanitizer.Evidence) {
+			names = append(names, sanitizer.Name)
+		}
+	}
+	return names
 }
 
 // binaries lists the objects, libraries and programs under a folder, less those of configure probes.
@@ -122,14 +130,14 @@ func binaries(root string, wanted func(path string, info fs.FileInfo) bool) []st
 }
 
 // isCopied recognises a file that came into the build folder with the checkout.
-func isCopied(w *workspace.Workspace, path string, info fs.FileInfo) bool {
+func isCopied(w workspace.Workspace, path string, info fs.FileInfo) bool {
 	relative, _ := filepath.Rel(w.Build.Path(), path)
 	original, err := os.Stat(filepath.Join(w.Root, relative))
 	return err == nil && original.Size() == info.Size()
 }
 
 // projectSources maps the base name of each of the user's C files to its path.
-func projectSources(w *workspace.Workspace) map[string]string {
+func projectSources(w workspace.Workspace) map[string]string {
 	found := map[string]string{}
 	walk(w.Root, func(path string, entry fs.DirEntry) {
 		if wrapper.IsSource(path) && found[entry.Name()] == "" {
@@ -154,7 +162,7 @@ func walk(root string, visit func(path string, entry fs.DirEntry)) {
 	})
 }
 
-func shortPath(w *workspace.Workspace, path string) string {
+func shortPath(w workspace.Workspace, path string) string {
 	for _, folder := range []string{w.Build.Path(), w.Root} {
 		if disk.Within(folder, path) {
 			return filepath.ToSlash(path[len(folder)+1:])

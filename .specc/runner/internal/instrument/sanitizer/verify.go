@@ -7,16 +7,18 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
-	"example.com/specc/runner/internal/toolchain/wrapper"
+	"example.com/specc/runner/internal/toolchain/identity"
 	"example.com/specc/runner/internal/workspace"
+	"example.com/specc/runner/plan"
 )
 
 // Verify shows that the cell's code was built by its compiler with its
 // sanitizers, and that a wrapping checker gave its verdict.
-func Verify(ctx context.Context, w *workspace.Workspace) error {
+func Verify(ctx context.Context, w workspace.Workspace) error {
 	if len(w.Cell.Sanitize.Tools) > 0 {
 		// A job of `run` steps alone has not been probed yet.
 		if err := Probe(ctx, w); err != nil {
@@ -38,7 +40,7 @@ func Verify(ctx context.Context, w *workspace.Workspace) error {
 		return err
 	}
 	if checker, wraps := wrappingChecker(w.Cell); wraps {
-		err = verifyChecker(w, st, checker.Name)
+		err = verifyChecker(w, st, checker)
 	} else {
 		err = verifyInstrumented(w, e)
 	}
@@ -50,8 +52,8 @@ func Verify(ctx context.Context, w *workspace.Workspace) error {
 	return err
 }
 
-func verifyCompilers(ctx context.Context, w *workspace.Workspace, e *evidence) error {
-	var stranger identity
+func verifyCompilers(ctx context.Context, w workspace.Workspace, e *evidence) error {
+	var stranger identity.Compiler
 	var files []string
 	isRight := rightCompiler(ctx, w)
 	for _, u := range e.units {
@@ -59,7 +61,7 @@ func verifyCompilers(ctx context.Context, w *workspace.Workspace, e *evidence) e
 		if len(u.compilers) == 0 || u.link || filepath.IsAbs(u.name) {
 			continue
 		}
-		wrong := !slices.ContainsFunc(u.compilers, func(got identity) bool { return isRight(u.language, got) })
+		wrong := !slices.ContainsFunc(u.compilers, func(got identity.Compiler) bool { return isRight(u.language, got) })
 		if wrong && (files == nil || u.compilers[0] == stranger) {
 			stranger, files = u.compilers[0], append(files, u.name)
 		}
@@ -77,11 +79,11 @@ func verifyCompilers(ctx context.Context, w *workspace.Workspace, e *evidence) e
 
 // rightCompiler returns a test for the toolchain's compilers. For C it takes
 // the exact version of $CC, $CXX or $HIPCXX: gcc-11 is not the machine's gcc.
-func rightCompiler(ctx context.Context, w *workspace.Workspace) func(wrapper.Language, identity) bool {
-	toolchain, asked := w.Cell.Toolchain, map[string]identity{}
-	return func(language wrapper.Language, got identity) bool {
-		if language != wrapper.C || toolchain.Family == "" && toolchain.CC == "" {
-			_, ok := wanted(toolchain, language, got)
+func rightCompiler(ctx context.Context, w workspace.Workspace) func(facts.Language, identity.Compiler) bool {
+	toolchain, asked := w.Cell.Toolchain, map[string]identity.Compiler{}
+	return func(language facts.Language, got identity.Compiler) bool {
+		if language != facts.C || toolchain.Family == "" && toolchain.CC == "" {
+			_, ok := identity.Promised(toolchain, language, got)
 			return ok
 		}
 		return slices.ContainsFunc([]string{"CC", "CXX", "HIPCXX"}, func(variable string) bool {
@@ -90,20 +92,20 @@ func rightCompiler(ctx context.Context, w *workspace.Workspace) func(wrapper.Lan
 				return false
 			}
 			if _, done := asked[variable]; !done {
-				asked[variable], _ = identify(ctx, w, wrapper.C, words[0], "") // one that is not installed built nothing
+				asked[variable], _ = identify(ctx, w, facts.C, words[0], "") // one that is not installed built nothing
 			}
 			own := asked[variable]
-			_, promised := wanted(toolchain, wrapper.C, own)
+			_, promised := identity.Promised(toolchain, facts.C, own)
 			// An object of MSVC's does not give its version as text.
-			return (promised || variable == "HIPCXX") && own.family == got.family && (got.version == "" || own.version == got.version)
+			return (promised || variable == "HIPCXX") && own.Family == got.Family && (got.Version == "" || own.Version == got.Version)
 		})
 	}
 }
 
-func verifyInstrumented(w *workspace.Workspace, e *evidence) error {
+func verifyInstrumented(w workspace.Workspace, e *evidence) error {
 	for _, tool := range toolNames(w.Cell) {
 		units := slices.DeleteFunc(slices.Clone(e.units), func(u unit) bool {
-			return !slices.Contains(checkedBy(w, u.language), tool) || u.language == wrapper.C && u.link != (tool == "lsan")
+			return !slices.Contains(checkedBy(w, u.language), tool) || u.language == facts.C && u.link != facts.SanitizerNamed(tool).Evidence.LinkOnly
 		})
 		if err := verifyTool(w, tool, units); err != nil {
 			return err
@@ -112,13 +114,11 @@ func verifyInstrumented(w *workspace.Workspace, e *evidence) error {
 	return nil
 }
 
-func verifyTool(w *workspace.Workspace, tool string, units []unit) error {
-	has := func(u unit) bool {
-		return slices.Contains(u.sanitizers, tool) || tool == "lsan" && slices.Contains(u.sanitizers, "asan")
-	}
+func verifyTool(w workspace.Workspace, tool string, units []unit) error {
+	has := func(u unit) bool { return provide(u.sanitizers, tool) }
 	// Of go's commands, it is the tests that count if there are any.
 	if slices.ContainsFunc(units, func(u unit) bool { return u.tests }) {
-		units = slices.DeleteFunc(units, func(u unit) bool { return u.language == wrapper.Go && !u.tests })
+		units = slices.DeleteFunc(units, func(u unit) bool { return u.language == facts.Go && !u.tests })
 	}
 	checked := map[string]bool{}
 	for _, u := range units {
@@ -130,7 +130,7 @@ func verifyTool(w *workspace.Workspace, tool string, units []unit) error {
 	for _, u := range units {
 		switch {
 		case has(u):
-		case anyChecked && !instruments(w) && (!u.own || checked[u.name] || u.language == wrapper.Go):
+		case anyChecked && !w.On.Instrument && (!u.own || checked[u.name] || u.language == facts.Go):
 			// A project's own switch may pass over dependencies, or build a file both ways.
 			tolerated = append(tolerated, u.name)
 		default:
@@ -149,9 +149,9 @@ func verifyTool(w *workspace.Workspace, tool string, units []unit) error {
 	return nil
 }
 
-func whyNot(w *workspace.Workspace, bypassed bool) error {
+func whyNot(w workspace.Workspace, bypassed bool) error {
 	switch {
-	case !instruments(w):
+	case !w.On.Instrument:
 		return say.Error("with `instrument: false` the project's own switch must pass the flag to the compiler, not only to the linker")
 	case bypassed:
 		return say.Error("the build names a compiler by its path, or reuses old objects: let it use $CC and $CXX")
@@ -159,9 +159,15 @@ func whyNot(w *workspace.Workspace, bypassed bool) error {
 	return say.Error("a flag turns the sanitizer off again")
 }
 
+func compilesIn(cell *plan.Cell) bool {
+	return facts.AnySanitizer(cell.Sanitize.Has, facts.Sanitizer.Compiled)
+}
+
+func isLinkOnly(tool facts.Sanitizer) bool { return tool.Evidence.LinkOnly }
+
 // noteBuild says how much was built, and by what.
-func noteBuild(w *workspace.Workspace, e *evidence) {
-	nouns := map[wrapper.Language]string{wrapper.C: "object", wrapper.Rust: "crate", wrapper.Go: "go command"}
+func noteBuild(w workspace.Workspace, e *evidence) {
+	nouns := map[facts.Language]string{facts.C: "object", facts.Rust: "crate", facts.Go: "go command"}
 	type group struct {
 		noun string
 		how  say.Text
@@ -176,7 +182,7 @@ func noteBuild(w *workspace.Workspace, e *evidence) {
 		tools := slices.DeleteFunc(toolNames(w.Cell), func(tool string) bool { return !slices.Contains(u.sanitizers, tool) })
 		if len(tools) > 0 {
 			key.how = say.Sprintf("instrumented with %s by %s", say.Own(strings.Join(tools, "+")), u.compilers[0])
-		} else if len(activeRuntimes(w.Cell)) > 0 && !w.Cell.Sanitize.Has("lsan") {
+		} else if compilesIn(w.Cell) && !facts.AnySanitizer(w.Cell.Sanitize.Has, isLinkOnly) {
 			key.how = say.Sprintf("%s, unchecked", key.how)
 		}
 		if counts[key]++; counts[key] == 1 {
@@ -196,8 +202,8 @@ func noteBuild(w *workspace.Workspace, e *evidence) {
 
 // noteIdlePrograms tells of tests that ran something else than what was built.
 // It is no failure, since they may load a library into an interpreter.
-func noteIdlePrograms(w *workspace.Workspace, e *evidence) {
-	hooked := hasHook && len(activeRuntimes(w.Cell)) > 0 && slices.ContainsFunc(e.units, func(u unit) bool { return u.link && u.logged })
+func noteIdlePrograms(w workspace.Workspace, e *evidence) {
+	hooked := hasHook && compilesIn(w.Cell) && slices.ContainsFunc(e.units, func(u unit) bool { return u.link && u.logged })
 	if hooked && !w.Result.Tests.BuildOnly && !w.Result.Tests.EmptyShard && !disk.Exists(startedMarker(w)) {
 		w.Note("the tests started no program that this cell linked: check that they run those in $SPECC_BUILD")
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/say"
 )
 
@@ -38,8 +39,8 @@ func (m *machine) aptOffers(ctx context.Context, name string) bool {
 
 // aptProvide makes a version of gcc or clang installable that the distribution
 // lacks, from LLVM's own repository or from Ubuntu's toolchain archive.
-func (m *machine) aptProvide(ctx context.Context, family, major string) error {
-	name := family + "-" + major
+func (m *machine) aptProvide(ctx context.Context, family facts.Family, major string) error {
+	name := string(family) + "-" + major
 	if m.aptOffers(ctx, name) {
 		return nil
 	}
@@ -54,7 +55,7 @@ func (m *machine) aptProvide(ctx context.Context, family, major string) error {
 	release := m.osRelease()
 	var err error
 	switch {
-	case family == "clang":
+	case family == facts.Clang:
 		err = m.addLLVMRepository(ctx, release["VERSION_CODENAME"], major)
 	case release["ID"] == "ubuntu":
 		err = m.addToolchainArchive(ctx)

@@ -6,14 +6,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"example.com/specc/runner/base/facts"
+	"example.com/specc/runner/internal/toolchain/identity"
 )
 
 // needsClangRuntime reports whether the cell links with compiler-rt, which
 // Linux distributions package apart from clang.
 func (m *machine) needsClangRuntime() bool {
 	cell := m.Cell
-	instrumented := slices.ContainsFunc([]string{"asan", "ubsan", "tsan", "lsan", "msan"}, cell.Sanitize.Has)
-	return m.os == "linux" && cell.Toolchain.Family == "clang" && cell.Project.System != "cargo" && instrumented
+	instrumented := facts.AnySanitizer(cell.Sanitize.Has, facts.Sanitizer.Compiled)
+	return m.os == "linux" && m.Family() == facts.Clang && m.System().Language != facts.Rust && instrumented
 }
 
 // clangRuntime returns the folders of clang's sanitizer libraries: lib/linux,
@@ -52,8 +55,7 @@ func (m *machine) checkClangRuntime(ctx context.Context) error {
 	packages := []string{"compiler-rt"}
 	if pm.name == "apt" {
 		version, _ := m.output(ctx, m.programOf(m.compilers(ctx)["CC"]), "-dumpversion") // it has just answered
-		major, _, _ := strings.Cut(version, ".")
-		packages = []string{"libclang-rt-" + major + "-dev"}
+		packages = []string{"libclang-rt-" + identity.Major(version) + "-dev"}
 	}
 	if !m.MayChangeMachine {
 		missing.Remedy = m.installCommand(pm, packages)

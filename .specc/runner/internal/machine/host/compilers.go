@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/toolchain/identity"
 	"example.com/specc/runner/plan"
 )
 
@@ -38,7 +40,7 @@ func (m *machine) findCompiler(ctx context.Context, variable, name string) strin
 	if filepath.Base(name) != name {
 		return m.Abs(name)
 	}
-	plain, version := splitVersion(name)
+	plain, version := identity.SplitVersion(name)
 	for _, folder := range m.compilerFolders() {
 		for _, candidate := range []string{name, plain, m.newestIn(folder, name)} {
 			if path, err := m.Env.LookPath(filepath.Join(folder, candidate)); err == nil {
@@ -52,7 +54,7 @@ func (m *machine) findCompiler(ctx context.Context, variable, name string) strin
 		return m.withoutAMDClang(ctx, variable, name)
 	case version != "" && m.isCompiler(plain):
 		// Outside Debian's family, a compiler rarely has its version in its name.
-		if reported, err := m.output(ctx, plain, "-dumpversion"); err == nil && hasVersion(reported, version) {
+		if reported, err := m.output(ctx, plain, "-dumpversion"); err == nil && identity.HasVersion(reported, version) {
 			return plain
 		}
 	}
@@ -66,8 +68,8 @@ func (m *machine) compilerFolders() []string {
 		folders = append(folders, filepath.Join(prefix, "bin"), filepath.Join(prefix, "llvm", "bin"))
 	}
 	// On macOS, gcc and clang on PATH are both Apple's compiler.
-	if formula := map[string]string{"gcc": "gcc", "clang": "llvm"}[m.Cell.Toolchain.Family]; m.os == "darwin" && formula != "" {
-		if major := m.compilerMajor(); major != "" {
+	if formula := map[facts.Family]string{facts.GCC: "gcc", facts.Clang: "llvm"}[m.Family()]; m.os == "darwin" && formula != "" {
+		if major := identity.Major(m.Cell.Toolchain.Version); major != "" {
 			formula += "@" + major
 		}
 		folders = append(folders, filepath.Join(m.homebrew(), "opt", formula, "bin"))
@@ -88,16 +90,11 @@ func (m *machine) newestIn(folder, name string) string {
 	if m.os == "darwin" {
 		paths, _ := filepath.Glob(filepath.Join(folder, name+"-[0-9]*")) // a bad pattern matches nothing
 		for _, path := range paths {
-			_, version := splitVersion(filepath.Base(path))
+			_, version := identity.SplitVersion(filepath.Base(path))
 			if number, _ := strconv.Atoi(version); number > highest {
 				newest, highest = filepath.Base(path), number
 			}
 		}
 	}
 	return newest
-}
-
-func (m *machine) compilerMajor() string {
-	major, _, _ := strings.Cut(m.Cell.Toolchain.Version, ".")
-	return major
 }

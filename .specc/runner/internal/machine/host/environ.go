@@ -6,7 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/toolchain/identity"
 )
 
 func (m *machine) environ(ctx context.Context) error {
@@ -19,7 +21,7 @@ func (m *machine) environ(ctx context.Context) error {
 	}
 	maps.Copy(m.Env, m.compilers(ctx))
 	if m.lacksCgoCompiler(ctx) {
-		m.setDefault("CGO_ENABLED", "0")
+		m.SetDefault("CGO_ENABLED", "0")
 	}
 	if m.needsClangRuntime() {
 		// A program linked with -shared-libsan has no path to the runtime.
@@ -28,11 +30,11 @@ func (m *machine) environ(ctx context.Context) error {
 	}
 	m.gpuEnviron()
 	m.rustEnviron(ctx)
-	if numbered(m.Cell.Toolchain.Go) {
-		m.setDefault("GOTOOLCHAIN", "local") // or go.mod could choose another version
+	if identity.Numbered(m.Cell.Toolchain.Go) {
+		m.SetDefault("GOTOOLCHAIN", "local") // or go.mod could choose another version
 	}
 	if cross := m.Cell.Target.Cross; cross != nil && disk.Exists(m.system("usr", cross.Triple)) {
-		m.setDefault("QEMU_LD_PREFIX", m.system("usr", cross.Triple))
+		m.SetDefault("QEMU_LD_PREFIX", m.system("usr", cross.Triple))
 	}
 	for _, filesystem := range m.Cell.Filesystems {
 		m.Env[filesystemVariable(filesystem.Name)] = m.mountPoint(filesystem.Name).Path()
@@ -76,7 +78,7 @@ func (m *machine) searchPrefix(prefix string) {
 // job seeing them on PATH.
 func (m *machine) searchToolFolders() {
 	var folders []string
-	if m.usesRust() {
+	if m.Uses(facts.Rust) {
 		folders = append(folders, filepath.Join(m.cargoHome(), "bin"))
 	}
 	if len(m.Cell.Packages.Pip) > 0 {

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"example.com/specc/runner/base/owned"
+	"example.com/specc/runner/base/scalar"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
 )
@@ -55,12 +55,13 @@ func (m *machine) mountFilesystems(ctx context.Context) error {
 
 func (m *machine) mountFilesystem(ctx context.Context, filesystem plan.Filesystem) error {
 	kind, point := m.Text(filesystem.Type), m.mountPoint(filesystem.Name)
-	size, err := parseSize(cmp.Or(m.Text(filesystem.Size), defaultFilesystemSize))
+	written := cmp.Or(m.Text(filesystem.Size), defaultFilesystemSize)
+	size, isSize := scalar.Size(written)
 	switch _, known := formatters[kind]; {
 	case !known:
 		return say.Errorf("the type must be ext4, xfs or tmpfs, not %q", kind)
-	case err != nil:
-		return err
+	case !isSize:
+		return say.Errorf("the size must be such as 512M or 2G, not %q", written)
 	case !m.MayChangeMachine:
 		m.Note("$%s is a plain folder, not %s; --setup mounts it", filesystemVariable(filesystem.Name), kind)
 		return point.Make()
@@ -69,7 +70,7 @@ func (m *machine) mountFilesystem(ctx context.Context, filesystem plan.Filesyste
 	}
 	m.Progress("mounting " + filesystem.Name)
 	changing.Lock()
-	err = m.record(func(l *ledger) { l.Mounts = append(l.Mounts, point.Path()) })
+	err := m.record(func(l *ledger) { l.Mounts = append(l.Mounts, point.Path()) })
 	changing.Unlock()
 	if err := errors.Join(err, point.Make()); err != nil {
 		return err
@@ -134,16 +135,4 @@ func (m *machine) mountedAt(point string) string {
 		}
 	}
 	return kind
-}
-
-// parseSize reads 512M, 1.5G or 1GiB. Units are powers of 1024, as for mount and truncate.
-func parseSize(text string) (int64, error) {
-	number := strings.TrimRight(text, "KMGTkmgtiBb ")
-	unit := strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(text[len(number):])), "B"), "I")
-	scale := map[string]float64{"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}[unit]
-	count, err := strconv.ParseFloat(number, 64)
-	if bytes := count * scale; err == nil && bytes >= 1 && bytes < 1<<60 {
-		return int64(bytes), nil
-	}
-	return 0, say.Errorf("the size must be such as 512M or 2G, not %q", text)
 }

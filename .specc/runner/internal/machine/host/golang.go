@@ -4,22 +4,25 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"example.com/specc/runner/base/facts"
+	"example.com/specc/runner/internal/toolchain/identity"
 )
 
 // checkGo confirms Go's version. In CI, a step of the workflow has installed it.
 func (m *machine) checkGo(ctx context.Context) error {
 	want := m.Cell.Toolchain.Go
-	if want == "" && m.Cell.Project.System != "go" {
+	if !m.Uses(facts.Go) {
 		return nil
 	}
 	if !m.Env.Has("go") {
 		return m.missing("go")
 	}
-	if !numbered(want) {
+	if !identity.Numbered(want) {
 		return nil
 	}
 	reported, err := m.inProject("go", "env", "GOVERSION").Output(ctx)
-	if err != nil || hasVersion(reported, "go"+want) {
+	if err != nil || identity.HasVersion(reported, "go"+want) {
 		return err
 	}
 	release := "go" + want

@@ -8,6 +8,7 @@ import (
 
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/machine/hardware"
+	"example.com/specc/runner/internal/toolchain/identity"
 )
 
 // fallbackAMDArch is what hipcc builds for where it would ask a GPU that is not there.
@@ -53,7 +54,7 @@ func (m *machine) withoutAMDClang(ctx context.Context, variable, name string) st
 		return command.Output(ctx)
 	})
 	folder, driver := between(banner, "InstalledDir: ", "\n"), strings.TrimPrefix(name, "amd")
-	versioned := driver + "-" + between(banner, "clang version ", ".")
+	versioned := driver + "-" + identity.Major(identity.Parse(banner).Version)
 	return cmp.Or(firstExisting(filepath.Join(folder, versioned), filepath.Join(folder, driver)), name)
 }
 
@@ -71,9 +72,9 @@ func (m *machine) gpuEnviron() {
 		m.Env["ROCM_PATH"] = prefix
 	}
 	if m.Cell.Toolchain.HIP != "" {
-		m.setDefault("HIP_PLATFORM", "amd")
+		m.SetDefault("HIP_PLATFORM", "amd")
 		if !disk.Exists(m.system("dev/kfd")) {
-			m.setDefault("HCC_AMDGPU_TARGET", fallbackAMDArch)
+			m.SetDefault("HCC_AMDGPU_TARGET", fallbackAMDArch)
 		}
 	}
 	switch gpu := m.Cell.Target.GPU; {
@@ -99,8 +100,8 @@ func (m *machine) forDeviceASan(arch string) string {
 		m.Note("asan checks host code only: device code needs xnack, which %s lacks", arch)
 		return arch
 	}
-	m.setDefault("HSA_XNACK", "1")
-	if strings.Contains(arch, "xnack+") || !m.Switch(m.Cell.Sanitize.Instrument, true) {
+	m.SetDefault("HSA_XNACK", "1")
+	if strings.Contains(arch, "xnack+") || !m.On.Instrument {
 		return arch
 	}
 	return arch + ":xnack+"

@@ -39,47 +39,49 @@ func (e *MissingError) Text() say.Text {
 
 // Mismatch says why this machine is not the cell's, or returns "". It does not
 // look at the cell's container.
-func Mismatch(ctx context.Context, w *workspace.Workspace) string {
+func Mismatch(ctx context.Context, w workspace.Workspace) string {
 	return here(w).mismatch(ctx)
 }
 
 // Prepare provides the cell's toolchain, packages, kernel settings and filesystems.
-func Prepare(ctx context.Context, w *workspace.Workspace) error {
+func Prepare(ctx context.Context, w workspace.Workspace) error {
 	return here(w).prepare(ctx)
 }
 
-// Environ sets the variables that the toolchain and the target imply. It can
-// be applied again, and leaves it to Check to complain of what is missing.
-func Environ(ctx context.Context, w *workspace.Workspace) error {
-	return here(w).environ(ctx)
+// Environ returns the variables that the toolchain and the target imply. It
+// leaves it to Check to complain of what is missing.
+func Environ(ctx context.Context, w workspace.Workspace) (workspace.Additions, error) {
+	m := here(w)
+	err := m.environ(ctx)
+	return m.Additions(), err
 }
 
-// Check confirms the cell's hardware, compilers and emulator.
-func Check(ctx context.Context, w *workspace.Workspace) error {
+// Check confirms the cell's hardware, compilers and emulator, in a workspace that has Environ's variables.
+func Check(ctx context.Context, w workspace.Workspace) error {
 	return here(w).check(ctx)
 }
 
 // Ensure installs the programs that are missing. Where it may not or cannot,
 // it returns a *MissingError.
-func Ensure(ctx context.Context, w *workspace.Workspace, programs ...string) error {
+func Ensure(ctx context.Context, w workspace.Workspace, programs ...string) error {
 	return here(w).ensure(ctx, programs...)
 }
 
 // Install installs the packages that are missing. Where it may not, it names
 // them in a note: what they provide may be there under another name.
-func Install(ctx context.Context, w *workspace.Workspace, packages plan.Packages) error {
+func Install(ctx context.Context, w workspace.Workspace, packages plan.Packages) error {
 	return here(w).installPackages(ctx, packages)
 }
 
 // Sysctl changes a kernel setting until Cleanup. A setting that the kernel
 // lacks, or that the workspace may not change, is a note.
-func Sysctl(ctx context.Context, w *workspace.Workspace, name, value string) error {
+func Sysctl(ctx context.Context, w workspace.Workspace, name, value string) error {
 	return here(w).sysctl(ctx, name, value)
 }
 
 // Cleanup undoes the cell's mounts and settings, and those that a killed job
 // left behind. It works when ctx has ended, too.
-func Cleanup(ctx context.Context, w *workspace.Workspace) error {
+func Cleanup(ctx context.Context, w workspace.Workspace) error {
 	return here(w).cleanup(context.WithoutCancel(ctx))
 }
 

@@ -12,15 +12,17 @@ import (
 	"strings"
 	"time"
 
+	"example.com/specc/runner/base/argv"
+	"example.com/specc/runner/base/wait"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
-// machine is a workspace on a particular system. Tests describe other systems with it.
+// machine is a draft of a workspace on a particular system. Tests describe other systems with it.
 type machine struct {
-	*workspace.Workspace
+	*workspace.Draft
 	os, arch  string
 	top       string // the folder that holds etc, opt, proc and usr
 	superuser bool
@@ -31,9 +33,9 @@ type machine struct {
 // processors spells each GOARCH as triples do.
 var processors = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}
 
-func here(w *workspace.Workspace) *machine {
+func here(w workspace.Workspace) *machine {
 	return &machine{
-		Workspace: w, os: runtime.GOOS, arch: runtime.GOARCH, top: "/",
+		Draft: w.Draft(), os: runtime.GOOS, arch: runtime.GOARCH, top: "/",
 		superuser: os.Geteuid() <= 0, // -1 on Windows, which has no sudo to use
 		pauses:    []time.Duration{3 * time.Second, 10 * time.Second},
 	}
@@ -58,12 +60,6 @@ func (m *machine) spelling(name string) string {
 		}
 	}
 	return name
-}
-
-func (m *machine) setDefault(name, value string) {
-	if m.Env[name] == "" {
-		m.Env[name] = value
-	}
 }
 
 // search puts the folders that exist in front of a search path, unless they are on it.
@@ -141,9 +137,9 @@ func (m *machine) explainSudo(err error) error {
 // typedAsRoot is a command as the user would type it to run it as root.
 func (m *machine) typedAsRoot(args ...string) string {
 	if m.superuser {
-		return proc.Quote(args...)
+		return argv.Quote(args...)
 	}
-	return "sudo " + proc.Quote(args...)
+	return "sudo " + argv.Quote(args...)
 }
 
 // retry repeats something that needs the network, for as long as a program runs and fails.
@@ -154,10 +150,8 @@ func (m *machine) retry(ctx context.Context, attempt func() error) error {
 			return err
 		}
 		fmt.Fprintf(m.Log, "%v\ntrying again in %v\n", err, pause)
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(pause):
+		if err := wait.For(ctx, pause); err != nil {
+			return err
 		}
 	}
 	return attempt()
@@ -186,11 +180,3 @@ func remembered[T any](m *machine, name string, find func() (T, error)) (T, erro
 	}
 	return value, m.Save(name, value)
 }
-
-// hasVersion reports whether want is a prefix of version, in whole components.
-func hasVersion(version, want string) bool {
-	rest, ok := strings.CutPrefix(version, want)
-	return ok && !numbered(rest)
-}
-
-func numbered(text string) bool { return text != "" && text[0] >= '0' && text[0] <= '9' }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/base/argv"
 	"example.com/specc/runner/internal/say"
 )
 
@@ -92,7 +92,7 @@ func (m *machine) installCommand(pm manager, packages []string) string {
 	if pm.root {
 		return m.typedAsRoot(slices.Concat(pm.install, packages)...)
 	}
-	return proc.Quote(slices.Concat(pm.install, packages)...)
+	return argv.Quote(slices.Concat(pm.install, packages)...)
 }
 
 // installing lets one cell at a time run a package manager. They lock their
@@ -114,7 +114,7 @@ func (m *machine) install(ctx context.Context, pm manager, packages []string) er
 	}
 	err := m.exclusively(ctx, attempt)
 	if errors.Is(err, errNoRoot) {
-		err = say.Errorf("%w; as root, run: %s", err, proc.Quote(command...))
+		err = say.Errorf("%w; as root, run: %s", err, argv.Quote(command...))
 	}
 	if err != nil {
 		return say.Errorf("could not install %s: %w", strings.Join(packages, ", "), err)

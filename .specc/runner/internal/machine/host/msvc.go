@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/say"
 )
 
@@ -30,7 +31,7 @@ var errNoVisualStudio = say.Error("no Visual Studio with C++ tools")
 // developerEnvironment does what a Developer Command Prompt does, unless a
 // step of the job has done so, perhaps for another architecture.
 func (m *machine) developerEnvironment(ctx context.Context) error {
-	if m.os != "windows" || m.Cell.Toolchain.Family != "msvc" || m.variable("VCToolsInstallDir") != "" && m.Env.Has("cl") {
+	if m.os != "windows" || m.Family() != facts.MSVC || m.variable("VCToolsInstallDir") != "" && m.Env.Has("cl") {
 		return nil
 	}
 	settings, err := remembered(m, "msvc", func() (developerSettings, error) { return m.vcvarsall(ctx) })

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/plan"
@@ -90,7 +91,7 @@ func (m *machine) installPip(ctx context.Context, requirements []string) error {
 // installCcache never fails a cell, which is only slower without. MSVC's
 // default debug format cannot be cached.
 func (m *machine) installCcache(ctx context.Context) error {
-	if m.CI && m.compilesC() && m.Cell.Toolchain.Family != "msvc" && m.Switch(m.Cell.Cache.Enabled, true) {
+	if m.CI && m.compilesC() && m.Family() != facts.MSVC && m.On.Cache {
 		if err := m.ensure(ctx, "ccache"); err != nil {
 			m.Note("compiles are not cached: %v", err)
 		}

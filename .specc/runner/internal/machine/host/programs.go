@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"example.com/specc/runner/internal/toolchain/identity"
 )
 
 // provider names the packages that hold some programs. Under "" are those of
@@ -54,8 +56,8 @@ func linux(name string) map[string]string {
 
 // packagesOf returns the packages that provide a program, if they are known.
 func (m *machine) packagesOf(pm manager, program string) []string {
-	name, version := splitVersion(program)
-	switch triple, tool := splitTriple(name); {
+	name, version := identity.SplitVersion(program)
+	switch triple, tool := identity.SplitTriple(name); {
 	case filepath.Base(program) != program:
 		return nil // the spec chose a place, which no package is known to fill
 	case strings.HasPrefix(program, "qemu-") && pm.name == "apk":
@@ -111,23 +113,6 @@ func debianCrossPackages(triple, tool, version string) []string {
 		compiler += "-" + version
 	}
 	return []string{compiler + "-" + strings.ReplaceAll(triple, "_", "-")}
-}
-
-// splitVersion splits gcc-13 into gcc and 13.
-func splitVersion(program string) (name, version string) {
-	if dash := strings.LastIndex(program, "-"); dash > 0 && numbered(program[dash+1:]) {
-		return program[:dash], program[dash+1:]
-	}
-	return program, ""
-}
-
-// splitTriple splits aarch64-linux-gnu-gcc into its triple and its tool.
-func splitTriple(program string) (triple, tool string) {
-	if !strings.Contains(program, "-linux-gnu") {
-		return "", program
-	}
-	dash := strings.LastIndex(program, "-")
-	return program[:dash], program[dash+1:]
 }
 
 func (m *machine) ensure(ctx context.Context, programs ...string) error {

@@ -8,15 +8,14 @@ import (
 	"path/filepath"
 	"strings"
 
+	"example.com/specc/runner/base/argv"
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/toolchain/identity"
 	"example.com/specc/runner/plan"
 )
-
-func (m *machine) usesRust() bool {
-	return m.Cell.Toolchain.Rust != "" || m.Cell.Project.System == "cargo"
-}
 
 // rustChannel is the rustup toolchain that the cell asks for, or "" for any.
 func (m *machine) rustChannel() string {
@@ -36,14 +35,14 @@ func (m *machine) rustEnviron(ctx context.Context) {
 		return
 	}
 	m.Env["RUSTUP_TOOLCHAIN"] = channel
-	if !numbered(channel) {
+	if !identity.Numbered(channel) {
 		return
 	}
 	// rustup would download 1.85.0 even where its stable is that very version.
 	m.Env["RUSTUP_TOOLCHAIN"], _ = remembered(m, "rust", func() (string, error) {
 		for _, name := range []string{channel, "stable"} {
 			m.Env["RUSTUP_TOOLCHAIN"] = name
-			if version, err := m.rustVersion(ctx); err == nil && isRustChannel(version, channel) {
+			if version, err := m.rustVersion(ctx); err == nil && identity.IsRustChannel(version, channel) {
 				return name, nil
 			}
 		}
@@ -73,21 +72,6 @@ func (m *machine) rustVersion(ctx context.Context) (string, error) {
 	return version, err
 }
 
-// isRustChannel reports whether a version such as 1.87.0-nightly can be of a
-// channel. A name that rustup links to a custom build can be any.
-func isRustChannel(version, channel string) bool {
-	number, prerelease, _ := strings.Cut(version, "-")
-	switch name, _, _ := strings.Cut(channel, "-"); {
-	case name == "stable":
-		return prerelease == ""
-	case name == "beta" || name == "nightly":
-		return strings.HasPrefix(prerelease, name)
-	case numbered(name):
-		return hasVersion(number, name) && prerelease == ""
-	}
-	return true
-}
-
 // rustPart is something that rustup adds to a toolchain.
 type rustPart struct {
 	kind, name string
@@ -115,21 +99,21 @@ func (m *machine) missingRustParts(ctx context.Context) []rustPart {
 	if cross := cell.Target.Cross; cross != nil && cross.RustTarget != "" {
 		need(rustPart{"target", cross.RustTarget, "lib/rustlib/" + cross.RustTarget + "/lib", false})
 	}
-	miri := cell.Sanitize.Has("miri")
+	miri := facts.AnySanitizer(cell.Sanitize.Has, facts.Interpreter.Is)
 	if miri {
 		need(rustPart{"component", "miri", "bin/cargo-miri*", false})
 	}
-	if miri || cell.Sanitize.Has("tsan") || cell.Sanitize.Has("msan") {
+	if miri || facts.AnySanitizer(cell.Sanitize.Has, facts.Sanitizer.RebuildsStd) {
 		need(rustPart{"component", "rust-src", "lib/rustlib/src/rust/library", !miri})
 	}
-	if cell.Coverage != nil && m.Switch(cell.Coverage.Enabled, true) {
+	if m.On.Coverage {
 		need(rustPart{"component", "llvm-tools", "lib/rustlib/*/bin/llvm-cov*", true})
 	}
 	return missing
 }
 
 func (m *machine) installRust(ctx context.Context) error {
-	if !m.usesRust() {
+	if !m.Uses(facts.Rust) {
 		return nil
 	}
 	if err := m.installRustToolchain(ctx); err != nil {
@@ -148,7 +132,7 @@ func (m *machine) installRust(ctx context.Context) error {
 
 func (m *machine) installRustToolchain(ctx context.Context) error {
 	channel := m.rustChannel()
-	if version, err := m.rustVersion(ctx); err == nil && isRustChannel(version, channel) {
+	if version, err := m.rustVersion(ctx); err == nil && identity.IsRustChannel(version, channel) {
 		return nil
 	}
 	m.Progress("installing Rust")
@@ -211,7 +195,7 @@ func (m *machine) rustupRemedy() string {
 }
 
 func (m *machine) checkRust(ctx context.Context) error {
-	if !m.usesRust() {
+	if !m.Uses(facts.Rust) {
 		return nil
 	}
 	channel := m.rustChannel()
@@ -220,12 +204,12 @@ func (m *machine) checkRust(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(context.Cause(ctx), &MissingError{[]string{name}, m.rustupRemedy()})
 	}
-	if !isRustChannel(version, channel) {
+	if !identity.IsRustChannel(version, channel) {
 		return &MissingError{[]string{fmt.Sprintf("%s (rustc is %s)", name, version)}, m.rustupRemedy()}
 	}
 	for _, part := range m.missingRustParts(ctx) {
 		if !part.optional {
-			return &MissingError{[]string{"Rust's " + part.kind + " " + part.name}, proc.Quote(part.command(m.Env["RUSTUP_TOOLCHAIN"])...)}
+			return &MissingError{[]string{"Rust's " + part.kind + " " + part.name}, argv.Quote(part.command(m.Env["RUSTUP_TOOLCHAIN"])...)}
 		}
 	}
 	return nil

@@ -5,7 +5,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/toolchain/identity"
 )
 
 // missingCompilers lists, once each, the compilers of these variables that are not installed.
@@ -23,9 +25,9 @@ func (m *machine) missingCompilers(ctx context.Context, variables ...string) []s
 
 func (m *machine) isCompiler(program string) bool {
 	path, err := m.Env.LookPath(program)
-	family := m.Cell.Toolchain.Family
+	family := m.Family()
 	apples := m.os == "darwin" && filepath.Dir(path) == m.system("usr/bin")
-	return err == nil && (!apples || family != "gcc" && family != "clang")
+	return err == nil && (!apples || family != facts.GCC && family != facts.Clang)
 }
 
 func (m *machine) installToolchain(ctx context.Context) error {
@@ -46,8 +48,8 @@ func (m *machine) installCompilers(ctx context.Context) error {
 	if err != nil || len(packages) == 0 {
 		return err // the job's own packages or steps may yet provide them
 	}
-	if major := m.compilerMajor(); pm.name == "apt" && slices.Contains(packages, toolchain.Family+"-"+major) {
-		if err := m.aptProvide(ctx, toolchain.Family, major); err != nil {
+	if major := identity.Major(m.Cell.Toolchain.Version); pm.name == "apt" && slices.Contains(packages, toolchain.Family+"-"+major) {
+		if err := m.aptProvide(ctx, m.Family(), major); err != nil {
 			return err
 		}
 	}
@@ -87,7 +89,7 @@ func (m *machine) checkCompilers(ctx context.Context) error {
 
 // lacksCgoCompiler reports a cross build of Go that must do without cgo, as most can.
 func (m *machine) lacksCgoCompiler(ctx context.Context) bool {
-	return m.Cell.Project.System == "go" && m.Cell.Target.Cross != nil && len(m.missingCompilers(ctx, "CC")) > 0
+	return m.System().Language == facts.Go && m.Cell.Target.Cross != nil && len(m.missingCompilers(ctx, "CC")) > 0
 }
 
 // ensureAnyCompiler is for a cell that names no C compiler, on a machine that has none at all.
@@ -99,15 +101,14 @@ func (m *machine) ensureAnyCompiler(ctx context.Context) error {
 		return nil
 	case m.compilesC() || cell.Toolchain.CUDA != "":
 		return m.ensure(ctx, "cc", "c++")
-	case cell.Project.System == "cargo", cell.Project.System == "go" && len(cell.Sanitize.Tools) > 0:
+	case m.System().Language == facts.Rust, m.System().Language == facts.Go && len(cell.Sanitize.Tools) > 0:
 		return m.ensure(ctx, "cc") // for linking
 	}
 	return nil
 }
 
-func (m *machine) compilesC() bool {
-	return slices.Contains([]string{"cmake", "meson", "make", "autotools"}, m.Cell.Project.System)
-}
+// compilesC reports whether the project's build system needs a C compiler.
+func (m *machine) compilesC() bool { return m.System().Language == facts.C }
 
 func (m *machine) missingCompiler(missing []string) error {
 	pm, _ := m.manager()
@@ -115,7 +116,7 @@ func (m *machine) missingCompiler(missing []string) error {
 	switch {
 	case err != nil:
 		return err
-	case m.Cell.Toolchain.Family == "apple-clang":
+	case m.Family() == facts.AppleClang:
 		return &MissingError{missing, "xcode-select --install"}
 	case len(packages) == 0:
 		return &MissingError{Tools: missing}
@@ -131,11 +132,11 @@ func (m *machine) ensureCrossTools(ctx context.Context) error {
 		return nil
 	}
 	var programs []string
-	if emulator := m.Words(cross.Emulator); len(emulator) > 0 && filepath.Base(emulator[0]) == emulator[0] {
+	if emulator := m.Emulator(); len(emulator) > 0 && filepath.Base(emulator[0]) == emulator[0] {
 		programs = append(programs, emulator[0])
 	}
 	linker := cross.Triple + "-gcc"
-	if triple, _ := splitTriple(linker); triple != "" && m.Cell.Toolchain.Root == "" && (m.usesRust() || m.Cell.Toolchain.Family == "clang") {
+	if triple, _ := identity.SplitTriple(linker); triple != "" && m.Cell.Toolchain.Root == "" && (m.Uses(facts.Rust) || m.Family() == facts.Clang) {
 		programs = append(programs, linker)
 	}
 	return m.ensure(ctx, programs...)

@@ -8,9 +8,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
+
+	"example.com/specc/runner/base/retry"
+	"example.com/specc/runner/base/wait"
+	"example.com/specc/runner/internal/proc"
 )
 
 // The bounds on retries, for all requests of one Keep together.
@@ -24,16 +27,21 @@ const (
 type client struct {
 	base, token string
 	sleep       func(context.Context, time.Duration) error
-	retries     int
-	waited      time.Duration
+	budget      retry.Budget
+}
+
+func newClient(env proc.Env) client {
+	return client{
+		base: env["GITHUB_API_URL"] + "/repos/" + env["GITHUB_REPOSITORY"], token: env["GITHUB_TOKEN"],
+		sleep: wait.For, budget: retry.Budget{Retries: mostRetries, Waiting: mostWaiting, Backoff: time.Second},
+	}
 }
 
 // refusal is an answer that is no success.
 type refusal struct {
 	status  int
 	message string
-	// wait is set when a rate limit was hit.
-	wait time.Duration
+	retry.Fault
 }
 
 func (r *refusal) Error() string { return fmt.Sprintf("GitHub answered %d: %s", r.status, r.message) }
@@ -81,51 +89,23 @@ func (c *client) send(ctx context.Context, method, path string, in, out any) (mo
 
 func readRefusal(response *http.Response) *refusal {
 	answer := struct{ Message string }{http.StatusText(response.StatusCode)}
-	_ = json.NewDecoder(io.LimitReader(response.Body, 4096)).Decode(&answer) // a proxy's error page is not JSON
-	refused := &refusal{status: response.StatusCode, message: answer.Message}
-	after, afterErr := strconv.Atoi(response.Header.Get("Retry-After"))
-	reset, resetErr := strconv.ParseInt(response.Header.Get("X-Ratelimit-Reset"), 10, 64)
-	switch {
-	case afterErr == nil:
-		refused.wait = max(time.Duration(after)*time.Second, time.Second)
-	case refused.status != http.StatusForbidden && refused.status != http.StatusTooManyRequests:
-	case resetErr == nil && response.Header.Get("X-Ratelimit-Remaining") == "0":
-		refused.wait = max(time.Until(time.Unix(reset, 0)), time.Second)
-	case refused.status == http.StatusTooManyRequests || strings.Contains(answer.Message, "rate limit"):
-		refused.wait = time.Minute
-	}
-	return refused
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 4096)) // the status says enough
+	_ = json.Unmarshal(body, &answer)                          // a proxy's error page is not JSON
+	return &refusal{response.StatusCode, answer.Message, retry.Of(response.StatusCode, response.Header, body)}
 }
 
 // backOff waits if the request that failed with err is worth another try.
 func (c *client) backOff(ctx context.Context, err error) bool {
-	wait := time.Second << c.retries
+	var fault retry.Fault
 	if refused, ok := errors.AsType[*refusal](err); ok {
-		if refused.wait > 0 {
-			wait = refused.wait
-		} else if refused.status < http.StatusInternalServerError {
-			return false
-		}
+		fault = refused.Fault
 	}
-	if c.retries == mostRetries || c.waited+wait > mostWaiting {
-		return false
-	}
-	c.retries++
-	c.waited += wait
-	return c.sleep(ctx, wait) == nil
+	delay, again := c.budget.Spend(fault)
+	return again && c.sleep(ctx, delay) == nil
 }
 
 // refusedWith reports whether err has the status, and is no rate limit.
 func refusedWith(err error, status int) bool {
 	refused, ok := errors.AsType[*refusal](err)
-	return ok && refused.status == status && refused.wait == 0
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(duration):
-		return nil
-	}
+	return ok && refused.status == status && !refused.RateLimit
 }

@@ -91,7 +91,7 @@ func newKeeper(env proc.Env, pull PullRequest, report Report) *keeper {
 	caller, _, _ := strings.Cut(env["GITHUB_WORKFLOW_REF"], "@refs/")
 	run, _ := strconv.ParseInt(env["GITHUB_RUN_ID"], 10, 64)
 	return &keeper{
-		client: client{base: env["GITHUB_API_URL"] + "/repos/" + env["GITHUB_REPOSITORY"], token: env["GITHUB_TOKEN"], sleep: sleep},
+		client: newClient(env),
 		pull:   pull, report: report, run: run,
 		marker: marker(digest(report.File, cmp.Or(caller, env["GITHUB_WORKFLOW"]))),
 	}

@@ -68,23 +68,23 @@ func measure(ctx context.Context, s *settings, head sweep.Side, base *sweep.Side
 	})
 }
 
-func noteDistortions(w *workspace.Workspace) {
+func noteDistortions(w workspace.Workspace) {
 	caution := func(how say.Own) {
 		w.Note("warning: the benchmarks ran %s, so their timings do not stand for real use", how)
 	}
 	if tools := w.Cell.Sanitize.Tools; len(tools) > 0 {
 		caution("with the sanitizer " + say.Own(tools[0].Name))
 	}
-	if coverage := w.Cell.Coverage; coverage != nil && w.Switch(coverage.Enabled, true) {
+	if w.On.Coverage {
 		caution("in a coverage build")
 	}
-	if cross := w.Cell.Target.Cross; cross != nil && len(cross.Emulator) > 0 {
+	if len(w.Emulator()) > 0 {
 		caution("in an emulator")
 	}
 }
 
 // noteLimits says what the step could not decide.
-func noteLimits(w *workspace.Workspace, s *settings, e *experiment.Experiment, rows []result.Bench) {
+func noteLimits(w workspace.Workspace, s *settings, e *experiment.Experiment, rows []result.Bench) {
 	list := func(what say.Own, wanted func(result.Bench) bool) (count int) {
 		found := slices.DeleteFunc(slices.Clone(rows), func(b result.Bench) bool { return !wanted(b) })
 		if len(found) > 0 {

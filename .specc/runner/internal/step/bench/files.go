@@ -19,11 +19,8 @@ import (
 
 const headFile, baseFile, samplesFile, pageFile = "bench.txt", "bench-baseline.txt", "bench-samples.jsonl", "bench.html"
 
-// Files names what bench steps write to $SPECC_OUT.
-func Files() []string { return []string{headFile, baseFile, samplesFile, pageFile} }
-
 // writeFiles adds a step's samples to the cell's files, and redraws its page.
-func writeFiles(w *workspace.Workspace, rows []row) error {
+func writeFiles(w workspace.Workspace, rows []row) error {
 	add := func(name, text string) error {
 		if text == "" {
 			return nil

@@ -30,7 +30,7 @@ type meter struct {
 // The kernel's instructions vary with interrupts and caches; the program's own do not.
 const userInstructions = "instructions:u"
 
-func chooseMeter(ctx context.Context, w *workspace.Workspace, s *settings) (meter, error) {
+func chooseMeter(ctx context.Context, w workspace.Workspace, s *settings) (meter, error) {
 	switch {
 	case s.format != nil:
 		return meter{}, nil

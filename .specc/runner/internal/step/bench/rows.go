@@ -20,7 +20,7 @@ type row struct {
 }
 
 // summarise gives a row for each series, keeping a benchmark's points together.
-func summarise(w *workspace.Workspace, s *settings, e *experiment.Experiment) []row {
+func summarise(w workspace.Workspace, s *settings, e *experiment.Experiment) []row {
 	var rows []row
 	comparisons, names := e.Compare(), uniqueNames(e)
 	for point, all := range e.Points {

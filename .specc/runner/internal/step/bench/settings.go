@@ -38,7 +38,7 @@ type settings struct {
 	design    experiment.Design
 }
 
-func readSettings(w *workspace.Workspace, step plan.Bench, baseline bool) (*settings, error) {
+func readSettings(w workspace.Workspace, step plan.Bench, baseline bool) (*settings, error) {
 	s := &settings{metric: w.Text(step.Metric), design: experiment.Design{Baseline: baseline}}
 	if err := s.readFormat(cmp.Or(w.Text(step.Format), "time")); err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func (s *settings) readFormat(name string) error {
 	return nil
 }
 
-func (s *settings) readSampling(w *workspace.Workspace, step plan.Bench) error {
+func (s *settings) readSampling(w workspace.Workspace, step plan.Bench) error {
 	d := &s.design
 	d.Warmup, d.Samples, d.Least = 1, quickSamples, 3
 	if s.format != nil && s.format.WarmsUp {
@@ -95,7 +95,7 @@ func (s *settings) readSampling(w *workspace.Workspace, step plan.Bench) error {
 	return nil
 }
 
-func (s *settings) readGates(w *workspace.Workspace, step plan.Bench) error {
+func (s *settings) readGates(w workspace.Workspace, step plan.Bench) error {
 	var errs []error
 	fraction := func(key string, text plan.Text) *float64 {
 		percent, set, err := w.Percent(key, text)
@@ -110,7 +110,7 @@ func (s *settings) readGates(w *workspace.Workspace, step plan.Bench) error {
 }
 
 // readReference groups the points that differ only in the reference's axes.
-func (s *settings) readReference(w *workspace.Workspace, reference []plan.Variable) error {
+func (s *settings) readReference(w workspace.Workspace, reference []plan.Variable) error {
 	byName := map[string]int{}
 	for i, point := range s.points {
 		byName[point.String()] = i

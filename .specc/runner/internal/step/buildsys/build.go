@@ -3,6 +3,7 @@ package buildsys
 import (
 	"context"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
@@ -23,16 +24,13 @@ type progress struct {
 const progressRecord = "build-progress"
 
 // begin opens the project for a step that builds or tests.
-func begin(w *workspace.Workspace) (p *project, done progress, err error) {
-	if err := Environ(w); err != nil {
-		return nil, done, err
-	}
+func begin(w workspace.Workspace) (p *project, done progress, err error) {
 	_, err = w.Load(progressRecord, &done)
 	return open(w), done, err
 }
 
 // Build configures the project, once in a cell, and builds it.
-func Build(ctx context.Context, w *workspace.Workspace, step plan.Build) error {
+func Build(ctx context.Context, w workspace.Workspace, step plan.Build) error {
 	p, done, err := begin(w)
 	if err != nil {
 		return err
@@ -62,7 +60,7 @@ func Build(ctx context.Context, w *workspace.Workspace, step plan.Build) error {
 }
 
 // BuildScript runs a script in place of the system's own commands.
-func BuildScript(ctx context.Context, w *workspace.Workspace, script proc.Command) error {
+func BuildScript(ctx context.Context, w workspace.Workspace, script proc.Command) error {
 	p, done, err := begin(w)
 	if err != nil {
 		return err
@@ -75,7 +73,7 @@ func BuildScript(ctx context.Context, w *workspace.Workspace, script proc.Comman
 	if err := p.watch(ctx, script); err != nil {
 		return err
 	}
-	if p.name == "cargo" || w.Cell.Toolchain.Rust != "" {
+	if w.Uses(facts.Rust) {
 		if err := (cargo{p}).publish("*"); err != nil {
 			return err
 		}

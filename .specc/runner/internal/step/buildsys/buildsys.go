@@ -1,6 +1,7 @@
 // Package buildsys configures, builds and tests a cell's project.
 //
-// A build system is one file that implements system, and one line in systems.
+// A build system is an entry in the catalog, one file that implements system,
+// and one line in systems.
 // What they all share is here beside them: keeping the build folder fresh,
 // reading compilers' errors, and choosing, retrying and recording tests.
 package buildsys
@@ -11,15 +12,14 @@ import (
 	"maps"
 	"slices"
 
+	"example.com/specc/runner/base/argv"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
 
-// system is a build system. Embedding *project gives defaults for the first three methods.
+// system is a build system. Embedding *project gives defaults for the first two methods.
 type system interface {
-	// environ sets the variables that make a user's own commands act as the cell.
-	environ()
 	// outdatedBy reports whether a change to a file is one that an incremental build would miss.
 	outdatedBy(file string) bool
 	// configure runs once in a cell, before the first build.
@@ -35,60 +35,59 @@ type system interface {
 	testCommand(step testStep) proc.Command
 }
 
-// traits are the facts about a system that the shared code acts on.
-type traits struct {
+// implementation is what the catalog cannot say of a system.
+type implementation struct {
 	open func(*project) system
-	// inTree systems write among their sources, so they get a copy of the checkout.
-	inTree bool
 	// launches says that the test driver applies a launcher itself.
 	launches bool
-	// keys are those of project and test that the system has a meaning for.
-	keys []string
 }
 
-func systems() map[string]traits {
-	return map[string]traits{
-		"cmake":     {open: newCMake, keys: []string{"preset", "defines", "filter", "exclude", "labels", "exclude-labels"}},
-		"meson":     {open: newMeson, keys: []string{"defines", "filter", "exclude", "labels", "exclude-labels"}},
-		"make":      {open: newMake, inTree: true, keys: []string{"defines"}},
-		"autotools": {open: newAutotools, inTree: true, keys: []string{"defines", "filter", "exclude"}},
-		"cargo":     {open: newCargo, launches: true, keys: []string{"filter", "exclude"}},
-		"go":        {open: newGo, launches: true, keys: []string{"filter", "exclude"}},
+func systems() map[string]implementation {
+	return map[string]implementation{
+		"cmake":     {open: newCMake},
+		"meson":     {open: newMeson},
+		"make":      {open: newMake},
+		"autotools": {open: newAutotools},
+		"cargo":     {open: newCargo, launches: true},
+		"go":        {open: newGo, launches: true},
 	}
 }
 
-// InTree reports whether the cell builds in a copy of the checkout.
-func InTree(cell *plan.Cell) bool { return systems()[cell.Project.System].inTree }
-
 // Needs lists the programs that the project's system calls.
-func Needs(w *workspace.Workspace) []string {
+func Needs(w workspace.Workspace) []string {
 	if p := open(w); p.system != nil {
 		return p.system.needs()
 	}
 	return nil
 }
 
-// Describe lists the commands of a built-in build or test step.
-func Describe(w *workspace.Workspace, action plan.Action) []string {
-	p := open(w)
-	var commands []proc.Command
-	switch {
-	case p.system == nil:
-	case action.Build != nil:
-		commands = p.system.buildCommands(p.buildStep(*action.Build))
-	case action.Test != nil:
-		commands = append(commands, p.system.testCommand(p.testStep(*action.Test)))
+// DescribeBuild lists the commands of a built-in build step.
+func DescribeBuild(w workspace.Workspace, spec plan.Build) []string {
+	if p := open(w); p.system != nil {
+		return describe(w, p.system.buildCommands(p.buildStep(spec))...)
 	}
+	return nil
+}
+
+// DescribeTest lists the command of a built-in test step.
+func DescribeTest(w workspace.Workspace, spec plan.Test) []string {
+	if p := open(w); p.system != nil {
+		return describe(w, p.system.testCommand(p.testStep(spec)))
+	}
+	return nil
+}
+
+func describe(w workspace.Workspace, commands ...proc.Command) []string {
 	var lines []string
 	for _, command := range commands {
 		line := command.String()
 		for _, name := range slices.Backward(slices.Sorted(maps.Keys(command.Env))) {
-			if command.Env[name] != w.Env[name] {
-				line = fmt.Sprintf("%s=%s %s", name, proc.Quote(command.Env[name]), line)
+			if command.Env[name] != w.Env.Get(name) {
+				line = fmt.Sprintf("%s=%s %s", name, argv.Quote(command.Env[name]), line)
 			}
 		}
 		if command.Dir != w.Root {
-			line = fmt.Sprintf("cd %s && %s", proc.Quote(command.Dir), line)
+			line = fmt.Sprintf("cd %s && %s", argv.Quote(command.Dir), line)
 		}
 		lines = append(lines, line)
 	}

@@ -12,7 +12,8 @@ import (
 	"strings"
 
 	"example.com/specc/runner/internal/proc"
-	"example.com/specc/runner/internal/toolchain/wrapper"
+	"example.com/specc/runner/internal/toolchain/identity"
+	"example.com/specc/runner/internal/workspace"
 )
 
 type cargo struct{ *project }
@@ -24,8 +25,7 @@ func (c cargo) needs() []string { return words("cargo") }
 func (c cargo) targetDir() string { return c.w.Build.Path("target") }
 
 // environ always names a target: without one, build scripts and macros would be sanitized too.
-func (c cargo) environ() {
-	w := c.w
+func (c cargo) environ(w *workspace.Draft) {
 	w.Env["CARGO_TARGET_DIR"] = c.targetDir()
 	cross := w.Cell.Target.Cross
 	if cross != nil {
@@ -44,9 +44,9 @@ func (c cargo) environ() {
 	if launcher := w.Env["SPECC_LAUNCHER"]; launcher != "" {
 		w.Env[prefix+"_RUNNER"] = launcher
 	}
-	if linker := wrapper.Compiler(w.Env, "CC"); cross != nil && len(linker) > 0 {
+	if linker := identity.Command(w.Env, "CC"); cross != nil && len(linker) > 0 {
 		path, _ := w.Env.LookPath(linker[0]) // a later step may install it
-		c.setDefault(prefix+"_LINKER", cmp.Or(path, linker[0]))
+		w.SetDefault(prefix+"_LINKER", cmp.Or(path, linker[0]))
 	}
 }
 
@@ -69,9 +69,9 @@ func (c cargo) host() (target string) {
 
 // cargo leaves the profile to the arguments if they name one.
 func (c cargo) cargo(verb string, args ...[]string) proc.Command {
-	all := slices.Concat(c.w.Extras.CargoArgs, c.args, slices.Concat(args...))
+	all := slices.Concat(c.args, slices.Concat(args...))
 	own := words("cargo", verb)
-	if c.w.Extras.Miri {
+	if c.w.Extras().Miri {
 		own = words("cargo", "miri", verb)
 	}
 	if profile := c.profile(nil); profile != "dev" && !mentions(all, "--release", "--profile") && !slices.Contains(all, "-r") {
@@ -92,7 +92,7 @@ func (c cargo) profile(args []string) string {
 }
 
 func (c cargo) buildCommands(step buildStep) []proc.Command {
-	if c.w.Extras.Miri { // it has nothing to build but tests
+	if c.w.Extras().Miri { // it has nothing to build but tests
 		return []proc.Command{c.cargo("test", words("--no-run"), step.args, c.targetOptions(step.targets))}
 	}
 	return []proc.Command{c.cargo("build", step.args, c.targetOptions(step.targets))}
@@ -140,7 +140,7 @@ func (c cargo) build(ctx context.Context, step buildStep) error {
 
 // publish links the products of the profiles that match a pattern into $SPECC_BUILD, the newest winning.
 func (c cargo) publish(profile string) error {
-	root := filepath.Join(c.targetDir(), c.w.Env["CARGO_BUILD_TARGET"])
+	root := filepath.Join(c.targetDir(), c.w.Env.Get("CARGO_BUILD_TARGET"))
 	profiles, _ := os.ReadDir(root) // a script need not have called cargo
 	newest := map[string]int64{}
 	var err error

@@ -136,7 +136,7 @@ func (c cargo) lendLock(ctx context.Context, options []string) (path string) {
 }
 
 func (c cargo) staged(ctx context.Context, path string) string {
-	return git.Repository{Dir: filepath.Dir(path), Env: c.w.Env}.Ask(ctx, "ls-files", "--stage", "--", filepath.Base(path))
+	return git.Repository{Dir: filepath.Dir(path), Env: c.w.Env.Copy()}.Ask(ctx, "ls-files", "--stage", "--", filepath.Base(path))
 }
 
 // restoreLock acts when the last cell that uses the lock is done with it.

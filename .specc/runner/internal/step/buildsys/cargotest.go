@@ -141,20 +141,20 @@ func (c cargo) drive(ctx context.Context, r *testRun, command proc.Command) erro
 
 // unfinished asks a test program for its list: it starts the tests in that order, one on each thread.
 func (c cargo) unfinished(ctx context.Context, r *testRun, ran proc.Command, program string, ended map[string]*testlog.Case) []string {
-	if c.w.Extras.Miri {
+	if c.w.Extras().Miri {
 		return nil
 	}
 	var harness []string
 	if i := slices.Index(ran.Args, "--"); i >= 0 {
 		harness = ran.Args[i+1:]
 	}
-	threads, err := strconv.Atoi(cmp.Or(option(harness, "--test-threads"), c.w.Env["RUST_TEST_THREADS"]))
+	threads, err := strconv.Atoi(cmp.Or(option(harness, "--test-threads"), c.w.Env.Get("RUST_TEST_THREADS")))
 	if err != nil {
 		threads = runtime.NumCPU()
 	}
 	after, cancel := afterTheEnd(ctx)
 	defer cancel()
-	list := r.launched(c.command(strings.Fields(c.w.Env["SPECC_LAUNCHER"]), words(program, "--list"), harness))
+	list := r.launched(c.command(strings.Fields(c.w.Env.Get("SPECC_LAUNCHER")), words(program, "--list"), harness))
 	var names []string
 	list.Stderr, list.Stdout = nil, proc.NewLines(func(line []byte) {
 		if name, ok := strings.CutSuffix(string(line), ": test"); ok && ended[name] == nil && len(names) < threads {

@@ -9,8 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/proc"
-	"example.com/specc/runner/internal/toolchain/wrapper"
+	"example.com/specc/runner/internal/toolchain/identity"
 )
 
 type cmake struct{ *project }
@@ -37,10 +38,10 @@ func (c cmake) generator() string {
 		}
 	}
 	// Only Visual Studio and Xcode take a platform or a toolset. They ignore CC, so MSVC needs Ninja otherwise.
-	if (c.w.Env.Has("ninja") || c.w.Cell.Toolchain.Family == "msvc") && !mentions(c.args, "-A", "-T") {
-		return cmp.Or(chosen, c.w.Env["CMAKE_GENERATOR"], "Ninja")
+	if (c.w.Env.Has("ninja") || c.w.Family() == facts.MSVC) && !mentions(c.args, "-A", "-T") {
+		return cmp.Or(chosen, c.w.Env.Get("CMAKE_GENERATOR"), "Ninja")
 	}
-	return cmp.Or(chosen, c.w.Env["CMAKE_GENERATOR"])
+	return cmp.Or(chosen, c.w.Env.Get("CMAKE_GENERATOR"))
 }
 
 // cmakePreset is what a configure preset sets, with its macros expanded.
@@ -89,25 +90,25 @@ func (c cmake) cellDefines(preset cmakePreset) (own []string) {
 		own = append(own, "CMAKE_BUILD_TYPE="+c.cmakeType())
 	}
 	for _, language := range [][2]string{{"C", "CC"}, {"CXX", "CXX"}, {"CUDA", "CUDACXX"}, {"HIP", "HIPCXX"}} {
-		variable, cells := "CMAKE_"+language[0]+"_COMPILER", wrapper.Compiler(c.w.Env, language[1])
+		variable, cells := "CMAKE_"+language[0]+"_COMPILER", identity.Command(c.w.Env.Copy(), language[1])
 		if c.w.Cell.Toolchain.Name != "" && len(cells) > 0 && preset.Variables[variable]+preset.Environment[language[1]] != "" {
 			own = append(own, variable+"="+filepath.ToSlash(strings.Join(cells, ";")))
 		}
 	}
 	if cross := c.w.Cell.Target.Cross; cross != nil {
 		own = append(own, "CMAKE_SYSTEM_NAME="+systemOf(cross.Triple), "CMAKE_SYSTEM_PROCESSOR="+cross.Processor)
-		if len(c.launcherWords()) > 0 {
+		if len(c.w.Extras().Launcher) > 0 {
 			own = append(own, "CMAKE_CROSSCOMPILING_EMULATOR="+c.launcher().Path())
 		}
 	}
-	if c.w.Cell.Toolchain.Family == "msvc" && c.w.Cell.Sanitize.Has("asan") {
+	if c.w.Family() == facts.MSVC && c.w.Cell.Sanitize.Has("asan") {
 		// These are CMake's defaults without /RTC1, which cl refuses beside ASan.
 		own = append(own, "CMAKE_C_FLAGS_DEBUG=/Zi /Ob0 /Od", "CMAKE_CXX_FLAGS_DEBUG=/Zi /Ob0 /Od")
 	}
-	if architectures := c.w.Env["CUDAARCHS"]; architectures != "" && c.w.Cell.Target.GPU != nil {
+	if architectures := c.w.Env.Get("CUDAARCHS"); architectures != "" && c.w.Cell.Target.GPU != nil {
 		own = append(own, "CMAKE_CUDA_ARCHITECTURES="+architectures)
 	}
-	if architectures := c.w.Env["GPU_TARGETS"]; architectures != "" {
+	if architectures := c.w.Env.Get("GPU_TARGETS"); architectures != "" {
 		own = append(own, "CMAKE_HIP_ARCHITECTURES="+architectures, "GPU_TARGETS="+architectures, "AMDGPU_TARGETS="+architectures)
 	}
 	return own

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/specc/runner/base/annotation"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
@@ -131,7 +132,7 @@ func (p *project) explain(found []diagnostic) string {
 			file, own := p.resolve(d.file, "")
 			if own {
 				d.file = file
-				p.addProblem(result.Problem{Level: "error", File: file, Line: d.line, Message: d.message})
+				p.addProblem(result.Problem{Level: annotation.Error, File: file, Line: d.line, Message: d.message})
 			}
 			if text = fmt.Sprintf("%s:%d: %s", d.file, d.line, d.message); firstPlaced == "" {
 				firstPlaced = text

@@ -1,6 +1,7 @@
 package buildsys
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -8,48 +9,50 @@ import (
 	"strings"
 	"time"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/files/git"
 	"example.com/specc/runner/internal/toolchain/launch"
 	"example.com/specc/runner/internal/workspace"
 )
 
-// Environ sets the variables that make a step's own cargo, go or make act as
-// the cell. Calling it again changes nothing.
-func Environ(w *workspace.Workspace) error {
-	p := open(w)
+// Environ returns the variables that make a step's own cargo, go or make act as
+// the cell. The other functions of this package need a workspace that has them.
+func Environ(_ context.Context, w workspace.Workspace) (workspace.Additions, error) {
+	d := w.Draft()
+	err := open(d.Workspace).environ(d)
+	return d.Additions(), err
+}
+
+func (p *project) environ(d *workspace.Draft) error {
 	if p.started().IsZero() {
-		if err := w.Scratch.WriteFile(p.startMark(), nil); err != nil {
+		if err := d.Scratch.WriteFile(p.startMark(), nil); err != nil {
 			return err
 		}
 	}
-	shard := w.Cell.Shard
-	w.Env["SPECC_SHARD_INDEX"], w.Env["SPECC_SHARD_COUNT"] = strconv.Itoa(max(1, shard.Index)), strconv.Itoa(max(1, shard.Count))
-	if err := p.installLauncher(); err != nil {
+	shard := d.Cell.Shard
+	d.Env["SPECC_SHARD_INDEX"], d.Env["SPECC_SHARD_COUNT"] = strconv.Itoa(max(1, shard.Index)), strconv.Itoa(max(1, shard.Count))
+	if err := p.installLauncher(d); err != nil {
 		return err
 	}
-	p.crossTools()
-	if err := p.fenceGit(); err != nil {
+	crossTools(d)
+	if err := p.fenceGit(d); err != nil {
 		return err
 	}
-	if p.system != nil {
-		p.system.environ()
+	if d.Uses(facts.Rust) {
+		cargo{p}.environ(d)
 	}
-	if w.Cell.Toolchain.Rust != "" && p.name != "cargo" {
-		newCargo(p).environ()
-	}
-	if w.Cell.Toolchain.Go != "" && p.name != "go" {
-		newGo(p).environ()
+	if d.Uses(facts.Go) {
+		goEnviron(d)
 	}
 	return nil
 }
 
 // fenceGit keeps git in the cell's folder from going on to the user's repository.
-func (p *project) fenceGit() error {
-	w := p.w
+func (p *project) fenceGit(w *workspace.Draft) error {
 	switch folder := filepath.Dir(w.Tree.Path()); {
-	case p.inTree && !strings.Contains(w.Env["GIT_CEILING_DIRECTORIES"], folder):
+	case p.InTree && !strings.Contains(w.Env["GIT_CEILING_DIRECTORIES"], folder):
 		w.Env.Prepend("GIT_CEILING_DIRECTORIES", folder) // for a copy that has no .git
-	case !p.inTree && !w.CI:
+	case !p.InTree && !w.CI:
 		return git.Fence(w.Env, folder, w.Keep.Sub("git"))
 	}
 	return nil
@@ -66,28 +69,13 @@ func (p *project) started() time.Time {
 	return info.ModTime()
 }
 
-func (p *project) setDefault(name, value string) {
-	if p.w.Env[name] == "" {
-		p.w.Env[name] = value
-	}
-}
-
 func (p *project) launcher() launch.Launcher {
 	return launch.Launcher{Folder: p.w.Keep.Sub("launch")}
 }
 
-// launcherWords falls back on the emulator, which a build needs too: for
-// generators, probes and the discovery of tests.
-func (p *project) launcherWords() []string {
-	if cross := p.w.Cell.Target.Cross; cross != nil && len(p.w.Extras.Launcher) == 0 {
-		return p.w.Words(cross.Emulator)
-	}
-	return p.w.Extras.Launcher
-}
-
 // installLauncher makes $SPECC_LAUNCHER one word, since cargo and shells split it at blanks.
-func (p *project) installLauncher() error {
-	w, launcher := p.w, p.launcherWords()
+func (p *project) installLauncher(w *workspace.Draft) error {
+	launcher := w.Extras().Launcher
 	if len(launcher) == 0 || runtime.GOOS == "windows" {
 		w.Env["SPECC_LAUNCHER"] = strings.Join(launcher, " ")
 		return nil
@@ -104,17 +92,17 @@ func (p *project) installLauncher() error {
 }
 
 // crossTools keeps the machine's own archiver and libraries out of a cross build.
-func (p *project) crossTools() {
-	cross := p.w.Cell.Target.Cross
+func crossTools(w *workspace.Draft) {
+	cross := w.Cell.Target.Cross
 	if cross == nil {
 		return
 	}
 	for name, tool := range map[string]string{"AR": "ar", "RANLIB": "ranlib", "STRIP": "strip"} {
-		if program := cross.Triple + "-" + tool; p.w.Env.Has(program) {
-			p.setDefault(name, program)
+		if program := cross.Triple + "-" + tool; w.Env.Has(program) {
+			w.SetDefault(name, program)
 		}
 	}
-	p.setDefault("PKG_CONFIG_LIBDIR", "/usr/lib/"+cross.Triple+"/pkgconfig:/usr/"+cross.Triple+"/lib/pkgconfig:/usr/share/pkgconfig")
+	w.SetDefault("PKG_CONFIG_LIBDIR", "/usr/lib/"+cross.Triple+"/pkgconfig:/usr/"+cross.Triple+"/lib/pkgconfig:/usr/share/pkgconfig")
 }
 
 // systemOf names a GNU triple's operating system, as CMake does.

@@ -12,9 +12,11 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/workspace"
 )
 
 type golang struct{ *project }
@@ -23,11 +25,10 @@ func newGo(p *project) system { return golang{p} }
 
 func (g golang) needs() []string { return words("go") }
 
-// environ puts the cell's flags in GOFLAGS, of which each go command takes those that it knows.
-func (g golang) environ() {
-	w := g.w
+// goEnviron puts the cell's flags in GOFLAGS, of which each go command takes those that it knows.
+func goEnviron(w *workspace.Draft) {
 	// A cached pass has run under no checker.
-	flags := append(words("-count=1"), w.Extras.GoFlags...)
+	flags := append(words("-count=1"), w.Extras().GoFlags...)
 	if launcher := w.Env["SPECC_LAUNCHER"]; launcher != "" {
 		flags = append(flags, "-exec="+launcher)
 	}
@@ -44,12 +45,18 @@ func (g golang) environ() {
 		w.Env["GOARCH"] = cross.GoArch
 		// Go would switch cgo off, and leave the files that use it out of the tests.
 		if w.Env["CC"] != "" {
-			g.setDefault("CGO_ENABLED", "1")
+			w.SetDefault("CGO_ENABLED", "1")
 		}
 	}
-	if mentions(w.Extras.GoFlags, "-race", "-asan", "-msan") {
+	if slices.ContainsFunc(w.Extras().GoFlags, needsCgo) {
 		w.Env["CGO_ENABLED"] = "1"
 	}
+}
+
+// needsCgo holds for the flag of a sanitizer, whose runtime is in C.
+func needsCgo(flag string) bool {
+	name, _, _ := strings.Cut(flag, "=")
+	return facts.GoSanitizer(name) != ""
 }
 
 // goArgs is the arguments of go build or go test, sorted by their place on its command line.

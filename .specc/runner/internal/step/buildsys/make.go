@@ -32,7 +32,7 @@ func isMakefile(file string) bool {
 func (p *project) typeFlags(env proc.Env) (proc.Env, error) {
 	flags := p.typeIn(map[string]string{debug: "-g", release: "-O2", releaseSymbols: "-O2 -g", smallest: "-Os"})
 	if !strings.HasPrefix(flags, "-") {
-		return env, say.Errorf("project.type: %s has no build type %q; use debug, release, relwithdebinfo or minsizerel", p.name, flags)
+		return env, say.Errorf("project.type: %s has no build type %q; use debug, release, relwithdebinfo or minsizerel", p.Name, flags)
 	}
 	env = env.With()
 	for _, name := range words("CFLAGS", "CXXFLAGS") {
@@ -55,7 +55,7 @@ func (m makefile) make(args ...[]string) (proc.Command, error) {
 	env, err := m.typeFlags(command.Env)
 	for _, name := range words("GNUmakefile", "makefile", "Makefile") {
 		_ = readLines(filepath.Join(m.source, name), func(line []byte) { // make takes whichever is there
-			if match := defaultFlags().FindSubmatch(line); match != nil && m.w.Env[string(match[1])+"FLAGS"] == "" {
+			if match := defaultFlags().FindSubmatch(line); match != nil && m.w.Env.Get(string(match[1])+"FLAGS") == "" {
 				delete(env, string(match[1])+"FLAGS")
 			}
 		})

@@ -15,7 +15,7 @@ import (
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
-	"example.com/specc/runner/internal/toolchain/wrapper"
+	"example.com/specc/runner/internal/toolchain/identity"
 )
 
 type meson struct{ *project }
@@ -62,7 +62,7 @@ func (m meson) crossDescription() string {
 	file.WriteString("[binaries]\n")
 	for _, tool := range [][2]string{{"c", "CC"}, {"cpp", "CXX"}, {"ar", "AR"}, {"strip", "STRIP"}} {
 		var quoted []string
-		for _, word := range wrapper.Compiler(m.w.Env, tool[1]) {
+		for _, word := range identity.Command(m.w.Env.Copy(), tool[1]) {
 			quoted = append(quoted, quote(word))
 		}
 		if len(quoted) > 0 {
@@ -72,12 +72,12 @@ func (m meson) crossDescription() string {
 	if m.w.Env.Has("pkg-config") {
 		file.WriteString("pkgconfig = 'pkg-config'\npkg-config = 'pkg-config'\n") // its name before and since Meson 1.3
 	}
-	if len(m.launcherWords()) > 0 {
+	if len(m.w.Extras().Launcher) > 0 {
 		fmt.Fprintf(&file, "exe_wrapper = %s\n", quote(m.launcher().Path()))
 	}
 	families := map[string]string{"ppc64le": "ppc64", "powerpc64le": "ppc64", "powerpc64": "ppc64", "powerpc": "ppc", "i686": "x86", "i386": "x86", "armv7": "arm", "armv7l": "arm", "mipsel": "mips", "mips64el": "mips64"}
 	endian := map[bool]string{false: "little", true: "big"}[cross.BigEndian]
-	fmt.Fprintf(&file, "[properties]\npkg_config_libdir = %s\n", quote(m.w.Env["PKG_CONFIG_LIBDIR"]))
+	fmt.Fprintf(&file, "[properties]\npkg_config_libdir = %s\n", quote(m.w.Env.Get("PKG_CONFIG_LIBDIR")))
 	fmt.Fprintf(&file, "[host_machine]\nsystem = %s\ncpu_family = %s\ncpu = %s\nendian = '%s'\n",
 		quote(strings.ToLower(systemOf(cross.Triple))), quote(cmp.Or(families[cross.Processor], cross.Processor)), quote(cross.Processor), endian)
 	return file.String()
@@ -103,7 +103,7 @@ func (m meson) testCommand(step testStep) proc.Command {
 	// A test has 30 seconds by default, which is meant for an ordinary build.
 	switch {
 	case mentions(step.args, "-t", "--timeout-multiplier", "--setup"):
-	case len(m.launcherWords()) > 0:
+	case len(m.w.Extras().Launcher) > 0:
 		args = append(args, "--timeout-multiplier", "20")
 	case len(m.w.Cell.Sanitize.Tools) > 0:
 		args = append(args, "--timeout-multiplier", "5")

@@ -33,7 +33,7 @@ func (m meson) hidingDownloads(ctx context.Context, run func() error) error {
 	before, _ := os.ReadDir(folder) // then Meson can download nothing there either
 	err := run()
 
-	ctx, repo := context.WithoutCancel(ctx), git.Repository{Dir: folder, Env: m.w.Env}
+	ctx, repo := context.WithoutCancel(ctx), git.Repository{Dir: folder, Env: m.w.Env.Copy()}
 	untracked, _ := repo.List(ctx, "ls-files", "--others", "--exclude-standard") // without git there is nothing to hide
 	for _, name := range downloadNames(folder) {
 		isNew := !slices.ContainsFunc(before, func(old fs.DirEntry) bool { return old.Name() == name })

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
@@ -18,9 +19,9 @@ import (
 
 // project is the cell's `project`, with its values filled in.
 type project struct {
-	traits
-	w      *workspace.Workspace
-	name   string
+	facts.System
+	implementation
+	w      workspace.Workspace
 	system system // nil in a job without a project
 
 	source    string // the project's folder in the checkout
@@ -34,17 +35,17 @@ type project struct {
 	sources []string // for resolve, which fills it
 }
 
-func open(w *workspace.Workspace) *project {
+func open(w workspace.Workspace) *project {
 	spec := w.Cell.Project
 	p := &project{
-		w: w, name: spec.System, traits: systems()[spec.System],
+		w: w, System: w.System(), implementation: systems()[spec.System],
 		source: w.Abs(w.Expand(spec.Dir)), preset: w.Text(spec.Preset), buildType: w.Text(spec.Type), args: w.Words(spec.Args),
 	}
 	for _, define := range spec.Defines {
 		p.defines = append(p.defines, define.Name+"="+w.Expand(define.Value))
 	}
 	p.dir = p.source
-	if relative, err := filepath.Rel(w.Root, p.source); p.inTree && err == nil {
+	if relative, err := filepath.Rel(w.Root, p.source); p.InTree && err == nil {
 		p.dir = w.Build.Path(relative)
 	}
 	if p.open != nil {
@@ -53,7 +54,6 @@ func open(w *workspace.Workspace) *project {
 	return p
 }
 
-func (p *project) environ()                        {}
 func (p *project) outdatedBy(string) bool          { return false }
 func (p *project) configure(context.Context) error { return nil }
 
@@ -65,16 +65,17 @@ func (p *project) check() error {
 		return say.Error("the job has no project: add one, such as `project: cmake`, or give the step a `run`")
 	case !disk.Exists(p.source):
 		return say.Errorf("project.dir: there is no folder %s", relative)
-	case p.inTree && !filepath.IsLocal(relative):
-		return say.Errorf("project.dir: %s builds in a copy of the repository, and %s is outside it", p.name, p.source)
+	case p.InTree && !filepath.IsLocal(relative):
+		return say.Errorf("project.dir: %s builds in a copy of the repository, and %s is outside it", p.Name, p.source)
 	}
 	return p.refuse("project", map[string]bool{"preset": p.preset != "", "defines": len(p.defines) > 0})
 }
 
+// refuse is for a key that only an expression fills. The compiler has refused the others.
 func (p *project) refuse(parent string, used map[string]bool) error {
 	for _, key := range []string{"preset", "defines", "filter", "exclude", "labels", "exclude-labels"} {
-		if used[key] && !slices.Contains(p.keys, key) {
-			return say.Errorf("%s.%s has no meaning for %s: remove it, and use %[1]s.args for %[3]s's own options", parent, key, p.name)
+		if used[key] && p.Lacks(parent+"."+key) {
+			return say.Errorf("%s.%s has no meaning for %s: remove it, and use %[1]s.args for %[3]s's own options", parent, key, p.Name)
 		}
 	}
 	return nil

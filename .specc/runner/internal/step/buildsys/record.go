@@ -17,7 +17,7 @@ import (
 const junitFileName, reportsRecord = "junit.xml", "test-reports"
 
 // Reports names the files in $SPECC_OUT that list tests: junit.xml, and those of scripts that a test step has read.
-func Reports(w *workspace.Workspace) ([]string, error) {
+func Reports(w workspace.Workspace) ([]string, error) {
 	files := []string{junitFileName}
 	_, err := w.Load(reportsRecord, &files)
 	return files, err

@@ -30,9 +30,9 @@ type stamp struct {
 // wrapper looks after compilers and their flags.
 func (p *project) settings() string {
 	w := p.w
-	settings := []any{p.name, p.source, w.Build.Path(), p.preset, p.buildType, p.defines, p.args, w.Cell.Project.Optimize, w.Cell.Toolchain, w.Cell.Target.Cross, w.Cell.Target.GPU}
+	settings := []any{p.Name, p.source, w.Build.Path(), p.preset, p.buildType, p.defines, p.args, w.Cell.Project.Optimize, w.Cell.Toolchain, w.Cell.Target.Cross, w.Cell.Target.GPU}
 	for _, name := range []string{"CUDACXX", "CUDAFLAGS", "HIPFLAGS", "CMAKE_GENERATOR", "CMAKE_PREFIX_PATH", "CMAKE_TOOLCHAIN_FILE", "PKG_CONFIG_PATH"} {
-		settings = append(settings, w.Env[name])
+		settings = append(settings, w.Env.Get(name))
 	}
 	text, _ := json.Marshal(settings) // plain data
 	return fmt.Sprintf("%x", sha256.Sum256(text))
@@ -42,7 +42,7 @@ func (p *project) settings() string {
 // earlier run left, if an incremental build from it could be stale.
 func (p *project) refresh(ctx context.Context, done *progress) error {
 	w := p.w
-	if done.Refreshed && !p.inTree {
+	if done.Refreshed && !p.InTree {
 		return nil
 	}
 	if err := p.launcher().Restore(); err != nil {
@@ -67,7 +67,7 @@ func (p *project) refresh(ctx context.Context, done *progress) error {
 	if !done.Refreshed {
 		now.Settings = p.settings()
 		why := p.compare(last, now)
-		if p.inTree {
+		if p.InTree {
 			why = cmp.Or(why, p.examineCopy(ctx, listing, last))
 		}
 		if used && why != "" {
@@ -78,7 +78,7 @@ func (p *project) refresh(ctx context.Context, done *progress) error {
 			last = stamp{}
 		}
 	}
-	if p.inTree {
+	if p.InTree {
 		if now.Record, err = listing.Copy(ctx, last.Record); err != nil {
 			return say.Errorf("copying the checkout: %w", err)
 		}
@@ -90,7 +90,7 @@ func (p *project) refresh(ctx context.Context, done *progress) error {
 
 // list finds the files that the build depends on, which for a copy are all that go into it.
 func (p *project) list(ctx context.Context) *worktree.Listing {
-	if !p.inTree {
+	if !p.InTree {
 		return worktree.List(ctx, p.w, p.source)
 	}
 	listing := worktree.List(ctx, p.w, p.w.Root)

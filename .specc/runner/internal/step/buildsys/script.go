@@ -19,7 +19,7 @@ import (
 )
 
 // TestScript runs a script as a test step. A retry runs all of it again.
-func TestScript(ctx context.Context, w *workspace.Workspace, spec plan.Test, retry Retry, script proc.Command) error {
+func TestScript(ctx context.Context, w workspace.Workspace, spec plan.Test, retry Retry, script proc.Command) error {
 	p, _, err := begin(w)
 	if err != nil {
 		return err

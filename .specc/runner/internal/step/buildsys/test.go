@@ -9,9 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"example.com/specc/runner/base/facts"
+	"example.com/specc/runner/base/wait"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/step"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -20,10 +23,7 @@ import (
 var ErrNoTests = say.Error("no tests ran")
 
 // Retry is how often failed tests are tried in all, and the pause between tries.
-type Retry struct {
-	Attempts int
-	Wait     time.Duration
-}
+type Retry = step.Retry
 
 // testStep is a test step with its values filled in.
 type testStep struct {
@@ -47,7 +47,7 @@ func (s testStep) selectors() map[string]bool {
 }
 
 // Test runs the project's tests, after a build if no step has made one.
-func Test(ctx context.Context, w *workspace.Workspace, spec plan.Test, retry Retry) error {
+func Test(ctx context.Context, w workspace.Workspace, spec plan.Test, retry Retry) error {
 	p, done, err := begin(w)
 	if err != nil {
 		return err
@@ -71,10 +71,10 @@ func Test(ctx context.Context, w *workspace.Workspace, spec plan.Test, retry Ret
 // runTests makes the attempts, records the tests and judges them.
 func (p *project) runTests(ctx context.Context, step testStep, retry Retry, intercept bool, attempt func(context.Context, *testRun) error) (err error) {
 	w := p.w
-	env := w.Env
+	env := w.Env.Copy()
 	// What the compiler wrapper linked starts valgrind by itself, and so keeps its name.
-	intercept = intercept && (!w.Cell.Sanitize.Has("valgrind") || p.name == "go")
-	if launcher := p.launcherWords(); intercept && len(launcher) > 0 && runtime.GOOS == "windows" {
+	intercept = intercept && (!facts.AnySanitizer(w.Cell.Sanitize.Has, facts.Checker.Is) || p.Language == facts.Go)
+	if launcher := p.w.Extras().Launcher; intercept && len(launcher) > 0 && runtime.GOOS == "windows" {
 		w.Note("%s wraps only what a script starts through $SPECC_LAUNCHER on Windows", launcher[0])
 	} else if intercept && len(launcher) > 0 {
 		defer func() { err = errors.Join(err, p.launcher().Restore()) }()
@@ -89,9 +89,8 @@ func (p *project) runTests(ctx context.Context, step testStep, retry Retry, inte
 	err = first.conclude(ctx, attempt(ctx, first))
 	for try := 2; try <= retry.Attempts && err == nil && first.log.Count(testlog.Failed) > 0; try++ {
 		fmt.Fprintf(w.Log, "Trying the failed tests again: attempt %d of %d.\n", try, retry.Attempts)
-		select {
-		case <-time.After(retry.Wait):
-		case <-ctx.Done():
+		if err = wait.For(ctx, retry.Wait); err != nil {
+			break
 		}
 		next := &testRun{project: p, testStep: step, env: env, log: &testlog.Log{}, again: rerunnable(first.log)}
 		err = next.conclude(ctx, attempt(ctx, next))

@@ -64,11 +64,11 @@ func (r *testRun) start(ctx context.Context, command proc.Command) error {
 func (r *testRun) launched(command proc.Command) proc.Command {
 	env := r.env.With()
 	for name, value := range command.Env {
-		if value != r.w.Env[name] {
+		if value != r.w.Env.Get(name) {
 			env[name] = value
 		}
 	}
-	command.Args, command.Env = slices.Concat(r.w.Extras.Prefix, command.Args), env
+	command.Args, command.Env = slices.Concat(r.w.Extras().Prefix, command.Args), env
 	return command
 }
 

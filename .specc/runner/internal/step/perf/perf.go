@@ -19,7 +19,7 @@ import (
 
 // Prepare makes perf work where the machine may be changed. Its error says
 // why perf cannot be used, and what would help.
-func Prepare(ctx context.Context, w *workspace.Workspace) error {
+func Prepare(ctx context.Context, w workspace.Workspace) error {
 	if runtime.GOOS != "linux" {
 		return say.Error("perf exists only on Linux")
 	}
@@ -40,7 +40,7 @@ func Prepare(ctx context.Context, w *workspace.Workspace) error {
 	return say.Error("the kernel does not let perf watch a process; to allow it: sudo sysctl -w kernel.perf_event_paranoid=1 (a container needs --cap-add PERFMON)")
 }
 
-func install(ctx context.Context, w *workspace.Workspace) error {
+func install(ctx context.Context, w workspace.Workspace) error {
 	if err := host.Ensure(ctx, w, "perf"); err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func HasHardwareCounters() bool {
 }
 
 // Counts reports whether this machine can count an event.
-func Counts(ctx context.Context, w *workspace.Workspace, event string) bool {
+func Counts(ctx context.Context, w workspace.Workspace, event string) bool {
 	file := w.Scratch.Path("perf-probe")
 	if _, err := Stat(w.Command("true"), file, event).Output(ctx); err != nil {
 		return false

@@ -21,8 +21,8 @@ import (
 	"example.com/specc/runner/plan"
 )
 
-// Folder holds the profiles, under $SPECC_OUT.
-const Folder = "profile"
+// outFolder holds the profiles, under $SPECC_OUT.
+const outFolder = "profile"
 
 const defaultSamples = 20
 
@@ -59,7 +59,7 @@ func Run(ctx context.Context, step plan.Profile, name string, head sweep.Side, b
 
 // profiler is one step, with the tools that work on this machine.
 type profiler struct {
-	w       *workspace.Workspace
+	w       workspace.Workspace
 	name    string
 	tools   []tool
 	samples int
@@ -137,7 +137,7 @@ func (p *profiler) freeFolder(label string) string {
 		return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789_", r)
 	})
 	name := cmp.Or(strings.Join(words, "-"), "run")
-	name = Folder + "/" + name[:min(len(name), 100)]
+	name = outFolder + "/" + name[:min(len(name), 100)]
 	for n, folder := 2, name; ; n++ {
 		if _, err := os.Stat(p.w.Out.Path(folder)); err != nil {
 			return folder

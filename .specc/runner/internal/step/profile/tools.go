@@ -62,7 +62,7 @@ func (p *profiler) prepare(ctx context.Context, step plan.Profile) error {
 	return context.Cause(ctx)
 }
 
-func prepareStrace(ctx context.Context, w *workspace.Workspace) error {
+func prepareStrace(ctx context.Context, w workspace.Workspace) error {
 	if runtime.GOOS != "linux" {
 		return say.Error("strace exists only on Linux")
 	}

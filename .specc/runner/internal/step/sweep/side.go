@@ -14,25 +14,35 @@ import (
 	"sync"
 
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/step"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
 
 // Side is a built checkout, with the step's script as it runs there.
 type Side struct {
-	Workspace *workspace.Workspace
+	Workspace workspace.Workspace
 	Script    proc.Script
+}
+
+// Sides returns a step's own side, and its baseline's, which is nil when it has none.
+func Sides(ctx context.Context, call step.Call) (head Side, base *Side, err error) {
+	there, err := call.Baseline(ctx)
+	if there != nil {
+		base = &Side{there.Workspace, there.Script}
+	}
+	return Side{call.Workspace, call.Script}, base, err
 }
 
 // Shell returns the command that runs the script at a point.
 func (s Side) Shell(point Point) (proc.Command, error) {
 	w := s.Workspace
-	env := w.Env.With()
+	env := w.Env.Copy()
 	for _, value := range point {
 		env[plan.SweepVariable(value.Axis)] = w.Expand(value.text)
 	}
 	command, err := s.Script.Command(env, w.Scratch)
-	command.Args = slices.Concat(w.Extras.Prefix, command.Args)
+	command.Args = slices.Concat(w.Extras().Prefix, command.Args)
 	return command, err
 }
 
@@ -66,7 +76,7 @@ var plainWords = sync.OnceValue(func() *regexp.Regexp {
 
 func (s Side) plainCommand() (line string, ok bool) {
 	line = strings.TrimSpace(strings.ReplaceAll(s.Script.Text, "\\\n", ""))
-	return line, runtime.GOOS != "windows" && len(s.Workspace.Extras.Prefix) == 0 &&
+	return line, runtime.GOOS != "windows" && len(s.Workspace.Extras().Prefix) == 0 &&
 		slices.Contains([]string{"", "bash", "sh"}, s.Script.Shell) &&
 		plainWords().MatchString(line) && !strings.Contains(line, "RANDOM")
 }

@@ -28,7 +28,7 @@ type Value struct {
 
 // Points lists every combination, with the last axis changing fastest. No
 // axes make one empty point.
-func Points(w *workspace.Workspace, axes []plan.Axis) ([]Point, error) {
+func Points(w workspace.Workspace, axes []plan.Axis) ([]Point, error) {
 	points := []Point{nil}
 	for _, axis := range axes {
 		values, err := valuesOf(w, axis)
@@ -49,7 +49,7 @@ func Points(w *workspace.Workspace, axes []plan.Axis) ([]Point, error) {
 	return points, nil
 }
 
-func valuesOf(w *workspace.Workspace, axis plan.Axis) ([]Value, error) {
+func valuesOf(w workspace.Workspace, axis plan.Axis) ([]Value, error) {
 	texts := axis.Values
 	if len(texts) == 0 {
 		for _, key := range []*plan.Text{&axis.From, &axis.To, &axis.Factor, &axis.Step} {
@@ -76,7 +76,7 @@ func valuesOf(w *workspace.Workspace, axis plan.Axis) ([]Value, error) {
 
 // Label is how results show a swept value. A path keeps its variable, as in
 // $SPECC_FS_DISK, because what that holds differs between sides and machines.
-func Label(w *workspace.Workspace, text plan.Text) string {
+func Label(w workspace.Workspace, text plan.Text) string {
 	if value := w.Expand(text); !filepath.IsAbs(value) {
 		return value
 	}

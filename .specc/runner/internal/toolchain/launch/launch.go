@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"example.com/specc/runner/base/argv"
 	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/proc"
@@ -89,11 +90,11 @@ func (l Launcher) Install(words []string, env proc.Env, foreignOnly bool) error 
 	if missing != nil { // a later step may install it
 		program = words[0]
 	}
-	run := "exec " + proc.Quote(append([]string{program}, words[1:]...)...) + ` "$@"` + "\n"
+	run := "exec " + argv.Quote(append([]string{program}, words[1:]...)...) + ` "$@"` + "\n"
 	scripts := map[string]string{l.Path(): unwrap + run, l.direct(): "#!/bin/sh\n" + run}
 	// A project's own toolchain file or script may name the same emulator.
 	if missing == nil && foreignOnly {
-		scripts[filepath.Join(l.aliases(), filepath.Base(program))] = unwrap + "exec " + proc.Quote(program) + ` "$@"` + "\n"
+		scripts[filepath.Join(l.aliases(), filepath.Base(program))] = unwrap + "exec " + argv.Quote(program) + ` "$@"` + "\n"
 	}
 	if foreignOnly {
 		scripts[l.foreignOnly()] = ""
@@ -146,7 +147,7 @@ func (l Launcher) standIn(program string) error {
 	if err := folder.Rename(name, name+Suffix); err != nil {
 		return err
 	}
-	script := fmt.Sprintf(standInScript, program, proc.Quote(program+Suffix), proc.Quote(program), proc.Quote(l.direct()))
+	script := fmt.Sprintf(standInScript, program, argv.Quote(program+Suffix), argv.Quote(program), argv.Quote(l.direct()))
 	if err := folder.Write(name, []byte(script), info.Mode().Perm()); err != nil {
 		return err
 	}

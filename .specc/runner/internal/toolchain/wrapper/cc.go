@@ -6,11 +6,20 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/toolchain/launch"
 )
 
 // runtimeSymbols, in a linker's complaint, say that it was given instrumented code.
-var runtimeSymbols = []string{"__asan_", "__tsan_", "__msan_", "__ubsan_", "__gcov_", "llvm_gcda_"}
+func runtimeSymbols() []string {
+	prefixes := []string{"__gcov_", "llvm_gcda_"}
+	for _, sanitizer := range facts.Sanitizers() {
+		if sanitizer.Evidence.Prefix != "" {
+			prefixes = append(prefixes, sanitizer.Evidence.Prefix)
+		}
+	}
+	return prefixes
+}
 
 // cc stands in for a C or C++ compiler.
 func (v invocation) cc(self shim, args []string) error {
@@ -22,7 +31,7 @@ func (v invocation) cc(self shim, args []string) error {
 		return v.run(plain)
 	case line.isConfigureProbe(v.dir) && line.links() && !line.stdin:
 		// A probe may look for a library that an earlier step instrumented.
-		return v.runOrElse(plain, runtimeSymbols, func() error { return v.run(slices.Concat(self.Command, v.instrument(args, line))) })
+		return v.runOrElse(plain, runtimeSymbols(), func() error { return v.run(slices.Concat(self.Command, v.instrument(args, line))) })
 	case line.isConfigureProbe(v.dir):
 		return v.run(plain)
 	case !aside:
@@ -44,7 +53,7 @@ func (v invocation) cc(self shim, args []string) error {
 		return err
 	}
 	return v.recordCC(line, Compile{
-		Language: C, Compiler: self.Command[0], Aside: aside, Sanitizers: Sanitizers(expandResponseFiles(args, 0)),
+		Language: facts.C, Compiler: self.Command[0], Aside: aside, Sanitizers: Sanitizers(expandResponseFiles(args, 0)),
 	})
 }
 

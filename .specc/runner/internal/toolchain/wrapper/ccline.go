@@ -5,7 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
+
+	"example.com/specc/runner/base/argv"
 )
 
 // ccLine is what a command line of gcc or clang asks for.
@@ -119,39 +120,11 @@ func expandResponseFiles(args []string, depth int) []string {
 	for _, arg := range args {
 		if file, ok := strings.CutPrefix(arg, "@"); ok && depth < deepest {
 			if data, err := os.ReadFile(file); err == nil {
-				expanded = append(expanded, expandResponseFiles(Words(string(data)), depth+1)...)
+				expanded = append(expanded, expandResponseFiles(argv.ResponseFile.Split(string(data)), depth+1)...)
 				continue
 			}
 		}
 		expanded = append(expanded, arg)
 	}
 	return expanded
-}
-
-// Words splits text at blanks, with the quotes and backslashes of a response
-// file or of CFLAGS.
-func Words(text string) []string {
-	var words []string
-	var word strings.Builder
-	var quote rune
-	escaped := false
-	for _, r := range text + " " {
-		switch {
-		case escaped:
-			word.WriteRune(r)
-			escaped = false
-		case r == '\\' && quote != '\'':
-			escaped = true
-		case quote != 0 && r == quote:
-			quote = 0
-		case quote == 0 && (r == '"' || r == '\''):
-			quote = r
-		case quote != 0 || !unicode.IsSpace(r):
-			word.WriteRune(r)
-		case word.Len() > 0:
-			words = append(words, word.String())
-			word.Reset()
-		}
-	}
-	return words
 }

@@ -3,41 +3,35 @@ package wrapper
 import (
 	"slices"
 	"strings"
+
+	"example.com/specc/runner/base/facts"
 )
 
-// checks maps the compilers' names for whole sanitizers to specc's.
-var checks = map[string]string{"address": "asan", "thread": "tsan", "memory": "msan", "leak": "lsan", "undefined": "ubsan"}
-
-// undefinedChecks are parts of UBSan, for projects that turn them on one by one.
-var undefinedChecks = strings.Fields(`alignment bool bounds builtin enum float-cast-overflow function integer
-	integer-divide-by-zero nonnull-attribute null object-size pointer-overflow return returns-nonnull-attribute
-	shift signed-integer-overflow unreachable vla-bound vptr`)
-
-// rivals are the sanitizers that a compiler refuses beside another.
-var rivals = map[string][]string{
-	"asan": {"thread", "memory"},
-	"tsan": {"address", "memory", "leak"},
-	"msan": {"address", "thread", "leak"},
-	"lsan": {"thread", "memory"},
+// sanitizerOf gives specc's name for a compiler's check, and whether the check is all of that sanitizer.
+func sanitizerOf(check string) (name string, whole bool) {
+	for _, sanitizer := range facts.Sanitizers() {
+		if sanitizer.Compiled() && (sanitizer.Check == check || slices.Contains(sanitizer.Parts, check)) {
+			return sanitizer.Name, sanitizer.Check == check
+		}
+	}
+	return "", false
 }
 
 // Sanitizers lists, by specc's names, those that a C compiler's arguments leave on.
+// One part is enough, since a project may turn on its checks one by one.
 func Sanitizers(args []string) []string {
 	var on []string
 	for _, arg := range args {
 		option, list, _ := strings.Cut(arg, "=")
 		for check := range strings.SplitSeq(list, ",") {
-			name := checks[check]
 			switch option {
 			case "-fsanitize", "/fsanitize":
-				if slices.Contains(undefinedChecks, check) {
-					name = "ubsan"
-				}
-				if name != "" && !slices.Contains(on, name) {
+				if name, _ := sanitizerOf(check); name != "" && !slices.Contains(on, name) {
 					on = append(on, name)
 				}
 			case "-fno-sanitize":
-				on = slices.DeleteFunc(on, func(other string) bool { return other == name || check == "all" })
+				name, whole := sanitizerOf(check)
+				on = slices.DeleteFunc(on, func(other string) bool { return whole && other == name || check == "all" })
 			}
 		}
 	}
@@ -58,8 +52,11 @@ func (s *settings) instrument(args []string, line ccLine) []string {
 		return slices.Concat(args, flags)
 	}
 	flags = slices.Concat(withoutRivals(ours, line.args), flags, exemptions(line.args))
-	if slices.Contains(ours, "tsan") && optimization(s.Flags) == "" && slices.Contains([]string{"", "-O0"}, optimization(line.args)) {
-		flags = append(flags, "-O1")
+	for _, name := range ours {
+		level := facts.SanitizerNamed(name).Optimize
+		if level != "" && optimization(flags) == "" && slices.Contains([]string{"", "-O0"}, optimization(line.args)) {
+			flags = append(flags, level)
+		}
 	}
 	if line.hip && !line.links() {
 		flags = s.forHIP(flags)
@@ -73,12 +70,10 @@ func (s *settings) instrument(args []string, line ccLine) []string {
 // withoutRivals turns off a sanitizer of the project's that excludes the cell's.
 func withoutRivals(ours, args []string) []string {
 	var flags []string
-	theirs := Sanitizers(args)
-	for _, name := range ours {
-		for _, rival := range rivals[name] {
-			if slices.Contains(theirs, checks[rival]) {
-				flags = append(flags, "-fno-sanitize="+rival)
-			}
+	for _, name := range Sanitizers(args) {
+		theirs := facts.SanitizerNamed(name)
+		if slices.ContainsFunc(ours, func(own string) bool { return theirs.Excludes(facts.SanitizerNamed(own)) }) {
+			flags = append(flags, "-fno-sanitize="+theirs.Check)
 		}
 	}
 	return flags
@@ -91,7 +86,7 @@ func exemptions(args []string) []string {
 	for _, arg := range args {
 		if list, ok := strings.CutPrefix(arg, "-fno-sanitize="); ok {
 			for check := range strings.SplitSeq(list, ",") {
-				if check != "all" && checks[check] == "" {
+				if _, whole := sanitizerOf(check); check != "all" && !whole {
 					flags = append(flags, "-fno-sanitize="+check)
 				}
 			}

@@ -9,19 +9,17 @@ import (
 	"strings"
 	"time"
 
-	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/base/argv"
+	"example.com/specc/runner/base/facts"
 )
 
-var goSanitizers = map[string]string{"-race": "tsan", "-asan": "asan", "-msan": "msan"}
-
 func goSanitizerFlags(flags []string) []string {
-	return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return goSanitizers[flag] == "" })
+	return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return facts.GoSanitizer(flag) == "" })
 }
 
 // addGo wraps the go command, since `go test` leaves no program to examine.
 func (in installer) addGo() {
-	cell := in.w.Cell
-	if path, err := in.w.Env.LookPath("go"); err == nil && (cell.Toolchain.Go != "" || cell.Project.System == "go") {
+	if path, err := in.w.Env.LookPath("go"); err == nil && in.w.Uses(facts.Go) {
 		in.Shims["go"] = shim{Role: roleGo, Command: []string{path}}
 	}
 }
@@ -36,8 +34,8 @@ func (v invocation) golang(self shim, args []string) error {
 	on := goSanitizersOn(slices.Concat(strings.Fields(v.env["GOFLAGS"]), v.GoFlags, args))
 	err := v.run(slices.Concat(self.Command, args[:at], v.goFlags(verb, args, on), args[at:]))
 	return errors.Join(err, v.record(Compile{
-		Language: Go, Compiler: self.Command[0], Sanitizers: on,
-		Command: proc.Quote(slices.Concat([]string{"go"}, args)...),
+		Language: facts.Go, Compiler: self.Command[0], Sanitizers: on,
+		Command: argv.Quote(slices.Concat([]string{"go"}, args)...),
 		Tests:   verb == "test",
 	}))
 }
@@ -48,7 +46,7 @@ func (v invocation) goFlags(verb string, args, sanitizers []string) []string {
 	if verb == "test" && len(sanitizers) > 0 {
 		flags = append(flags, "-count=1") // a cached pass writes no report
 	}
-	usesDWARF := slices.Contains(sanitizers, "asan") || slices.Contains(sanitizers, "msan")
+	usesDWARF := slices.ContainsFunc(sanitizers, func(name string) bool { return facts.SanitizerNamed(name).For(facts.Go).Cgo })
 	if usesDWARF && !strings.Contains(v.env["GOFLAGS"], "-ldflags") {
 		flags = append(flags, "-ldflags=-s=false -w=false") // go strips a program that it only runs
 	}
@@ -88,7 +86,7 @@ func goSanitizersOn(args []string) []string {
 			break
 		}
 		flag, value, _ := strings.Cut(strings.Replace(arg, "--", "-", 1), "=")
-		if name := goSanitizers[flag]; name != "" {
+		if name := facts.GoSanitizer(flag); name != "" {
 			on = slices.DeleteFunc(on, func(other string) bool { return other == name })
 			if value != "false" && value != "0" {
 				on = append(on, name)

@@ -16,7 +16,7 @@ const hookState = "wrapper-hook"
 // SetHook makes the next Install link a C file into every program. The file
 // is compiled with YIELD defined if the program has its own definition of a
 // function whose name ends in _default_options.
-func SetHook(w *workspace.Workspace, source string) error {
+func SetHook(w workspace.Workspace, source string) error {
 	path := w.Keep.Path(fmt.Sprintf("hook-%.8x.c", sha256.Sum256([]byte(source))))
 	if err := w.Keep.WriteFile(path, []byte(source)); err != nil {
 		return err

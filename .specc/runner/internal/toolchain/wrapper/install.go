@@ -19,24 +19,31 @@ import (
 	"example.com/specc/runner/internal/workspace"
 )
 
-// Install puts the shims in front of the compilers in w.Env, with the flags
-// of w.Extras. A compiler that is not installed yet is left alone.
-func Install(ctx context.Context, w *workspace.Workspace) error {
-	run, err := runID(w)
+// Install writes shims that apply the workspace's extras, and returns the variables
+// that put them in front of its compilers. One that is not installed yet is left alone.
+func Install(ctx context.Context, w workspace.Workspace) (workspace.Additions, error) {
+	draft := w.Draft()
+	err := install(ctx, draft)
+	return draft.Additions(), err
+}
+
+func install(ctx context.Context, w *workspace.Draft) error {
+	run, err := runID(w.Workspace)
 	if err != nil {
 		return err
 	}
-	unwrap(w.Env)
+	unwrap(w.Env) // an earlier step, or a cell that runs specc itself, may have handed shims on
+	extras := w.Extras()
 	s := &settings{
-		Run: run, Journal: journalPath(w), Shims: map[string]shim{}, Replaced: map[string]replacement{},
-		Flags: w.Extras.CompilerFlags, RustFlags: w.Extras.RustFlags, GoFlags: goSanitizerFlags(w.Extras.GoFlags),
-		GoProfiles: w.Extras.GoProfiles, Processors: processors(w.Cell.Target.Cross), DeviceASan: DeviceASan(w),
+		Run: run, Journal: journalPath(w.Workspace), Shims: map[string]shim{}, Replaced: map[string]replacement{},
+		Flags: extras.CompilerFlags, RustFlags: extras.RustFlags, GoFlags: goSanitizerFlags(extras.GoFlags),
+		GoProfiles: extras.GoProfiles, Processors: processors(w.Cell.Target.Cross), DeviceASan: DeviceASan(w.Workspace),
 	}
 	if _, err := w.Load(hookState, &s.Hook); err != nil {
 		return err
 	}
-	if w.Extras.Ccache != "" {
-		s.Ccache, _ = w.Env.LookPath(w.Extras.Ccache) // a cache that is not installed yet is not used
+	if extras.Ccache != "" {
+		s.Ccache, _ = w.Env.LookPath(extras.Ccache) // a cache that is not installed yet is not used
 	}
 	in := installer{w: w, settings: s, folder: w.Keep.Sub("bin")}
 	in.addC()
@@ -54,13 +61,13 @@ func Install(ctx context.Context, w *workspace.Workspace) error {
 
 type installer struct {
 	*settings
-	w      *workspace.Workspace
+	w      *workspace.Draft
 	folder owned.Folder
 }
 
 const runState = "wrapper-run"
 
-func runID(w *workspace.Workspace) (string, error) {
+func runID(w workspace.Workspace) (string, error) {
 	id := strconv.FormatInt(time.Now().UnixNano(), 10)
 	if found, err := w.Load(runState, &id); found || err != nil {
 		return id, err
@@ -69,7 +76,7 @@ func runID(w *workspace.Workspace) (string, error) {
 }
 
 // Started is when the cell's first step began, by the file system's clock.
-func Started(w *workspace.Workspace) time.Time {
+func Started(w workspace.Workspace) time.Time {
 	return disk.Modified(w.Keep.Path(fingerprintFile))
 }
 
@@ -162,7 +169,7 @@ func (in installer) discardStaleBuild() error {
 			return err
 		}
 	}
-	if err := compactJournal(in.w); err != nil {
+	if err := compactJournal(in.w.Workspace); err != nil {
 		return err
 	}
 	return in.w.Keep.WriteFile(path, []byte(in.Run+" "+fingerprint))
@@ -170,7 +177,7 @@ func (in installer) discardStaleBuild() error {
 
 func (in installer) fingerprint() string {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%q %q %q %v", in.Flags, in.RustFlags, in.Hook, in.DeviceASan)
+	fmt.Fprintf(sum, "%q %q %q %q %v", in.w.Languages(), in.Flags, in.RustFlags, in.Hook, in.DeviceASan)
 	for _, name := range []string{"CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS"} {
 		fmt.Fprintf(sum, " %q", in.w.Env[name])
 	}

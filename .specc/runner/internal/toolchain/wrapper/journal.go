@@ -7,26 +7,17 @@ import (
 	"io/fs"
 	"os"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/base/owned"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/workspace"
-)
-
-// Language is a kind of compiler.
-type Language string
-
-// C stands for C++, HIP and CUDA's host code too.
-const (
-	C    Language = "C"
-	Rust Language = "Rust"
-	Go   Language = "Go"
 )
 
 // Compile is one entry of the journal: an object, a link, a crate or a go
 // command. Its paths are absolute.
 type Compile struct {
 	Run        string
-	Language   Language
+	Language   facts.Language
 	Compiler   string
 	Toolchain  string `json:",omitempty"` // rustup's
 	Dir        string
@@ -49,7 +40,7 @@ func (c Compile) Intact() bool {
 	return c.Modified != 0 && disk.Modified(c.Output).UnixNano() == c.Modified
 }
 
-func journalPath(w *workspace.Workspace) string { return w.Keep.Path("compiles.jsonl") }
+func journalPath(w workspace.Workspace) string { return w.Keep.Path("compiles.jsonl") }
 
 // record appends in one write, which keeps the lines of parallel compiles apart.
 func (v invocation) record(compile Compile) error {
@@ -64,7 +55,7 @@ func (v invocation) record(compile Compile) error {
 
 // Compiles lists this run's compiles, and those of earlier runs whose output
 // an incremental build has kept.
-func Compiles(w *workspace.Workspace) ([]Compile, error) {
+func Compiles(w workspace.Workspace) ([]Compile, error) {
 	run, err := runID(w)
 	if err != nil {
 		return nil, err
@@ -84,7 +75,7 @@ func Compiles(w *workspace.Workspace) ([]Compile, error) {
 	return compiles, nil
 }
 
-func compactJournal(w *workspace.Workspace) error {
+func compactJournal(w workspace.Workspace) error {
 	compiles, err := Compiles(w)
 	if err != nil {
 		return err

@@ -7,29 +7,23 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/base/argv"
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/files/disk"
-	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/toolchain/identity"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
 
 var compilerVariables = []string{"CC", "CXX", "HIPCXX"}
 
-// aliases are the names by which a Makefile asks for "the" compiler. Those of
-// a family mean the cell's compiler only in a cell of that family: gcc is
-// gcc-13 in a gcc-13 cell, and stays gcc in a clang cell, which then fails.
-var aliases = map[string]struct{ variable, family string }{
-	"cc": {"CC", ""}, "gcc": {"CC", "gcc"}, "clang": {"CC", "clang"},
-	"c++": {"CXX", ""}, "g++": {"CXX", "gcc"}, "clang++": {"CXX", "clang"},
-}
-
 // addC wraps the C and C++ compilers.
 func (in installer) addC() {
 	env, cell := in.w.Env, in.w.Cell
 	switch {
-	case cell.Project.System == "go":
+	case in.w.System().Language == facts.Go:
 		return // the go command instruments the C of cgo, and keys its cache by CC
-	case cell.Toolchain.Family == "msvc":
+	case in.w.Family() == facts.MSVC:
 		// MSBuild finds cl.exe without PATH, but cl.exe itself reads these.
 		in.extend(env, "_CL_", in.Flags...)
 		if len(Sanitizers(in.Flags)) > 0 {
@@ -64,7 +58,7 @@ func (in installer) addCompilersOnPath() {
 		entries, _ := os.ReadDir(folder) // PATH often names folders that do not exist
 		for _, entry := range entries {
 			name := programName(entry.Name())
-			triple, isCompiler := compilerTriple(name)
+			triple, isCompiler := identity.IsDriver(name)
 			if _, seen := in.Shims[name]; seen || !isCompiler || triple != "" && !in.targets(triple) {
 				continue
 			}
@@ -82,19 +76,9 @@ func isShim(path string) bool {
 	return err == nil && disk.Exists(filepath.Dir(target), settingsFile)
 }
 
-// compilerTriple recognises names such as cc, clang++-18 and aarch64-linux-gnu-gcc-12.
-func compilerTriple(name string) (triple string, isCompiler bool) {
-	if unversioned := strings.TrimRight(name, "0123456789."); unversioned != name {
-		name = strings.TrimSuffix(unversioned, "-")
-	}
-	dash := strings.LastIndex(name, "-")
-	_, isCompiler = aliases[strings.TrimPrefix(name[dash+1:], "amd")]
-	return name[:max(dash, 0)], isCompiler
-}
-
 func (in installer) addCellCompiler(variable string) {
 	env, cell := in.w.Env, in.w.Cell
-	words := Compiler(env, variable)
+	words := identity.Command(env, variable)
 	if words == nil || programName(words[0]) == "hipcc" {
 		return
 	}
@@ -110,9 +94,10 @@ func (in installer) addCellCompiler(variable string) {
 		name = "hip-" + name
 	}
 	in.Shims[name] = shim{Role: roleC, Command: command}
-	for alias, meaning := range aliases {
-		if meaning.variable == variable && cell.Target.Cross == nil && (meaning.family == "" || meaning.family == cell.Toolchain.Family) {
-			in.Shims[alias] = in.Shims[name]
+	// gcc is gcc-13 in a gcc-13 cell, and stays gcc in a clang cell, which then fails.
+	for _, driver := range identity.Drivers() {
+		if driver.Variable == variable && cell.Target.Cross == nil && (driver.Family == "" || driver.Family == in.w.Family()) {
+			in.Shims[driver.Name] = in.Shims[name]
 		}
 	}
 	if variable == "CC" {
@@ -123,30 +108,15 @@ func (in installer) addCellCompiler(variable string) {
 		env["PATH"] += string(os.PathListSeparator) + folder
 	}
 	// Makefiles hand $(CC) to a shell unquoted. The bare name is found on PATH.
-	if words[0] = in.path(name); proc.Quote(words[0]) != words[0] {
+	if words[0] = in.path(name); argv.Quote(words[0]) != words[0] {
 		words[0] = name
 	}
 	in.replace(env, variable, strings.Join(words, " "))
 }
 
-// Compiler reads a variable such as CC, which may hold "ccache gcc -m32", as
-// a program and its arguments. It is nil when the variable is not set.
-func Compiler(env proc.Env, variable string) []string {
-	words := strings.Fields(env[variable])
-	switch {
-	case len(words) == 0:
-		return nil
-	case len(words) > 1 && env.Has(env[variable]):
-		return []string{env[variable]}
-	case len(words) > 1 && slices.Contains([]string{"ccache", "sccache"}, programName(words[0])):
-		return words[1:]
-	}
-	return words
-}
-
 // TargetFlags aims the cell's C compiler at its machine. Only clang needs it.
 func TargetFlags(cell *plan.Cell) []string {
-	if cell.Target.Cross == nil || cell.Toolchain.Family != "clang" {
+	if cell.Target.Cross == nil || facts.Family(cell.Toolchain.Family) != facts.Clang {
 		return nil
 	}
 	return []string{"--target=" + cell.Target.Cross.Triple}
@@ -154,8 +124,8 @@ func TargetFlags(cell *plan.Cell) []string {
 
 // DeviceASan reports whether ASan covers the cell's GPU code too, which takes
 // an AMD device that can retry a page fault.
-func DeviceASan(w *workspace.Workspace) bool {
-	return w.Cell.Sanitize.Has("asan") && strings.Contains(w.Env["GPU_TARGETS"], "xnack+")
+func DeviceASan(w workspace.Workspace) bool {
+	return w.Cell.Sanitize.Has("asan") && strings.Contains(w.Env.Get("GPU_TARGETS"), "xnack+")
 }
 
 func processors(cross *plan.Cross) []string {

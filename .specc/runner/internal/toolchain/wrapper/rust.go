@@ -6,15 +6,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"example.com/specc/runner/base/facts"
 )
 
 const rustWrapperName = "specc-rustc"
 
 // addRust wraps rustc. RUSTFLAGS would discard the flags of .cargo/config.toml.
 func (in installer) addRust(ctx context.Context) {
-	env, cell := in.w.Env, in.w.Cell
+	env := in.w.Env
 	rustc, err := env.LookPath("rustc")
-	if err != nil || in.w.Extras.Miri || cell.Toolchain.Rust == "" && cell.Project.System != "cargo" {
+	if err != nil || in.w.Extras().Miri || !in.w.Uses(facts.Rust) {
 		return
 	}
 	if len(in.RustFlags) > 0 && env["CARGO_BUILD_TARGET"] == "" {
@@ -89,7 +91,7 @@ func (v invocation) rustc(launcher []string, compiler string, args []string) err
 	}
 	crate := strings.Join(rustValues(args, "--crate-name"), "")
 	return v.record(Compile{
-		Language: Rust, Compiler: compiler, Toolchain: v.env["RUSTUP_TOOLCHAIN"],
+		Language: facts.Rust, Compiler: compiler, Toolchain: v.env["RUSTUP_TOOLCHAIN"],
 		Aside:   aside || strings.HasPrefix(crate, "build_script_") || slices.Contains(rustValues(args, "--crate-type"), "proc-macro"),
 		Sources: []string{v.abs(args[source])}, Output: v.rustOutput(crate, args), Sanitizers: rustSanitizers(args),
 	})

@@ -1,6 +1,8 @@
-package cell
+// Package cache keeps compiled code from one run of a workflow to the next.
+package cache
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -9,55 +11,52 @@ import (
 	"path/filepath"
 	"strings"
 
+	"example.com/specc/runner/base/facts"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/workspace"
 )
 
-const defaultCacheSize = "500M"
+const defaultSize = "500M"
 
 // A laptop keeps its build folders and its own caches, so only CI caches.
-func cached(w *workspace.Workspace) bool { return w.CI && w.Switch(w.Cell.Cache.Enabled, true) }
+func cached(w workspace.Workspace) bool { return w.CI && w.On.Cache }
 
-func cacheFolder(w *workspace.Workspace) string {
-	return filepath.Join(w.Env["RUNNER_TEMP"], "specc-cache")
+func folder(w workspace.Workspace) string {
+	return filepath.Join(w.Env.Get("RUNNER_TEMP"), "specc-cache")
 }
 
-// useCache points ccache and Go at the folder that the workflow saves, unless the user has chosen one.
-func useCache(w *workspace.Workspace) {
+// Configure points ccache and Go at the folder that the workflow saves, unless the user has chosen one.
+func Configure(_ context.Context, w workspace.Workspace) (workspace.Additions, error) {
 	if !cached(w) {
-		return
+		return workspace.Additions{}, nil
 	}
-	setDefault := func(name, value string) {
-		if w.Env[name] == "" {
-			w.Env[name] = value
-		}
-	}
+	d := w.Draft()
 	if ccache, err := w.Env.LookPath("ccache"); err == nil {
-		w.Extras.Ccache = ccache
-		setDefault("CCACHE_DIR", filepath.Join(cacheFolder(w), "ccache"))
-		setDefault("CCACHE_MAXSIZE", w.Text(w.Cell.Cache.Size))
-		setDefault("CCACHE_MAXSIZE", defaultCacheSize)
+		d.Added.Ccache = ccache
+		d.SetDefault("CCACHE_DIR", filepath.Join(folder(w), "ccache"))
+		d.SetDefault("CCACHE_MAXSIZE", cmp.Or(w.Text(w.Cell.Cache.Size), defaultSize))
 		// A compiler that every job installs anew has a new date each time.
-		setDefault("CCACHE_COMPILERCHECK", "content")
+		d.SetDefault("CCACHE_COMPILERCHECK", "content")
 	}
-	if w.Cell.Toolchain.Go != "" {
-		setDefault("GOCACHE", filepath.Join(cacheFolder(w), "go"))
+	if w.Uses(facts.Go) {
+		d.SetDefault("GOCACHE", filepath.Join(folder(w), "go"))
 	}
+	return d.Additions(), nil
 }
 
-// announceCache tells the workflow's cache steps what to keep, under a key of the cell and its compiler.
-func announceCache(ctx context.Context, w *workspace.Workspace) error {
+// Announce tells the workflow's cache steps what to keep, under a key of the cell and its
+// compiler. The workspace has what Configure adds.
+func Announce(ctx context.Context, w workspace.Workspace) error {
 	if !cached(w) {
 		return nil
 	}
-	useCache(w)
-	paths, version := []string{w.Env["CCACHE_DIR"]}, []string{w.Env["CC"], "--version"}
+	paths, version := []string{w.Env.Get("CCACHE_DIR")}, []string{w.Env.Get("CC"), "--version"}
 	switch {
-	case w.Cell.Toolchain.Go != "":
+	case w.Uses(facts.Go):
 		modules, _ := w.Command("go", "env", "GOMODCACHE").Output(ctx) // without Go there is nothing to keep
-		paths, version = append(paths, w.Env["GOCACHE"], modules), []string{"go", "version"}
-	case w.Cell.Toolchain.Rust != "":
-		home := w.Env["CARGO_HOME"]
+		paths, version = append(paths, w.Env.Get("GOCACHE"), modules), []string{"go", "version"}
+	case w.Uses(facts.Rust):
+		home := w.Env.Get("CARGO_HOME")
 		if home == "" {
 			user, _ := os.UserHomeDir()
 			home = filepath.Join(user, ".cargo")
@@ -78,6 +77,6 @@ func announceCache(ctx context.Context, w *workspace.Workspace) error {
 	}
 	compiler, _ := w.Command(version...).Output(ctx) // one that a later step installs shares a key
 	key := fmt.Sprintf("specc-%s-%.4x-", w.Cell.Slug(), sha256.Sum256([]byte(compiler)))
-	outputs := w.Env["GITHUB_OUTPUT"]
+	outputs := w.Env.Get("GITHUB_OUTPUT")
 	return errors.Join(actions.Set(outputs, "cache-key", key), actions.Set(outputs, "cache-paths", listed))
 }

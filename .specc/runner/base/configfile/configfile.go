@@ -1,0 +1,22 @@
+// Package configfile knows the two names of a repository's configuration,
+// which may end in .yaml or .yml as a spec may.
+package configfile
+
+// The configuration's folder, and its paths.
+const (
+	Dir   = ".github"
+	Usual = Dir + "/specc.yaml"
+	Short = Dir + "/specc.yml"
+)
+
+// Is reports whether a path is the configuration's.
+func Is(file string) bool { return file == Usual || file == Short }
+
+// Among gives the configuration's path in a repository's files. With both or neither, it is Usual.
+func Among(files map[string][]byte) string {
+	_, usual := files[Usual]
+	if _, short := files[Short]; short && !usual {
+		return Short
+	}
+	return Usual
+}

@@ -1,0 +1,53 @@
+// Package shard makes one cell of its shards, for the report and for a local run.
+package shard
+
+import (
+	"path"
+
+	"example.com/specc/runner/internal/instrument/coverage"
+	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/plan"
+)
+
+// WholeID is a cell's id without its shard.
+func WholeID(planned plan.Cell) string {
+	if planned.Shard.Count > 0 {
+		return path.Dir(planned.ID)
+	}
+	return planned.ID
+}
+
+// Sum adds up what shards counted and found. The verdict is left to the caller,
+// and so is the coverage of more than one, which no sum can give.
+func Sum(shards []result.Cell) (whole result.Cell) {
+	whole.Tests.BuildOnly = true
+	for _, shard := range shards {
+		whole.Seconds = max(whole.Seconds, shard.Seconds)
+		whole.Notes = result.AppendNew(whole.Notes, shard.Notes...)
+		whole.Problems = result.AppendNew(whole.Problems, shard.Problems...)
+		whole.Findings = append(whole.Findings, shard.Findings...)
+		whole.Append(shard.Rows)
+		whole.Tests.Add(shard.Tests)
+	}
+	return whole
+}
+
+// Gate is what the coverage of all shards together came to.
+type Gate struct {
+	// Judged is false when a shard is missing, whose lines would count as never run.
+	Judged bool
+	// Problems are those that no shard could see alone.
+	Problems []result.Problem
+	Err      error
+}
+
+// JudgeCoverage merges the coverage in the shards' $SPECC_OUT folders into a
+// result, and applies the gates. planned is any one of the shards.
+func JudgeCoverage(into *result.Cell, planned plan.Cell, outs []string) Gate {
+	if len(outs) < planned.Shard.Count {
+		return Gate{}
+	}
+	known := len(into.Problems)
+	err := coverage.JudgeShards(into, outs)
+	return Gate{Judged: true, Problems: into.Problems[known:], Err: err}
+}

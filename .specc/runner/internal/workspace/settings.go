@@ -1,0 +1,97 @@
+package workspace
+
+import (
+	"slices"
+
+	"example.com/specc/runner/base/facts"
+	"example.com/specc/runner/base/scalar"
+	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/plan"
+)
+
+// Settings is what a step is to do, and with what.
+type Settings struct {
+	Cell *plan.Cell
+	// Values is plan.Job.Values.
+	Values map[string]string
+	Env    Variables
+	// On holds the cell's switches.
+	On     Switches
+	extras Extras
+
+	Purpose Purpose
+	// FirstStep says that no step of the spec comes before this one.
+	FirstStep bool
+
+	CI bool
+	// MayChangeMachine is true in CI, and locally with --setup.
+	MayChangeMachine bool
+	// Parallel is how many processes a build or a test run should use.
+	Parallel int
+}
+
+// Switches are the keys of a cell that are on or off.
+type Switches struct {
+	Coverage bool
+	Cache    bool
+	// Instrument is off where the project's own build passes the sanitizers' flags.
+	Instrument bool
+}
+
+// Purpose is what a step means to the instruments.
+type Purpose int
+
+// The purposes.
+const (
+	// Running is any use of the project's programs that is not one of those below.
+	Running Purpose = iota
+	// Building may run programs too, such as generators, but they are not under test.
+	Building
+	// Testing starts its programs through the checker's launcher.
+	Testing
+	// Judging comes after the last step, and runs nothing of the project's.
+	Judging
+)
+
+// Resolve reads a cell's switches from the variables that a step was given.
+func Resolve(cell *plan.Cell, values map[string]string, env proc.Env) Settings {
+	s := Settings{Cell: cell, Values: values, Env: Freeze(env)}
+	// Only a key that is not written has its default. An expression that comes out empty is off.
+	on := func(key plan.Text) bool { return key == "" || scalar.Switch(s.Text(key)) }
+	s.On = Switches{
+		Coverage:   cell.Coverage != nil && on(cell.Coverage.Enabled),
+		Cache:      on(cell.Cache.Enabled),
+		Instrument: on(cell.Sanitize.Instrument),
+	}
+	return s
+}
+
+// Extras returns a copy of what the instruments have added.
+func (s Settings) Extras() Extras { return s.extras.and(Extras{}) }
+
+// Family is that of the C and C++ compiler which the toolchain names, if any.
+func (s Settings) Family() facts.Family { return facts.Family(s.Cell.Toolchain.Family) }
+
+// System is the project's build system. A job without one has the zero System.
+func (s Settings) System() facts.System { return facts.SystemNamed(s.Cell.Project.System) }
+
+// Language is what the cell's own code is written in.
+func (s Settings) Language() facts.Language {
+	return facts.LanguageOf(s.Cell.Project.System, s.Cell.Toolchain.Rust, s.Cell.Toolchain.Go)
+}
+
+// Languages lists all that the cell compiles.
+func (s Settings) Languages() []facts.Language {
+	return facts.LanguagesOf(s.Cell.Project.System, s.Family(), s.Cell.Toolchain.Rust, s.Cell.Toolchain.Go)
+}
+
+// Uses reports whether a language is among Languages.
+func (s Settings) Uses(language facts.Language) bool { return slices.Contains(s.Languages(), language) }
+
+// Emulator is the command that runs a cross target's programs, if there is one.
+func (s Settings) Emulator() []string {
+	if cross := s.Cell.Target.Cross; cross != nil {
+		return s.Words(cross.Emulator)
+	}
+	return nil
+}
