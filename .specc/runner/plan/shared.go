@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -51,7 +52,11 @@ func (j Job) MarshalJSON() ([]byte, error) {
 			stored.Shared[at].Actions[index] = action
 		}
 	}
-	return json.Marshal(stored)
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false) // that is for the caller's encoder to decide
+	err := encoder.Encode(stored)
+	return data.Bytes(), err
 }
 
 // cellsByAction groups the cells that have the very same action for a step.

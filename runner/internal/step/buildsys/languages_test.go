@@ -25,7 +25,7 @@ func TestCargo(t *testing.T) {
 	})
 	require.NoError(t, Build(t.Context(), asStep(t, w), plan.Build{Targets: []plan.Text{"x"}}))
 	assert.Equal(t, "true", output(t, w, w.Build.Path("examples", "x")))
-	require.NoError(t, BuildScript(t.Context(), asStep(t, w), w.Command("cargo", "build", "--release", "--examples")))
+	require.NoError(t, BuildScript(t.Context(), asStep(t, w), asStep(t, w).Command("cargo", "build", "--release", "--examples")))
 	assert.Equal(t, "false", output(t, w, w.Build.Path("examples", "x")))
 
 	worktest.Write(t, w.Root, map[string]string{"Cargo.lock": staleLock})
