@@ -72,3 +72,14 @@ steps:
 	}
 	assert.Equal(t, []plan.Text{"1.0", "1.0", "1", "b", "1.0", "c"}, got)
 }
+
+func TestAnEmptyValueOfTheMatrixTurnsASwitchOff(t *testing.T) {
+	job := compile(t, `
+project: cmake
+matrix: {sanitizer: asan, kind: [plain, full]}
+coverage: ${{ matrix.kind == 'full' || '' }}
+cache: ${{ matrix.kind == 'full' || '' }}`)
+	assert.Nil(t, job.Cells[0].Coverage)
+	assert.EqualValues(t, "false", job.Cells[0].Cache.Enabled)
+	assert.NotNil(t, job.Cells[1].Coverage)
+}

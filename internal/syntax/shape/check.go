@@ -122,6 +122,8 @@ func (c *checker) allows(rule *Rule, n *tree.Node) bool {
 	kind, number := typeOf(n)
 	return slices.ContainsFunc(rule.leaves, func(leaf *Rule) bool {
 		switch {
+		case c.mode == Resolved && leaf.Type == Boolean && kind == String && n.Text == "":
+			return true // an expression that comes out empty turns a switch off
 		case leaf.Type != kind:
 			return false
 		case kind == Number:
