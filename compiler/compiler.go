@@ -64,6 +64,8 @@ type compiler struct {
 	defined map[[2]string]*tree.Node
 	// overlong says that a chain of `like` has been refused for its length.
 	overlong bool
+	// rowBytes is the least that the rows so far take in the workflow.
+	rowBytes int
 }
 
 func (c *compiler) workflow(config typed.Config) *Workflow {
@@ -87,7 +89,7 @@ func (c *compiler) workflow(config typed.Config) *Workflow {
 			c.problems.Errorf(job.ID.Pos, "reserved-name", "specc adds a job named %q itself", id).Hint = "rename this job"
 		}
 		w.Plan.Jobs[i] = plan.Job{ID: id, Source: source(job.ID), Needs: strs(job.Node.Get("needs"))}
-		if !job.Managed {
+		if !job.Managed || c.rowBytes > maxRowBytes {
 			continue
 		}
 		if compiled := c.job(job, &w.Plan.Jobs[i]); compiled != nil {

@@ -73,9 +73,20 @@ func reads(node *expr.Node, context string) bool {
 
 // ofMatrixAlone reports whether an expression can be resolved when compiling.
 func ofMatrixAlone(node *expr.Node) bool {
-	return reads(node, "matrix") && !node.ChecksStatus() && !node.Any(func(n *expr.Node) bool {
-		return n.Op == "context" && n.Name != "matrix" || n.Op == "call" && n.Name == "hashfiles"
+	return reads(node, "matrix") && !node.ChecksStatus() && readsOnly(node, "matrix")
+}
+
+// readsOnly reports whether an expression uses no other contexts, and no files.
+func readsOnly(node *expr.Node, contexts ...string) bool {
+	return !node.Any(func(n *expr.Node) bool {
+		return n.Op == "context" && !slices.Contains(contexts, n.Name) || n.Op == "call" && n.Name == "hashfiles"
 	})
+}
+
+// mayBeEmpty reports whether a text is empty, or is one expression and nothing else.
+func mayBeEmpty(text string) bool {
+	_, whole := expr.Whole(text)
+	return whole || text == ""
 }
 
 // propertyPath takes `context.a.b` apart. It fails for any other expression.

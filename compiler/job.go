@@ -88,7 +88,7 @@ func (c *compiler) job(job spec.Job, into *plan.Job) *ir.Job {
 // checkCells reports the job's keys that cannot work in a cell.
 func (j *jobCompiler) checkCells() {
 	driven := slices.ContainsFunc(j.plan.Steps, func(s plan.Step) bool {
-		return (s.Kind == plan.StepBuild || s.Kind == plan.StepTest) && s.Script == ""
+		return (s.Kind == plan.StepBuild || s.Kind == plan.StepTest) && mayBeEmpty(string(s.Script))
 	})
 	for _, c := range j.cells {
 		j.checkProject(c, driven)

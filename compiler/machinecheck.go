@@ -9,6 +9,7 @@ import (
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/model/catalog"
 	"example.com/specc/internal/model/typed"
+	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
 )
 
@@ -35,6 +36,14 @@ func (j *jobCompiler) checkMachine(c *cell) {
 // foreign reports whether the machine is known to run another system than Linux.
 func (t target) foreign() bool { return cmp.Or(t.os, "linux") != "linux" }
 
+// certainty is a warning where the system is only guessed from a word in a label.
+func (t target) certainty() diag.Severity {
+	if t.hosted || t.statesOS {
+		return diag.Error
+	}
+	return diag.Warning
+}
+
 func (j *jobCompiler) checkKernel(c *cell) {
 	target := c.traits.target
 	const hint = "it needs Linux; take it from the matrix to leave it out of the other cells"
@@ -48,7 +57,8 @@ func (j *jobCompiler) checkKernel(c *cell) {
 	for _, filesystem := range c.keys.Filesystems.Items {
 		switch size := filesystem.Size; {
 		case target.foreign():
-			j.problems.Errorf(c.keys.Filesystems.Key.Pos, "wrong-machine", "no filesystem can be mounted on %s", target.Name).Hint = hint
+			fault := j.problems.Errorf(c.keys.Filesystems.Key.Pos, "wrong-machine", "no filesystem can be mounted on %s", target.Name)
+			fault.Severity, fault.Hint = target.certainty(), hint
 		case size.Known() && size.Literal == 0:
 			j.problems.Errorf(size.Node.Pos, "bad-value", "a filesystem needs a size above 0")
 		case size.Known() && size.Literal < smallestXFS && filesystem.Type.Literal == "xfs":
@@ -67,9 +77,9 @@ func (j *jobCompiler) checkImage(c *cell) {
 	}
 	image := catalog.Get().Image(target.image.Text)
 	switch {
-	case target.foreign():
-		j.problems.Errorf(target.image.Pos, "wrong-machine", "GitHub runs containers on Linux alone, and not on %s", target.Name).
-			Hint = "give the container to a target of its own"
+	case target.foreign() && !mayBeEmpty(target.image.Text):
+		fault := j.problems.Errorf(target.image.Pos, "wrong-machine", "GitHub runs containers on Linux alone, and not on %s", target.Name)
+		fault.Severity, fault.Hint = target.certainty(), "give the container to a target of its own"
 	case image.OldLibc:
 		warn(target.image, "use a newer image, and bring the old compiler as a toolchain",
 			"%s is too old for the actions that every cell uses, which need glibc 2.28", target.image.Text)

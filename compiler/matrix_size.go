@@ -1,8 +1,10 @@
 package compiler
 
 import (
+	"cmp"
 	"slices"
 
+	"example.com/specc/internal/model/ir"
 	"example.com/specc/internal/syntax/tree"
 )
 
@@ -12,6 +14,9 @@ const (
 	maxAddedValues = 1_000_000
 	// maxRowBytes is GitHub's limit on the whole workflow.
 	maxRowBytes = 500 << 10
+
+	// rowFrame is the least that stands around a row's values.
+	rowFrame = "          - {" + ir.CellKey + ": }\n"
 
 	tooManyValues = "move what is the same in every cell into `env`, or split the spec"
 )
@@ -25,8 +30,28 @@ func (j *jobCompiler) rowsFit(rows []*row) bool {
 	if least <= maxRowBytes || j.runnerChooses(rows) {
 		return true
 	}
-	j.failf(j.written.Matrix.Key, "limit", "the cells of this matrix would take the workflow past GitHub's limit of 500 KB").Hint = tooManyValues
+	j.refuseRows()
 	return false
+}
+
+// cellsFit is rowsFit for the finished rows, with those of the jobs before.
+func (j *jobCompiler) cellsFit(rows []*row) bool {
+	commented := slices.ContainsFunc(rows, func(r *row) bool { return len(r.notOn) > 0 || r.traits.target.NoForks })
+	for i := 0; i < len(rows) && j.rowBytes <= maxRowBytes; i++ {
+		if id := rows[i].id(); commented {
+			j.rowBytes += len(id)
+		} else if id != "" {
+			j.rowBytes += len(rowFrame) + len(id) + flowBytes(rows[i].values)
+		}
+	}
+	if j.rowBytes > maxRowBytes {
+		j.refuseRows()
+	}
+	return j.rowBytes <= maxRowBytes
+}
+
+func (j *jobCompiler) refuseRows() {
+	j.failf(cmp.Or(j.written.Matrix.Key, j.written.Shards.Key), "limit", "the cells of this matrix would take the workflow past GitHub's limit of 500 KB").Hint = tooManyValues
 }
 
 // runnerChooses reports whether some run leaves a row out. The workflow then does not hold the rows.

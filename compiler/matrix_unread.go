@@ -89,6 +89,8 @@ func (u *unread) checkEntry(p *product, entry *tree.Node, adds bool) {
 		}
 		typed := u.typedAxisFor(name, []*tree.Node{pair.Value})
 		switch {
+		case slices.Contains(cellKeys(), name) && u.isOwn(pair.Key.Pos):
+			u.warn(pair.Key, "key").Hint = fmt.Sprintf("a row sets no key of the job; add `%s: ${{ matrix.%[1]s }}` to the job", name)
 		case typed != "" && (entry.Get(typed) != nil || mentions(effective, pair.Value.Text, typed)):
 		case typed != "" && (namesCell || u.isOwn(pair.Key.Pos)):
 			u.warn(pair.Key, "key").Hint = useTypedAxis(typed, name)

@@ -190,3 +190,19 @@ func TestRowsThatTheWorkflowCannotHoldAreRefused(t *testing.T) {
 	marked(t, strings.Replace(job(20), "»", "", 1)+"runs-on: self-hosted", "", "")
 	assert.Contains(t, marked(t, job(4000)+"runs-on: self-hosted", "", "limit")[0].Message, "1,000,000")
 }
+
+func TestTheRowsOfAllJobsCountTogether(t *testing.T) {
+	text := "on: push\njobs:\n"
+	for i := range 100 {
+		text += fmt.Sprintf("  j%d: {project: cmake, shards: 256}\n", i)
+	}
+	_, faults := compileSource(text)
+	require.Len(t, faults, 1)
+	assert.Equal(t, "limit", faults[0].Code)
+}
+
+func TestARowSetsNoKeyOfTheJob(t *testing.T) {
+	const rows = "matrix: {include: [{id: a, toolchain: gcc, %scoverage: true}]}"
+	assert.Contains(t, marked(t, fmt.Sprintf(rows, "»"), "", "unread-axis")[0].Hint, "coverage: ${{ matrix.coverage }}")
+	marked(t, "coverage: ${{ matrix.coverage }}\n"+fmt.Sprintf(rows, ""), "", "")
+}

@@ -54,6 +54,10 @@ func checkDriven(c *cell, s step, resolved *typed.Step, faults *diag.List) {
 		return
 	}
 
+	if script := s.script(); script != nil && c.traits.system == "" && run.Node == nil {
+		faults.Errorf(script.Pos, "no-project", `this "run" is empty in a cell, and the job has no project to %s in its place`, s.Kind).
+			Hint = "give the step an `if` on the matrix, or the job a `project`"
+	}
 	checkSettings(c, system, faults)
 	for _, setting := range selectors {
 		if severity := severityOf(setting); severity != "" && system.Lacks("test."+setting.Key.Text) {
@@ -61,10 +65,7 @@ func checkDriven(c *cell, s step, resolved *typed.Step, faults *diag.List) {
 		}
 	}
 	for _, pattern := range []typed.Text{test.Filter, test.Exclude} {
-		if !pattern.Known() || !system.GoPatterns {
-			continue
-		}
-		if _, err := regexp.Compile(pattern.Literal); err != nil {
+		if err := patternFault(pattern.Literal, system); err != nil {
 			faults.Errorf(pattern.Node.Pos, "bad-value", "%q is no regular expression: %s", pattern.Key.Text, strings.TrimPrefix(err.Error(), "error parsing regexp: ")).
 				Hint = "it may match anywhere in a test's name, and .* stands for any text"
 		}
@@ -73,6 +74,16 @@ func checkDriven(c *cell, s step, resolved *typed.Step, faults *diag.List) {
 		faults.Errorf(test.Args.Node.Pos, "bad-value", "ctest --preset would test the preset's folder, and not the cell's").
 			Hint = "choose the tests with `filter` and `labels`"
 	}
+}
+
+// patternFault says why a test filter is no regular expression. For another
+// dialect than Go's it knows only a glob's leading star, which none of them takes.
+func patternFault(pattern string, system facts.System) error {
+	if !system.GoPatterns && (system.Lacks("test.filter") || !strings.HasPrefix(pattern, "*") && !strings.Contains(pattern, "|*")) {
+		return nil
+	}
+	_, err := regexp.Compile(pattern)
+	return err
 }
 
 // checkSettings reports the keys of `project` with which a system cannot build.
@@ -88,7 +99,7 @@ func checkSettings(c *cell, system facts.System, faults *diag.List) {
 		fault.Suggest(kind, system.Types)
 	}
 	if dir := project.Dir.Literal; system.InTree && !strings.Contains(dir, "$") && strings.HasPrefix(path.Clean(dir)+"/", "../") {
-		faults.Errorf(project.Dir.Node.Pos, "bad-value", "%s builds in a copy of the repository, and this folder is outside it", system.Name)
+		faults.Warnf(project.Dir.Node.Pos, "bad-value", "%s builds in a copy of the repository, and this path leaves it", system.Name)
 	}
 }
 

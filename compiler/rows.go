@@ -61,7 +61,7 @@ func (j *jobCompiler) rows() []*row {
 		j.failf(j.written.Matrix.Key, "empty-matrix", "this matrix leaves no cell")
 	}
 	shards := j.shard(rows)
-	if len(shards) > len(rows) && !j.rowsFit(shards) {
+	if !j.cellsFit(shards) {
 		return nil
 	}
 	j.checkUnread(p, rows)

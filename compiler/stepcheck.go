@@ -58,24 +58,54 @@ func besideRun(faults *diag.List, key *tree.Node) {
 type stepChecker struct {
 	*jobCompiler
 	step
-	condition *expr.Node
-	// decidable says that the matrix tells which cells run the step. If only a
-	// run can tell, a fault counts when every cell has it.
-	decidable bool
-	cases     [][]*cell // by variant
-	checked   int
-	found     diag.List
+	// filters are the parts of the step's condition that the matrix decides.
+	filters []*expr.Node
+	// open says that a run may choose among the cells too. A fault then counts only when every cell has it.
+	open bool
+	// onMatrix says that the condition reads the matrix.
+	onMatrix bool
+	cases    [][]*cell // by variant
+	checked  int
+	found    diag.List
 }
 
 func (j *jobCompiler) checkerOf(s step, v *variants) *stepChecker {
-	checker := &stepChecker{jobCompiler: j, step: s, decidable: true}
+	checker := &stepChecker{jobCompiler: j, step: s}
 	condition := expr.Condition(s.If.Node.Str())
 	if condition != "" {
-		checker.condition = j.parse(condition)
-		checker.decidable = ofMatrixAlone(checker.condition)
+		checker.onMatrix = reads(j.parse(condition), "matrix")
+		checker.addCondition(j.parse(condition))
 	}
-	checker.cases = j.casesOf(v, j.variantsOf(tree.String(tree.Braces(condition))))
+	// With a condition on the matrix, each cell is a case of its own.
+	var read []*tree.Node
+	if checker.onMatrix {
+		read = append(read, tree.String(tree.Braces("toJSON(matrix)")))
+	}
+	checker.cases = j.casesOf(v, j.variantsOf(read...))
 	return checker
+}
+
+// addCondition sorts the parts of an `if`. One that is the same in every cell, such as !cancelled(), may hold.
+func (k *stepChecker) addCondition(part *expr.Node) {
+	switch {
+	case part == nil:
+		k.open = true
+	case part.Op == "&&":
+		for _, operand := range part.Args {
+			k.addCondition(operand)
+		}
+	case !part.ChecksStatus() && readsOnly(part, "matrix"):
+		k.filters = append(k.filters, part)
+	case !readsOnly(part, "inputs", "vars", "needs", "github"):
+		k.open = true
+	}
+}
+
+func (k *stepChecker) runsIn(c *cell) bool {
+	return !slices.ContainsFunc(k.filters, func(filter *expr.Node) bool {
+		holds, _ := filter.Eval(c.scope) // lint reports a condition that fails
+		return !expr.Truthy(holds)
+	})
 }
 
 func (k *stepChecker) check(variant int, resolved *typed.Step) {
@@ -83,10 +113,8 @@ func (k *stepChecker) check(variant int, resolved *typed.Step) {
 		k.checkSweep(k.step, resolved)
 	}
 	for _, c := range k.cases[variant] {
-		if k.condition != nil && k.decidable {
-			if runs, _ := k.condition.Eval(c.scope); !expr.Truthy(runs) { // lint reports a condition that fails
-				continue
-			}
+		if !k.runsIn(c) {
+			continue
 		}
 		k.checked++
 		switch k.Kind {
@@ -95,7 +123,7 @@ func (k *stepChecker) check(variant int, resolved *typed.Step) {
 		case plan.StepBench:
 			checkBench(c, k.step, resolved.Bench, &k.found)
 			// A condition on the matrix is how a spec keeps a step out of some cells.
-			if !reads(k.condition, "matrix") {
+			if !k.onMatrix {
 				warnOfDistortion(c, k.step, k.problems)
 			}
 		}
@@ -112,7 +140,7 @@ func (k *stepChecker) report() {
 		cases[fault{d.Pos, d.Code}]++
 	}
 	*k.problems = append(*k.problems, slices.DeleteFunc(k.found, func(d *diag.Diagnostic) bool {
-		return !k.decidable && cases[fault{d.Pos, d.Code}] < k.checked
+		return k.open && cases[fault{d.Pos, d.Code}] < k.checked
 	}).Sorted()...)
 }
 

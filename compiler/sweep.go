@@ -55,18 +55,17 @@ func (j *jobCompiler) knownValues(axis typed.Range) []string {
 		return typed.Literals(axis.Values)
 	}
 	bounds := map[span.Key]typed.Number{span.From: axis.From, span.To: axis.To, span.Factor: axis.Factor, span.Step: axis.Step}
-	numbers := span.Span{}
+	numbers, pending := span.Span{}, !axis.From.Known() || !axis.To.Known()
 	for key, bound := range bounds {
-		if bound.Expression {
-			return nil
-		} else if bound.Known() {
+		if pending = pending || bound.Expression; bound.Known() {
 			numbers[key] = bound.Literal
 		}
 	}
-	if !axis.From.Known() || !axis.To.Known() {
-		return nil // it has been refused
+	var values []string
+	fault := numbers.Check()
+	if !pending {
+		values, fault = numbers.Values()
 	}
-	values, fault := numbers.Values()
 	if fault != nil && !axis.Node.Lost() {
 		j.problems.Errorf(cmp.Or(bounds[fault.Key].Node, axis.Node).Pos, "bad-range", "%s", fault)
 	}

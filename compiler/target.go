@@ -21,6 +21,8 @@ type target struct {
 	runsOn, container *tree.Node
 	// image is the container's, resolved.
 	image *tree.Node
+	// statesOS says that a definition names the system.
+	statesOS bool
 	// layers are the definitions that it is made of, the most basic first.
 	layers []*tree.Node
 }
@@ -93,7 +95,7 @@ func (r resolver) target(name *tree.Node, job *typed.Job) (target, bool) {
 		t.OS, t.Arch = t.os, t.arch
 	}
 	if os := known.OSWords[strings.ToLower(definition.OS.Literal)]; os != "" {
-		t.OS, t.os = os, os
+		t.OS, t.os, t.statesOS = os, os, true
 	}
 	t.Cross = r.cross(definition)
 	if arch := known.ArchWords[strings.ToLower(definition.Arch.Literal)]; arch != "" && t.Cross == nil {

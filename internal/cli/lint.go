@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -96,12 +95,12 @@ func (a *app) lintInputs(root string, names []string) (stamp.Files, error) {
 	return inputs, nil
 }
 
-// favourSpeed suits a command that compiles and exits, where collecting garbage
-// would take much of the time. The limit makes it collect again on a huge spec.
-func favourSpeed() {
-	debug.SetGCPercent(400)
-	debug.SetMemoryLimit(150 << 20)
-}
+// ballast is never touched, so it takes no memory, but the collector counts it.
+var ballast []byte
+
+// favourSpeed suits a command that compiles and exits, where collecting garbage in a
+// small heap would take much of the time. A memory limit would make it thrash on a huge spec.
+func favourSpeed() { ballast = make([]byte, 48<<20) }
 
 func tally(faults diag.List) string {
 	warnings := 0

@@ -29,7 +29,12 @@ func (c Change) Guarded() bool {
 }
 
 // Compare lists the changes that make the files that a repository has into the wanted ones.
-func Compare(have, want stamp.Files) []Change {
+func Compare(have, want stamp.Files) []Change { return compare(have, want, true) }
+
+// Changes is Compare without what has changed in a stale file, which is costly to work out.
+func Changes(have, want stamp.Files) []Change { return compare(have, want, false) }
+
+func compare(have, want stamp.Files, explainsStale bool) []Change {
 	differing := stamp.Files{stamp.ManifestPath: have[stamp.ManifestPath]}
 	for _, files := range []stamp.Files{have, want} {
 		for file := range files {
@@ -41,7 +46,7 @@ func Compare(have, want stamp.Files) []Change {
 	states := differing.Inspect()
 	var changes []Change
 	for _, file := range differing.Paths() {
-		c := comparison{Change: Change{File: file, Have: have[file], Want: want[file]}}
+		c := comparison{Change: Change{File: file, Have: have[file], Want: want[file]}, explainsStale: explainsStale}
 		c.state, c.generated = states[file]
 		switch {
 		case sameText(c.Have, c.Want):
@@ -68,6 +73,7 @@ func sameText(a, b []byte) bool {
 
 // A comparison finds why one file differs.
 type comparison struct {
+	explainsStale bool
 	Change
 	state     stamp.State
 	generated bool // it has a stamp, or the manifest lists it
@@ -148,9 +154,9 @@ func (c *comparison) differingText(wanted stamp.Stamp, have, want string, change
 		c.guard(driftkind.Edited, c.editAdvice(), fixForce, append([]string{"it was changed by hand; generating would change it so:"}, explain(c.File, have, want)...)...)
 	case edited:
 		c.guard(driftkind.Edited, c.editAdvice(), fixForce, explain(c.File, want, have)...)
-	case have != want:
+	case have != want && c.explainsStale:
 		c.add(driftkind.Stale, slices.Concat([]string{reason}, explain(c.File, have, want), changed.pending)...)
-	case stale:
+	case stale, have != want:
 		c.add(driftkind.Stale, append([]string{reason}, changed.pending...)...)
 	case changed.pending != nil:
 		c.add(driftkind.Pin, changed.pending...)

@@ -16,6 +16,8 @@ type differ struct {
 	changes []string
 	// echoes are changes to values that specc derives. They say nothing new beside the changes that caused them.
 	echoes []string
+	// actions holds the changes between two lists of actions, less the cell that they were found in.
+	actions map[[2]*tree.Node][]string
 }
 
 // A place is a path from the root, in words: "job test", "permissions", "contents".
@@ -51,6 +53,8 @@ func (d *differ) compare(at place, before, after *tree.Node) {
 	switch {
 	case before.IsMap() && after.IsMap():
 		d.compareMaps(at, before, after)
+	case before.IsList() && after.IsList() && at.last() == "actions":
+		d.compareActions(at, before, after)
 	case before.IsList() && after.IsList():
 		d.compareLists(at, before.Items, after.Items)
 	case same(before, after):
@@ -83,6 +87,22 @@ func (d *differ) compareMaps(at place, before, after *tree.Node) {
 		} else {
 			d.say(at.member(pair.Key.Text), "added: "+show(pair.Value))
 		}
+	}
+}
+
+func (d *differ) compareActions(at place, before, after *tree.Node) {
+	cell, pair := at[:len(at)-1].String(), [2]*tree.Node{before, after}
+	changes, known := d.actions[pair]
+	if !known {
+		inner := differ{actions: d.actions}
+		inner.compareLists(at, before.Items, after.Items)
+		for _, change := range inner.changes {
+			changes = append(changes, strings.TrimPrefix(change, cell))
+		}
+		d.actions[pair] = changes
+	}
+	for _, change := range changes {
+		d.changes = append(d.changes, cell+change)
 	}
 }
 

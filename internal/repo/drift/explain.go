@@ -33,7 +33,7 @@ func explainData(before, after *tree.Node, unreadable string) []string {
 	if before == nil || after == nil {
 		return []string{unreadable}
 	}
-	var d differ
+	d := differ{actions: map[[2]*tree.Node][]string{}}
 	switch d.compare(nil, before, after); {
 	case d.changes != nil:
 		return foldCells(d.changes)
@@ -63,19 +63,28 @@ func parsePlan(text string) *tree.Node {
 }
 
 // handOutShared gives each cell the actions that the plan stores once for several.
+// Cells that have no others get the very same node, which is then compared once.
 func handOutShared(job map[string]any) {
-	cells := objects(job["cells"])
-	for _, shared := range objects(job["shared"]) {
-		actions, _ := shared["actions"].(map[string]any)
-		indexes, _ := shared["cells"].([]any)
-		for i, cell := range cells {
-			if !slices.Contains(indexes, any(float64(i))) {
-				continue
+	groups, nodes := objects(job["shared"]), map[string]*tree.Node{}
+	for i, cell := range objects(job["cells"]) {
+		var memberships []int
+		for at, group := range groups {
+			if indexes, _ := group["cells"].([]any); slices.Contains(indexes, any(float64(i))) {
+				memberships = append(memberships, at)
 			}
-			own, _ := cell["actions"].(map[string]any)
+		}
+		own, _ := cell["actions"].(map[string]any)
+		key := fmt.Sprint(memberships, own)
+		if memberships != nil && nodes[key] == nil {
 			all := maps.Collect(maps.All(own))
-			maps.Copy(all, actions)
-			cell["actions"] = all
+			for _, at := range memberships {
+				actions, _ := groups[at]["actions"].(map[string]any)
+				maps.Copy(all, actions)
+			}
+			nodes[key] = byStep(fromJSON(all))
+		}
+		if memberships != nil {
+			cell["actions"] = nodes[key]
 		}
 	}
 	delete(job, "shared")
@@ -113,6 +122,8 @@ func fromJSON(value any) *tree.Node {
 			node.Items = append(node.Items, fromJSON(item))
 		}
 		return node
+	case *tree.Node:
+		return value
 	case string:
 		return tree.String(value)
 	case nil:

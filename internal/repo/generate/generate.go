@@ -98,7 +98,7 @@ func survey(root owned.Folder, options Options, earlier *Result) (*Result, error
 	} else {
 		r.files = r.Rendering.Files()
 	}
-	for _, change := range drift.Compare(have, r.files) {
+	for _, change := range drift.Changes(have, r.files) {
 		switch {
 		case !change.Guarded() || options.Force || slices.Contains(options.Replace, change.File):
 			r.Done = append(r.Done, change)

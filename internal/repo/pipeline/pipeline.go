@@ -66,10 +66,15 @@ func Render(inputs stamp.Files) *Rendering {
 	found := make([]diag.List, len(compiled))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
+	pastLimit := map[string]bool{} // such a spec was compiled only in part
+	for _, fault := range faults {
+		pastLimit[fault.Pos.File] = pastLimit[fault.Pos.File] || fault.Code == "limit"
+	}
 	for i, c := range compiled {
 		group.Go(func() error {
-			r.Workflows[i] = emit.SpecWorkflow(c, inputs, pins)
-			found[i] = checkWorkflow(c.Spec, r.Workflows[i])
+			if r.Workflows[i] = emit.SpecWorkflow(c, inputs, pins); !pastLimit[c.Spec.Path] {
+				found[i] = checkWorkflow(c.Spec, r.Workflows[i])
+			}
 			return nil
 		})
 	}

@@ -54,8 +54,14 @@ func (s Span) Values() (values []string, _ *Fault) {
 	return values, nil
 }
 
+// Check finds the faults that do not depend on a key which is still unknown, and so left out.
+func (s Span) Check() *Fault {
+	_, fault := s.progression()
+	return fault
+}
+
 func (s Span) progression() (nth func(i float64) float64, _ *Fault) {
-	from := s[From]
+	from, starts := s[From]
 	factor, multiplies := s[Factor]
 	step, adds := s[Step]
 	if !adds {
@@ -70,7 +76,7 @@ func (s Span) progression() (nth func(i float64) float64, _ *Fault) {
 		return func(i float64) float64 { return decimal(from+i*step, step) }, nil
 	case factor <= 1:
 		return nil, faultf(Factor, "factor must be above 1, not %s", text(factor))
-	case from <= 0:
+	case starts && from <= 0:
 		return nil, faultf(From, "from must be above 0 to be multiplied by a factor, not %s", text(from))
 	}
 	return func(i float64) float64 { return decimal(from*math.Pow(factor, i), from) }, nil

@@ -65,7 +65,7 @@ func (c Call) Command() (proc.Command, error) {
 func scriptEnv(w workspace.Workspace) proc.Env {
 	c, env := w.Cell, w.Env.Copy()
 	_, sanitized := c.Matrix["sanitizer"]
-	if !sanitized && c.Coverage == nil && c.Project.System == "" || w.Language() != facts.C {
+	if !sanitized && c.Coverage == nil && c.Project.System == "" || w.Uses(facts.Rust) || w.Uses(facts.Go) {
 		return env
 	}
 	for variable, program := range map[string]string{"CC": "cc", "CXX": "c++"} {

@@ -56,8 +56,8 @@ const (
 // Resolve reads a cell's switches from the variables that a step was given.
 func Resolve(cell *plan.Cell, values map[string]string, env proc.Env) Settings {
 	s := Settings{Cell: cell, Values: values, Env: Freeze(env)}
-	// Only a key that is not written has its default. An expression that comes out empty is off.
-	on := func(key plan.Text) bool { return key == "" || scalar.Switch(s.Text(key)) }
+	// An expression that comes out empty is off. One that reads a later step has no value yet, and may turn out on.
+	on := func(key plan.Text) bool { return key == "" || !s.Carries(key) || scalar.Switch(s.Text(key)) }
 	s.On = Switches{
 		Coverage:   cell.Coverage != nil && on(cell.Coverage.Enabled),
 		Cache:      on(cell.Cache.Enabled),

@@ -29,10 +29,7 @@ func provide(tools []string, name string) bool {
 func configureRuntimes(d *workspace.Draft, st *state, now phase) error {
 	w := d.Workspace
 	for variable, tool := range optionsVariables(w) {
-		users, handedOn := st.Given[d.Env[variable]]
-		if !handedOn {
-			users = d.Env[variable]
-		}
+		users := st.usersPart(d.Env[variable])
 		if variable == tool.Reports.Variable {
 			if err := mergeSuppressions(w, tool, lastOption(users, "suppressions")); err != nil {
 				return err
@@ -45,6 +42,15 @@ func configureRuntimes(d *workspace.Draft, st *state, now phase) error {
 		st.Options = slices.CompactFunc(append(st.Options, runtimeVariables(w)), maps.Equal)
 	}
 	return setRuntimeHook(w)
+}
+
+// usersPart leaves out of a variable what an earlier step was given, and has handed on through GITHUB_ENV.
+func (st *state) usersPart(options string) string {
+	longestFirst := func(a, b string) int { return len(b) - len(a) }
+	for _, given := range slices.SortedFunc(maps.Keys(st.Given), longestFirst) {
+		options = strings.ReplaceAll(options, given, st.Given[given])
+	}
+	return strings.Trim(options, ":")
 }
 
 // optionsVariables names the runtime that reads each variable.
