@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -96,11 +97,11 @@ func (a *app) lintInputs(root string, names []string) (stamp.Files, error) {
 }
 
 // ballast is never touched, so it takes no memory, but the collector counts it.
-var ballast []byte
+var ballast atomic.Pointer[[48 << 20]byte]
 
 // favourSpeed suits a command that compiles and exits, where collecting garbage in a
 // small heap would take much of the time. A memory limit would make it thrash on a huge spec.
-func favourSpeed() { ballast = make([]byte, 48<<20) }
+func favourSpeed() { ballast.Store(new([48 << 20]byte)) }
 
 func tally(faults diag.List) string {
 	warnings := 0
