@@ -15,18 +15,13 @@ type actions struct {
 	planned []plan.Action
 }
 
-// ownKeys is the part of a step that goes to the runner, and not to GitHub.
-func (j *jobCompiler) ownKeys(s step) (keys, shell *tree.Node) {
-	keys = tree.NewMap().Set("retry", s.Retry.Node).Set(string(s.Kind), s.settings.Node)
+// resolveActions resolves specc's keys of a step, and checks them.
+func (j *jobCompiler) resolveActions(s step) *actions {
+	written := tree.NewMap().Set("retry", s.Retry.Node).Set(string(s.Kind), s.settings.Node)
+	var shell *tree.Node
 	if s.script() != nil {
 		shell = j.shell(s)
 	}
-	return keys, shell
-}
-
-// resolveActions resolves specc's keys of a step, and checks them.
-func (j *jobCompiler) resolveActions(s step) *actions {
-	written, shell := j.ownKeys(s)
 	a := &actions{variants: j.variantsOf(written, shell)}
 	a.planned = make([]plan.Action, len(a.first))
 	checker := j.checkerOf(s, a.variants)

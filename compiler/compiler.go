@@ -89,7 +89,7 @@ func (c *compiler) workflow(config typed.Config) *Workflow {
 			c.problems.Errorf(job.ID.Pos, "reserved-name", "specc adds a job named %q itself", id).Hint = "rename this job"
 		}
 		w.Plan.Jobs[i] = plan.Job{ID: id, Source: source(job.ID), Needs: strs(job.Node.Get("needs"))}
-		if !job.Managed || c.rowBytes > maxRowBytes {
+		if !job.Managed || c.rowBytes > ir.MaxWorkflowBytes {
 			continue
 		}
 		if compiled := c.job(job, &w.Plan.Jobs[i]); compiled != nil {

@@ -43,7 +43,7 @@ type jobCompiler struct {
 
 	// These keep the work linear in the steps and the cells.
 	variants map[string]*variants
-	cases    map[[2]*variants][][]*cell
+	cases    map[caseKey][][]*cell
 }
 
 // job fills in the job's plan, and returns nil when it has no cell.
@@ -51,7 +51,7 @@ func (c *compiler) job(job spec.Job, into *plan.Job) *ir.Job {
 	j := &jobCompiler{
 		compiler: c, id: job.ID, node: job.Node, written: c.asWritten().Job(typed.Of(job.Node)), plan: into,
 		broken: job.Node.Lost(decidingKeys...), refused: job.Broken,
-		variants: map[string]*variants{}, cases: map[[2]*variants][][]*cell{}, actions: map[int]*actions{},
+		variants: map[string]*variants{}, cases: map[caseKey][][]*cell{}, actions: map[int]*actions{},
 	}
 	into.Values = map[string]string{}
 	rows := j.rows()
@@ -88,7 +88,7 @@ func (c *compiler) job(job spec.Job, into *plan.Job) *ir.Job {
 // checkCells reports the job's keys that cannot work in a cell.
 func (j *jobCompiler) checkCells() {
 	driven := slices.ContainsFunc(j.plan.Steps, func(s plan.Step) bool {
-		return (s.Kind == plan.StepBuild || s.Kind == plan.StepTest) && mayBeEmpty(string(s.Script))
+		return drives(s.Kind) && mayBeEmpty(string(s.Script))
 	})
 	for _, c := range j.cells {
 		j.checkProject(c, driven)

@@ -12,8 +12,6 @@ import (
 const (
 	// maxAddedValues bounds what include adds to all combinations together.
 	maxAddedValues = 1_000_000
-	// maxRowBytes is GitHub's limit on the whole workflow.
-	maxRowBytes = 500 << 10
 
 	// rowFrame is the least that stands around a row's values.
 	rowFrame = "          - {" + ir.CellKey + ": }\n"
@@ -24,10 +22,10 @@ const (
 // rowsFit refuses rows that are sure to make the workflow too large, which takes far less time than writing it.
 func (j *jobCompiler) rowsFit(rows []*row) bool {
 	least := 0
-	for i := 0; i < len(rows) && least <= maxRowBytes; i++ {
+	for i := 0; i < len(rows) && least <= ir.MaxWorkflowBytes; i++ {
 		least += flowBytes(rows[i].values)
 	}
-	if least <= maxRowBytes || j.runnerChooses(rows) {
+	if least <= ir.MaxWorkflowBytes || j.runnerChooses(rows) {
 		return true
 	}
 	j.refuseRows()
@@ -37,17 +35,17 @@ func (j *jobCompiler) rowsFit(rows []*row) bool {
 // cellsFit is rowsFit for the finished rows, with those of the jobs before.
 func (j *jobCompiler) cellsFit(rows []*row) bool {
 	commented := slices.ContainsFunc(rows, func(r *row) bool { return len(r.notOn) > 0 || r.traits.target.NoForks })
-	for i := 0; i < len(rows) && j.rowBytes <= maxRowBytes; i++ {
+	for i := 0; i < len(rows) && j.rowBytes <= ir.MaxWorkflowBytes; i++ {
 		if id := rows[i].id(); commented {
 			j.rowBytes += len(id)
 		} else if id != "" {
 			j.rowBytes += len(rowFrame) + len(id) + flowBytes(rows[i].values)
 		}
 	}
-	if j.rowBytes > maxRowBytes {
+	if j.rowBytes > ir.MaxWorkflowBytes {
 		j.refuseRows()
 	}
-	return j.rowBytes <= maxRowBytes
+	return j.rowBytes <= ir.MaxWorkflowBytes
 }
 
 func (j *jobCompiler) refuseRows() {

@@ -61,6 +61,9 @@ func (j *jobCompiler) defaultSteps() (steps []step) {
 	return steps
 }
 
+// drives holds for the kinds of step that call the build system, unless they have a `run`.
+func drives(kind plan.StepKind) bool { return kind == plan.StepBuild || kind == plan.StepTest }
+
 func (s step) builtIn() bool { return s.settings.Node != nil }
 
 // script is the step's `run`, which a built-in step may lack.

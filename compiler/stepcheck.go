@@ -22,8 +22,7 @@ func forBuildSystems(s *typed.Step) []typed.Place {
 // checkWritten reports what is wrong with a built-in step in whichever cell.
 func (j *jobCompiler) checkWritten(s step) {
 	run := s.settings.At("run").Node
-	drives := s.Kind == plan.StepBuild || s.Kind == plan.StepTest
-	if drives && s.script() == nil && j.lacksProject && !j.broken && !j.node.Lost() {
+	if drives(s.Kind) && s.script() == nil && j.lacksProject && !j.broken && !j.node.Lost() {
 		j.failf(s.Node, "no-project", "specc does not know how to %s this job", s.Kind).
 			Hint = "add `project: cmake` (or " + strings.Join(otherSystems("cmake"), ", ") + "), or give the job steps with `run`"
 	}
@@ -76,12 +75,7 @@ func (j *jobCompiler) checkerOf(s step, v *variants) *stepChecker {
 		checker.onMatrix = reads(j.parse(condition), "matrix")
 		checker.addCondition(j.parse(condition))
 	}
-	// With a condition on the matrix, each cell is a case of its own.
-	var read []*tree.Node
-	if checker.onMatrix {
-		read = append(read, tree.String(tree.Braces("toJSON(matrix)")))
-	}
-	checker.cases = j.casesOf(v, j.variantsOf(read...))
+	checker.cases = j.casesOf(caseKey{v, checker.onMatrix})
 	return checker
 }
 
@@ -117,10 +111,10 @@ func (k *stepChecker) check(variant int, resolved *typed.Step) {
 			continue
 		}
 		k.checked++
-		switch k.Kind {
-		case plan.StepBuild, plan.StepTest:
+		switch {
+		case drives(k.Kind):
 			checkDriven(c, k.step, resolved, &k.found)
-		case plan.StepBench:
+		case k.Kind == plan.StepBench:
 			checkBench(c, k.step, resolved.Bench, &k.found)
 			// A condition on the matrix is how a spec keeps a step out of some cells.
 			if !k.onMatrix {
@@ -144,22 +138,28 @@ func (k *stepChecker) report() {
 	}).Sorted()...)
 }
 
+// caseKey is all that decides which cells a step is checked in.
+type caseKey struct {
+	*variants
+	// onMatrix makes each cell a case of its own, since the step's condition may tell any two apart.
+	onMatrix bool
+}
+
 // casesOf lists, for each variant of a step, one cell of each kind that its checks can tell apart.
-func (j *jobCompiler) casesOf(settings, condition *variants) [][]*cell {
+func (j *jobCompiler) casesOf(key caseKey) [][]*cell {
 	type circumstances struct {
-		settings, condition, keys int
-		os                        string
-		sanitized                 bool
+		variant, keys int
+		os            string
+		sanitized     bool
 	}
-	key := [2]*variants{settings, condition}
 	if j.cases[key] != nil {
 		return j.cases[key]
 	}
-	cases, seen := make([][]*cell, len(settings.first)), map[circumstances]bool{}
+	cases, seen := make([][]*cell, len(key.first)), map[circumstances]bool{}
 	for i, c := range j.cells {
-		variant := settings.of[i]
-		if kind := (circumstances{variant, condition.of[i], c.keysVariant, c.traits.target.assumedOS(), len(c.traits.sanitizers) > 0}); !seen[kind] {
-			seen[kind], cases[variant] = true, append(cases[variant], c)
+		kind := circumstances{key.of[i], c.keysVariant, c.traits.target.assumedOS(), len(c.traits.sanitizers) > 0}
+		if key.onMatrix || !seen[kind] {
+			seen[kind], cases[kind.variant] = true, append(cases[kind.variant], c)
 		}
 	}
 	j.cases[key] = cases

@@ -45,6 +45,7 @@ func (j *jobCompiler) steps(compiled *ir.Job) {
 		j.laterSteps = j.laterSteps[1:]
 	}
 	j.planActions()
+	j.markBaselines(compiled, all)
 	if slices.ContainsFunc(all, func(s step) bool { return s.Measures }) {
 		for _, c := range j.cells {
 			c.plan.Project.Optimize = true
@@ -128,9 +129,7 @@ func (j *jobCompiler) runnerStep(s step, shown *ir.Step, index int) {
 		}
 	}
 
-	a := j.resolveActions(s)
-	j.actions[index] = a
-	shown.Baseline = j.needsBaseline(s, a)
+	j.actions[index] = j.resolveActions(s)
 
 	keys := tree.NewMap().Set("name", tree.String(stepName(s)))
 	shown.Settings = tree.Merge(j.jobSettings(s.Kind), shown.Settings)
@@ -143,18 +142,15 @@ func (j *jobCompiler) runnerStep(s step, shown *ir.Step, index int) {
 	}
 }
 
-// needsBaseline reports whether some cell needs a second checkout for a step.
-func (j *jobCompiler) needsBaseline(s step, a *actions) bool {
-	if s.Kind == plan.StepFinish {
-		return slices.ContainsFunc(j.cells, func(c *cell) bool { return c.plan.Baseline(s.Kind, -1) != "" })
+// markBaselines finds the steps for which some cell needs a second checkout.
+func (j *jobCompiler) markBaselines(compiled *ir.Job, steps []step) {
+	for index, s := range steps {
+		compares := func(c *cell) bool { return c.plan.Baseline(s.Kind, index) != "" }
+		if (s.Measures || s.Kind == plan.StepFinish) && slices.ContainsFunc(j.cells, compares) {
+			compiled.Steps[index].Baseline = true
+			j.checkBothSides(s)
+		}
 	}
-	compares := slices.ContainsFunc(a.planned, func(action plan.Action) bool {
-		return (&plan.Cell{Actions: map[int]plan.Action{0: action}}).Baseline(s.Kind, 0) != ""
-	})
-	if compares {
-		j.checkBothSides(s)
-	}
-	return compares
 }
 
 // jobSettings is the job's keys that a step of the given kind acts on.

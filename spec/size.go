@@ -3,6 +3,7 @@ package spec
 import (
 	"strings"
 
+	"example.com/specc/internal/model/ir"
 	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
@@ -10,8 +11,6 @@ import (
 )
 
 const (
-	// maxWorkflowBytes is GitHub's limit.
-	maxWorkflowBytes = 500 << 10
 	// The least that the compiler writes around a managed job, and around each of its scripts.
 	managedJobBytes    = 1500
 	managedScriptBytes = 64
@@ -37,11 +36,11 @@ func (l *loader) fitsGitHub(s *Spec) bool {
 			}
 		}
 	}
-	if least > maxWorkflowBytes {
+	if least > ir.MaxWorkflowBytes {
 		l.faults.Errorf(start(s.Path), "limit", "the workflow would be at least %d KB, past GitHub's limit of 500 KB", least>>10).
 			Hint = "split the spec, or move long scripts into files of their own"
 	}
-	return least <= maxWorkflowBytes
+	return least <= ir.MaxWorkflowBytes
 }
 
 // leastOfBuiltIn is a lower bound on a built-in step's name and script, or on the remark that quotes its

@@ -15,6 +15,9 @@ const (
 	CellKey = "specc-cell"
 )
 
+// MaxWorkflowBytes is GitHub's limit on a workflow's file.
+const MaxWorkflowBytes = 500 << 10
+
 // Job is a managed job.
 type Job struct {
 	Plan *plan.Job

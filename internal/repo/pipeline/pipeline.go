@@ -12,15 +12,13 @@ import (
 	"example.com/specc/emit"
 	"example.com/specc/internal/check/lint"
 	"example.com/specc/internal/check/verdict"
+	"example.com/specc/internal/model/ir"
 	"example.com/specc/internal/model/lock"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/runner/stamp"
 	"example.com/specc/schemas"
 	"example.com/specc/spec"
 )
-
-// maxWorkflowBytes is GitHub's limit.
-const maxWorkflowBytes = 500 << 10
 
 // Compile loads and compiles the specs. The workflows are of use only when there is no error.
 func Compile(inputs stamp.Files) ([]*compiler.Workflow, diag.List) {
@@ -88,7 +86,7 @@ func Render(inputs stamp.Files) *Rendering {
 }
 
 func checkWorkflow(s *spec.Spec, w *emit.Workflow) (faults diag.List) {
-	if len(w.Text) <= maxWorkflowBytes {
+	if len(w.Text) <= ir.MaxWorkflowBytes {
 		return lint.Workflow(s, w.Tree, w.Text)
 	}
 	faults.Errorf(start(s), "limit", "the workflow would be %d KB, past GitHub's limit of 500 KB", len(w.Text)>>10).

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/internal/model/ir"
 	"example.com/specc/runner/stamp"
 	"example.com/specc/spec"
 )
@@ -22,7 +23,7 @@ func TestTheEstimatedSizeIsCloseAndNeverTooHigh(t *testing.T) {
 				return stamp.Files{".github/specs/ci.yaml": []byte(head + strings.Repeat("      - "+step+"\n", times))}
 			}
 			size := func(times int) int { return len(Render(repeated(times)).Workflows[0].Text) }
-			fitting := 200 + (maxWorkflowBytes-size(200))*100/(size(200)-size(100))
+			fitting := 200 + (ir.MaxWorkflowBytes-size(200))*100/(size(200)-size(100))
 
 			_, faults := spec.Load(repeated(fitting))
 			assert.Empty(t, faults)

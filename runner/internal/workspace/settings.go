@@ -75,11 +75,6 @@ func (s Settings) Family() facts.Family { return facts.Family(s.Cell.Toolchain.F
 // System is the project's build system. A job without one has the zero System.
 func (s Settings) System() facts.System { return facts.SystemNamed(s.Cell.Project.System) }
 
-// Language is what the cell's own code is written in.
-func (s Settings) Language() facts.Language {
-	return facts.LanguageOf(s.Cell.Project.System, s.Cell.Toolchain.Rust, s.Cell.Toolchain.Go)
-}
-
 // Languages lists all that the cell compiles.
 func (s Settings) Languages() []facts.Language {
 	return facts.LanguagesOf(s.Cell.Project.System, s.Family(), s.Cell.Toolchain.Rust, s.Cell.Toolchain.Go)
