@@ -169,7 +169,7 @@ void *volatile last; int main(void) {
   for (int i = 0; i < 8; i++) last = malloc(32);
   return 0; }`
 	race = `#include <pthread.h>
-volatile int shared; int done; static void touch(void) {
+volatile long long shared; int done; static void touch(void) {
   shared = 1;
 }
 static void *work(void *p) { touch(); __atomic_store_n(&done, 1, __ATOMIC_RELAXED); return p; }

@@ -47,7 +47,7 @@ func TestRust(t *testing.T) {
 func TestRustWithoutTheSourceOfItsLibrary(t *testing.T) {
 	t.Parallel()
 	withoutSource := func(sanitizer string) *cell {
-		c := newCell(t, "rust-nightly", sanitizer, files{"t.rs": `static mut SHARED: u32 = 0;
+		c := newCell(t, "rust-nightly", sanitizer, files{"t.rs": `static mut SHARED: u64 = 0;
 			fn touch() {
 				unsafe { SHARED = 1 }; DONE.store(true, Relaxed) }
 			use std::sync::atomic::{AtomicBool, Ordering::Relaxed}; static DONE: AtomicBool = AtomicBool::new(false);
