@@ -37,6 +37,9 @@ package schemas
 	// The pull request check, `specc-check.yml`. `false` turns it off.
 	check?: #Check
 
+	// How the runner reaches a workflow; `packed` by default.
+	runner?: #Runner
+
 	// Where specc's own jobs run.
 	"runs-on"?: #RunsOn
 } @in("specc.yaml") @go(root)
@@ -55,7 +58,22 @@ package schemas
 #Check: bool | {
 	// A command that installs specc. With it the check runs the full `lint` and `drift`; without it, it compares digests.
 	install?: #Script
+
+	// The branches whose pushes are checked, besides every pull request; `main` and `master` by default.
+	branches?: #Filter
 } @go(short=enabled:Switch)
+
+// `packed` commits the runner's source as one archive, and `source` as a tree of files.
+#Runner: "packed" | "source" | {
+	// A repository that `specc publish` has pushed the runner to. A run then builds nothing.
+	from!: #Repository
+} | {
+	// A folder of this repository that holds specc's own source, such as a submodule.
+	path!: #Inside
+} @go(short=form:Name)
+
+#Repository: =~"^[A-Za-z0-9][\\w-]*/[\\w.-]*[\\w-]$" @expect("a repository, as OWNER/NAME") @go(kind=Text)
+#Inside: =~"^[^/~\\\\\\x00-\\x1f][^\\\\\\x00-\\x1f]*$" & !~"(^|/)\\.\\.(/|$)|\\$\\{\\{" @expect("a folder inside the repository, with forward slashes") @go(kind=Text)
 
 #Report: {
 	// Keeps one comment on the pull request up to date.

@@ -22,8 +22,8 @@ var (
 		"runner/internal/report", "runner/internal/driver", "runner", "runner/cmd",
 	}
 	compilerGroups = []string{
-		"schemas", "internal/syntax", "schemas/internal", "internal/model", "internal/matrix", "spec", "compiler", "emit",
-		"internal/check", "internal/github", "internal/repo", ".", "internal/cli", "cmd", "internal/testing", "examples",
+		"schemas", "internal/syntax", "schemas/internal", "internal/model", "internal/matrix", "spec", "compiler", "internal/bundle",
+		"emit", "internal/check", "internal/github", "internal/repo", ".", "internal/cli", "cmd", "internal/testing", "examples",
 	}
 	groups = slices.Concat(runnerGroups, compilerGroups)
 )

@@ -186,6 +186,8 @@ type Check struct {
 	Place
 	// A command that installs specc. With it the check runs the full `lint` and `drift`; without it, it compares digests.
 	Install Text
+	// The branches whose pushes are checked, besides every pull request; `main` and `master` by default.
+	Branches List[Text]
 	// What stands in place of the mapping.
 	Enabled Switch
 }
@@ -196,6 +198,7 @@ func (r Reader) Check(at Place) (v Check) {
 		return v
 	}
 	v.Install = r.Text(at.At("install"))
+	v.Branches = list(at.At("branches"), r.Text)
 	v.Enabled = r.Switch(short(at, "enabled"))
 	return v
 }
@@ -210,6 +213,8 @@ type Config struct {
 	Templates Raw
 	// The pull request check, `specc-check.yml`. `false` turns it off.
 	Check Check
+	// How the runner reaches a workflow; `packed` by default.
+	Runner Runner
 	// Where specc's own jobs run.
 	RunsOn Raw
 }
@@ -223,6 +228,7 @@ func (r Reader) Config(at Place) (v Config) {
 	v.Targets = mapping(r.settled(at.At("targets")), r.Target)
 	v.Templates = r.Raw(at.At("templates"))
 	v.Check = r.Check(at.At("check"))
+	v.Runner = r.Runner(at.At("runner"))
 	v.RunsOn = r.Raw(at.At("runs-on"))
 	return v
 }
@@ -711,6 +717,28 @@ func (v Retry) Plan() (p plan.Retry) {
 	p.Attempts = v.Attempts.Plan()
 	p.Wait = v.Wait.Plan()
 	return p
+}
+
+// Runner is #Runner.
+type Runner struct {
+	Place
+	// A repository that `specc publish` has pushed the runner to. A run then builds nothing.
+	From Text
+	// A folder of this repository that holds specc's own source, such as a submodule.
+	Path Text
+	// What stands in place of the mapping.
+	Form Text
+}
+
+// Runner reads #Runner.
+func (r Reader) Runner(at Place) (v Runner) {
+	if v.Place = at; at.Node == nil {
+		return v
+	}
+	v.From = r.Text(at.At("from"))
+	v.Path = r.Text(at.At("path"))
+	v.Form = r.Text(short(at, "form"))
+	return v
 }
 
 // Sanitize is #Sanitize.
