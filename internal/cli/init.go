@@ -67,7 +67,7 @@ func (a *app) initialize(ctx context.Context, root string, args []string, system
 	}
 	repo := os.DirFS(root)
 	name := scaffold.Name(repo)
-	options.Edits = stamp.Files{scaffold.Path(name): scaffold.Spec(repo, projects, scaffold.ThisMachine(ctx))}
+	options.Edits = stamp.Files{scaffold.Path(name): scaffold.Spec(repo, projects, scaffold.ThisMachine(ctx), scaffold.DefaultBranch(ctx, root))}
 	if build, ok := debug.ReadBuildInfo(); ok && version.Module() != "" && inputs[configfile.Among(inputs)] == nil {
 		options.Edits[stamp.ConfigPath] = scaffold.Config(build.Path + "@" + version.Module())
 	}

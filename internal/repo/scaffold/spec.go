@@ -25,12 +25,15 @@ func Name(repo fs.FS) string {
 func Path(name string) string { return stamp.SpecDir + "/" + name + ".yaml" }
 
 // Spec writes a spec with a job for each project, whose cells can run on the machine.
-func Spec(repo fs.FS, projects []Project, machine Machine) []byte {
+// It runs on pushes to that branch alone, or each commit of a pull request would start two runs.
+func Spec(repo fs.FS, projects []Project, machine Machine, branch string) []byte {
 	var spec strings.Builder
 	spec.WriteString(`# yaml-language-server: $schema=../../.specc/schema.json
 # This is GitHub's workflow syntax, plus specc's keys. Try a change with
 # ` + "`specc run`, then `specc generate`" + ` and commit what it writes.
-on: [push, pull_request]
+on:
+  push: {branches: [` + branchFilter(branch) + `]}
+  pull_request:
 jobs:
 `)
 	ids := map[string]bool{}
