@@ -201,3 +201,28 @@ func TestACommentThatIsRefusedLeavesTheRunGreen(t *testing.T) {
 	assert.Contains(t, summary, "comment was not written: the token may not write")
 	assert.Contains(t, s.log.String(), "::notice ")
 }
+
+func TestASupersededRunKeepsItsVerdictAndPostsNothing(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		assert.Equal(t, http.MethodGet, r.Method)
+		answer := "[]"
+		if r.URL.Path == "/repos/o/r/pulls/7" {
+			answer = `{"head": {"sha": "newer"}}`
+		}
+		_, _ = io.WriteString(w, answer)
+	}))
+	defer server.Close()
+	events := t.TempDir()
+	worktest.Write(t, events, map[string]string{"event": `{"pull_request": {"number": 7, "head": {"sha": "fedcba9876"}}}`})
+	for event, outcome := range map[string]string{"pull_request": "success", "pull_request_target": "failure"} {
+		s := newScene(t, plan.Job{ID: "lint"})
+		s.Env = s.Env.With("GITHUB_API_URL", server.URL, "GITHUB_EVENT_NAME", event, "GITHUB_EVENT_PATH", filepath.Join(events, "event"))
+		s.Jobs["lint"] = outcome
+		_, plain := s.run()
+		s.Plan.Report.Comment = true
+		passed, summary := s.run()
+		assert.Equal(t, outcome == "success", passed)
+		assert.Equal(t, plain, summary)
+		assert.Regexp(t, "(?m)^::notice .*comment was not written: the pull request has a newer commit", s.log.String())
+	}
+}

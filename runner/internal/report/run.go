@@ -80,6 +80,9 @@ func keepComment(ctx context.Context, in Input, pull comment.PullRequest, run *r
 		problem.Level = annotation.Notice
 	}
 	actions.Annotate(in.Log, "specc", problem)
+	if errors.Is(err, comment.ErrSuperseded) {
+		return "" // no reader misses it: the newer run writes one
+	}
 	return "\n> " + prose(problem.Message) + "\n"
 }
 

@@ -22,7 +22,7 @@ import (
 // The reasons for no comment that are nobody's fault.
 var (
 	ErrReadOnly   = errors.New("the token may not write comments: a fork's never may, and a callable workflow must be granted pull-requests: write")
-	ErrSuperseded = errors.New("it already shows a newer run")
+	ErrSuperseded = errors.New("the pull request has a newer commit or run")
 )
 
 const (
@@ -167,14 +167,18 @@ func (k *keeper) current(comments []posted) (all body) {
 
 func (k *keeper) sameRun(old body) bool { return old.Run == k.run && old.Commit == k.pull.Head.SHA }
 
-// superseded asks the pull request which of two commits is the newer, since
-// a force push can go back to an earlier one. Failing that, run ids rise.
+// superseded asks the pull request for its head, since a force push can go back
+// to an earlier commit. Failing that, and for one commit, run ids rise.
 func (k *keeper) superseded(ctx context.Context, old body) bool {
-	if old.Commit != "" && old.Commit != k.pull.Head.SHA {
-		var now PullRequest
-		if _, err := k.call(ctx, http.MethodGet, fmt.Sprintf("/pulls/%d", k.pull.Number), nil, &now); err == nil {
-			return now.Head.SHA != k.pull.Head.SHA
-		}
+	var now PullRequest
+	// There is an answer without this call, so the retries are kept for the comment.
+	_, err := k.send(ctx, http.MethodGet, fmt.Sprintf("/pulls/%d", k.pull.Number), nil, &now)
+	switch own := k.pull.Head.SHA; {
+	case err != nil || now.Head.SHA == "":
+	case now.Head.SHA != own:
+		return true
+	case old.Commit != own:
+		return false
 	}
 	return old.Run > k.run
 }

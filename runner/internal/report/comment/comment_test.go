@@ -140,6 +140,36 @@ func TestAnOlderCommitDoesNotOverwriteANewer(t *testing.T) {
 	assert.Equal(t, []string{"back"}, g.shown())
 }
 
+func TestASupersededRunNeitherCreatesNorEdits(t *testing.T) {
+	g := newGitHub(t)
+	g.head = "second"
+	require.ErrorIs(t, g.keep("first", "", "late"), ErrSuperseded)
+	assert.Empty(t, g.shown())
+
+	require.NoError(t, g.keep("second", "", "red"))
+	require.NoError(t, g.keep("second", "", "run again"))
+	g.head = "third"
+	require.ErrorIs(t, g.keep("second", "", "run again after a push"), ErrSuperseded)
+	assert.Equal(t, []string{"run again"}, g.shown())
+}
+
+func TestARunPostsWhenTheHeadIsUnknown(t *testing.T) {
+	for _, status := range []int{http.StatusOK, http.StatusForbidden, http.StatusBadGateway} {
+		g := newGitHub(t)
+		g.intercept = func(w http.ResponseWriter, r *http.Request) bool {
+			asksForHead := strings.Contains(r.URL.Path, "/pulls/")
+			if asksForHead {
+				http.Error(w, "{}", status)
+			}
+			return asksForHead
+		}
+		require.NoError(t, g.keep("second", "", "new"))
+		require.ErrorIs(t, g.keep("first", "", "old", "GITHUB_RUN_ID", "99"), ErrSuperseded)
+		assert.Equal(t, []string{"new"}, g.shown())
+		assert.Empty(t, g.waits)
+	}
+}
+
 func TestCallsShareTheComment(t *testing.T) {
 	g := newGitHub(t)
 	require.NoError(t, g.keep("first", "a", "a failed"))
