@@ -29,7 +29,7 @@ var buildEnv = []string{
 
 // Build makes a static binary of one program of a module. It builds in a
 // temporary folder, so the bytes depend on nothing else but Go's version.
-func Build(ctx context.Context, module stamp.Files, program, goos, goarch string) ([]byte, error) {
+func Build(ctx context.Context, module stamp.Files, program, goos, goarch string, linkFlags ...string) ([]byte, error) {
 	if err := FindGo(); err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func Build(ctx context.Context, module stamp.Files, program, goos, goarch string
 		}
 	}
 	output := folder.Path("program.bin")
-	build := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", output, "./"+program)
+	build := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w "+strings.Join(linkFlags, " "), "-o", output, "./"+program)
 	build.Dir = folder.Path()
 	build.Env = append(append(build.Environ(), buildEnv...), "GOOS="+goos, "GOARCH="+goarch)
 	if log, err := build.CombinedOutput(); err != nil {

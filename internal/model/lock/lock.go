@@ -2,6 +2,7 @@
 package lock
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -63,8 +64,10 @@ var refPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 func IsRef(text string) bool { return refPattern().MatchString(text) }
 
 // Later reports whether a pin's tag is a higher version than another's.
-func (p Pin) Later(other Pin) bool {
-	return semver.Compare("v"+strings.TrimPrefix(p.Ref, "v"), "v"+strings.TrimPrefix(other.Ref, "v")) > 0
+func (p Pin) Later(other Pin) bool { return semver.Compare(p.version(), other.version()) > 0 }
+
+func (p Pin) version() string {
+	return "v" + cmp.Or(p.Release(RunnerTag), p.Release(ToolTag), strings.TrimPrefix(p.Ref, "v"))
 }
 
 // Read returns a repository's pins, and the text that its lock should have.

@@ -14,6 +14,14 @@ import (
 // from a clone and one from an archive write the same bytes.
 const Release = "0.1.0"
 
+// Address is the OWNER/NAME that this release's runner was published to. Only the linker sets it.
+var Address string
+
+// LinkAddress is the linker's flag that sets Address.
+func LinkAddress(repository string) string {
+	return "-X example.com/specc/internal/model/version.Address=" + repository
+}
+
 // Newer reports whether another release came after this one.
 func Newer(release string) bool { return semver.Compare("v"+release, "v"+Release) > 0 }
 
@@ -31,6 +39,9 @@ func Describe() string {
 	build := []string{runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
 	if info, ok := debug.ReadBuildInfo(); ok && semver.IsValid(info.Main.Version) && info.Main.Version != "v"+Release {
 		build = append(build, "built from "+info.Main.Version)
+	}
+	if Address != "" {
+		build = append(build, "published to "+Address)
 	}
 	return fmt.Sprintf("specc %s (%s)", Release, strings.Join(build, ", "))
 }

@@ -91,8 +91,3 @@ func matrix(system string, machine Machine) string {
 	}
 	return fmt.Sprintf("toolchain: [%s] # or versions: gcc-14, clang-18\nsanitizer: [asan+ubsan, tsan]\n", strings.Join(machine.Compilers, ", "))
 }
-
-// Config writes a specc.yaml whose pull request check installs specc, from a package path with its version.
-func Config(program string) []byte {
-	return fmt.Appendf(nil, "# The pull request check installs specc, to run the full `lint` and `drift`.\ncheck:\n  install: go install %s\n", program)
-}
