@@ -33,6 +33,8 @@ type Workflow struct {
 	Managed map[string]*ir.Job
 	// RunsOn is the machine of specc's own jobs.
 	RunsOn *tree.Node
+	// Config is the repository's configuration, and nil without one.
+	Config *tree.Node
 }
 
 // Compile compiles every spec. Where it reports an error, the workflow is incomplete.
@@ -44,7 +46,7 @@ func Compile(set *spec.Set) ([]*Workflow, diag.List) {
 			spec: s, top: typed.Reader{Faults: &problems}.Spec(typed.Of(s.Root)), problems: &problems,
 			parsed: map[string]*expr.Node{}, used: map[string]*expr.Node{}, platforms: map[string]bool{},
 		}
-		workflows = append(workflows, c.workflow(typed.Reader{}.Config(typed.Of(set.Config))))
+		workflows = append(workflows, c.workflow(set.Config))
 	}
 	return workflows, problems.Sorted()
 }
@@ -68,21 +70,21 @@ type compiler struct {
 	rowBytes int
 }
 
-func (c *compiler) workflow(config typed.Config) *Workflow {
-	w := &Workflow{Spec: c.spec, Managed: map[string]*ir.Job{}}
+func (c *compiler) workflow(config *tree.Node) *Workflow {
+	w := &Workflow{Spec: c.spec, Config: config, Managed: map[string]*ir.Job{}}
 	managed := slices.ContainsFunc(c.spec.Jobs, func(job spec.Job) bool { return job.Managed })
 	c.checkDefinitions()
 	if !managed && !c.top.Report.Given() {
 		return w
 	}
 
-	w.RunsOn = cmp.Or(config.RunsOn.Node, tree.String(catalog.Get().DefaultTarget))
-	c.needPlatforms(machineOf(w.RunsOn))
+	w.RunsOn = cmp.Or(typed.Reader{}.Config(typed.Of(config)).RunsOn.Node, tree.String(catalog.Get().DefaultTarget))
 	w.Plan = &plan.Plan{
 		Spec: c.spec.Name, Workflow: cmp.Or(c.top.Name.Node.Str(), c.spec.Name), File: stamp.WorkflowOf(c.spec.Path),
 		Events: c.events(), Inputs: c.inputs(), Env: c.githubVariables(c.top.Env.Node), Report: c.report(),
 		Jobs: make([]plan.Job, len(c.spec.Jobs)),
 	}
+	w.Plan.Report.Platforms = c.needPlatforms(machineOf(w.RunsOn))
 	for i, job := range c.spec.Jobs {
 		id := job.ID.Text
 		if id == ir.RunnerJob || id == ir.ReportJob {
@@ -134,14 +136,16 @@ func (c *compiler) report() plan.Report {
 }
 
 // needPlatforms asks for a binary for whatever the machine may turn out to be.
-func (c *compiler) needPlatforms(m machine) {
+func (c *compiler) needPlatforms(m machine) (platforms []string) {
 	for _, os := range m.possibleOS() {
 		for _, arch := range []string{"amd64", "arm64"} {
 			if m.arch == "" || m.arch == arch {
+				platforms = append(platforms, os+"/"+arch)
 				c.platforms[os+"/"+arch] = true
 			}
 		}
 	}
+	return platforms
 }
 
 func digest(p *plan.Plan) string {

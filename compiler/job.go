@@ -137,7 +137,7 @@ func (j *jobCompiler) machines(compiled *ir.Job) {
 	compiled.RunsOn = j.perCell("runs-on", func(c *cell) *tree.Node { return c.traits.target.runsOn })
 	compiled.Container = j.perCell("container", func(c *cell) *tree.Node { return c.traits.target.container })
 	for _, cell := range j.cells {
-		j.needPlatforms(cell.traits.target.machine)
+		compiled.Platforms = append(compiled.Platforms, j.needPlatforms(cell.traits.target.machine))
 		compiled.OS = append(compiled.OS, cell.traits.target.possibleOS()...)
 	}
 	slices.Sort(compiled.OS)

@@ -16,8 +16,10 @@ exit 1
 
 // reportJob merges the cells' results, and is the one check to require.
 func (w workflow) reportJob() *tree.Node {
-	needs := tree.NewList(tree.String(ir.RunnerJob))
-	needs.Flow = true
+	needs := tree.NewList()
+	if needs.Flow = true; w.hasFirstJob {
+		needs.Items = append(needs.Items, tree.String(ir.RunnerJob))
+	}
 	for _, job := range w.Plan.Jobs {
 		needs.Items = append(needs.Items, tree.String(job.ID))
 	}
@@ -38,12 +40,15 @@ func (w workflow) reportJob() *tree.Node {
 		env.Set("SPECC_INPUTS", tree.String("${{ toJSON(inputs) }}"))
 	}
 
-	steps, _ := w.installRunner(nil, nil)
-	results := mapping("pattern", tree.Braces(runnerOutput("prefix"))+"-cell-*", "path", "${{ runner.temp }}/specc-results")
+	steps := w.installRunner(nil, nil)
+	results := mapping("pattern", w.artifactPrefix()+"-cell-*", "path", "${{ runner.temp }}/specc-results")
 	steps = append(steps,
 		mapping("name", "Download the results", "uses", "actions/download-artifact").Set("with", results),
-		runnerStep(w.inWorkspace(mapping("name", "Report").Set("env", env), nil), "report", remark("merges the results into one summary", nil)),
+		runnerStep(w.inWorkspace(mapping("name", "Report").Set("env", env), nil), "report", carried("the cells whose results are merged into one summary", w.reportPlan())),
 	)
+	if !w.hasFirstJob {
+		return job.Set("steps", tree.NewList(steps...))
+	}
 	for i, step := range steps {
 		steps[i] = inOrder(step.Set("if", tree.String("needs."+ir.RunnerJob+".result == 'success'")), "name", "id", "if")
 	}

@@ -1,47 +1,64 @@
 package emit
 
 import (
-	"fmt"
 	"slices"
 
+	"example.com/specc/internal/bundle"
 	"example.com/specc/internal/syntax/tree"
+	"example.com/specc/runner/plan"
+	"example.com/specc/runner/stamp"
 )
 
-const (
-	runnerModule = ".specc/runner"
-	installStep  = "specc-install"
-	// runnerGoVersion is written out, so that a missing module gets its own message.
-	runnerGoVersion = "1.26"
-)
+// runnerDays is how long a single job of a run can be started again. After that, the whole run can.
+const runnerDays = "5"
 
-// Any job of a run can replace an artifact, so the binary is checked before it runs.
-const installWithSh = `cd "$RUNNER_TEMP/specc"
-binary=specc-$RUNNER_OS-$RUNNER_ARCH
-sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
-case $SHA256 in *"$binary=$sum;"*) ;; *) echo "::error::$binary is missing or not the one that was built"; exit 1 ;; esac
-mkdir bin
-mv "$binary" bin/specc-step
-chmod +x bin/specc-step
-echo "$PWD/bin" >> "$GITHUB_PATH"
-`
+// needsFirstJob is false only for a published runner, when each job can tell by itself what to do.
+func (w workflow) needsFirstJob() bool {
+	return w.runner.isBuilt() || w.filtersInside() || w.callable() ||
+		slices.ContainsFunc(w.Plan.Jobs, func(job plan.Job) bool { return !choiceFits(job) })
+}
 
-const installWithPowerShell = `Set-Location "$env:RUNNER_TEMP/specc"
-$binary = "specc-$env:RUNNER_OS-$env:RUNNER_ARCH"
-$sum = (Get-FileHash $binary -Algorithm SHA256).Hash.ToLower()
-if (-not $env:SHA256.Contains("$binary=$sum;")) { throw "$binary is not the one that was built" }
-$folder = New-Item bin -ItemType Directory
-Move-Item $binary bin/specc-step.exe
-[IO.File]::AppendAllText($env:GITHUB_PATH, $folder.FullName + [Environment]::NewLine)
-`
-
-const buildRunner = `test -d %[1]s || { echo "::error::%[1]s is not in the repository that was checked out. Run specc generate and commit .specc/; a spec cannot be called from another repository."; exit 1; }
-go run -C %[2]s ./%[3]s distribute
-`
-
-// runnerJob builds the binary for every platform that the cells need, and decides which cells run.
+// runnerJob decides which cells run, and builds the binary for their platforms unless it is published.
 func (w workflow) runnerJob() *tree.Node {
-	outputs := tree.NewMap()
-	names := []string{"prefix", "sha256"}
+	job := tree.NewMap().Set("runs-on", w.RunsOn).Set("timeout-minutes", tree.Literal("15"))
+	if !w.sharesPermissions() {
+		job.Set("permissions", readContents())
+	}
+	checkout := w.runner.checkout("Check out", stamp.Dir)
+	if w.filtersInside() {
+		checkout.Get("with").Set("fetch-depth", tree.Literal("2"))
+	}
+	distribute := func(keys *tree.Node) *tree.Node {
+		return runnerStep(keys, "distribute", carried("what decides which cells run", w.choicePlan()))
+	}
+	if !w.runner.isBuilt() {
+		steps := []*tree.Node{w.runner.action(), distribute(w.inWorkspace(mapping("name", "Choose the cells", "id", "choose"), nil))}
+		if w.filtersInside() {
+			steps = slices.Insert(steps, 0, checkout)
+		}
+		return job.Set("outputs", w.runnerOutputs()).Set("steps", tree.NewList(steps...))
+	}
+
+	folder, word := w.runner.module()
+	script := w.runner.fetchSource() +
+		"go build -C " + word + ` -ldflags='-s -w' -o "$RUNNER_TEMP/specc/bin/specc-step$(go env GOEXE)" ./` + bundle.Runner + "\n" +
+		`echo "$RUNNER_TEMP/specc/bin" >> "$GITHUB_PATH"` + "\n"
+	handOn := upload("Hand it on", "", tree.Braces(stepOutput("choose", "prefix"))+"-runner", tree.Braces(stepOutput("choose", "folder")))
+	handOn.Get("with").Set("retention-days", tree.Literal(runnerDays))
+	return job.Set("env", w.buildEnv()).Set("outputs", w.runnerOutputs()).Set("steps", tree.NewList(
+		checkout,
+		setUpGo(),
+		w.inWorkspace(mapping("name", "Build the runner"), nil).Set("shell", tree.String("sh")).Set("run", tree.String(script)),
+		distribute(mapping("name", "Choose the cells, and build it for their platforms", "id", "choose", "working-directory", folder)),
+		handOn,
+	))
+}
+
+func (w workflow) runnerOutputs() *tree.Node {
+	names := []string{"prefix"}
+	if w.runner.isBuilt() {
+		names = append(names, "sha256")
+	}
 	if w.filtersInside() {
 		names = append(names, "relevant")
 	}
@@ -50,58 +67,20 @@ func (w workflow) runnerJob() *tree.Node {
 			names = append(names, "cells-"+job.ID)
 		}
 	}
+	outputs := tree.NewMap()
 	for _, name := range names {
-		outputs.Set(name, tree.String(tree.Braces("steps.build.outputs."+name)))
+		outputs.Set(name, tree.String(tree.Braces(stepOutput("choose", name))))
 	}
+	return outputs
+}
 
-	checkout := mapping("sparse-checkout", runnerModule).Set("persist-credentials", no())
-	if w.filtersInside() {
-		checkout.Set("fetch-depth", tree.Literal("2"))
-	}
-	// The workflow's own env reaches this job too, and must not change the binary.
-	env := mapping("SPECC_PLAN", w.Plan.Digest, "CGO_ENABLED", "0", "GOFLAGS", "-trimpath -buildvcs=false", "GOWORK", "off")
+// buildEnv keeps the workflow's own env, which reaches this job too, from changing the binary.
+func (w workflow) buildEnv() *tree.Node {
+	env := mapping("CGO_ENABLED", "0", "GOFLAGS", "-trimpath -buildvcs=false", "GOWORK", "off")
 	for _, name := range []string{"GOOS", "GOARCH"} {
 		if w.root.Get("env", name) != nil {
 			env.Set(name, tree.String(""))
 		}
 	}
-	command := "cmd/" + w.Plan.Spec
-	script := fmt.Sprintf(buildRunner, runnerModule+"/"+command, runnerModule, command)
-	steps := tree.NewList(
-		mapping("name", "Check out the runner", "uses", "actions/checkout").Set("with", checkout),
-		mapping("name", "Set up Go", "uses", "actions/setup-go").Set("with", mapping("go-version", runnerGoVersion).Set("cache", no())),
-		w.inWorkspace(mapping("name", "Build the runner", "id", "build").Set("env", env), nil).
-			Set("shell", tree.String("sh")).Set("run", tree.String(script)),
-		upload("Hand it on", "", tree.Braces("steps.build.outputs.prefix")+"-runner", tree.Braces("steps.build.outputs.folder")),
-	)
-
-	job := tree.NewMap().Set("runs-on", w.RunsOn).Set("timeout-minutes", tree.Literal("15"))
-	if !w.sharesPermissions() {
-		job.Set("permissions", readContents())
-	}
-	return job.Set("outputs", outputs).Set("steps", steps)
-}
-
-// installRunner fetches the binary and puts it on PATH. The condition that it
-// returns holds once that has worked.
-func (w workflow) installRunner(job *tree.Node, systems []string) (steps []*tree.Node, installed string) {
-	download := mapping("name", tree.Braces(runnerOutput("prefix"))+"-runner", "path", "${{ runner.temp }}/specc")
-	steps = append(steps, mapping("name", "Download the runner", "uses", "actions/download-artifact").Set("with", download))
-	install := func(id, condition, shell, script string) {
-		step := mapping("name", "Verify and install the runner", "id", id, "if", condition)
-		w.inWorkspace(step.Set("env", mapping("SHA256", tree.Braces(runnerOutput("sha256")))), job)
-		steps = append(steps, step.Set("shell", tree.String(shell)).Set("run", tree.String(script)))
-	}
-	installed = "steps." + installStep + ".outcome == 'success'"
-	switch {
-	case !slices.Contains(systems, "windows"):
-		install(installStep, "", "sh", installWithSh)
-	case len(systems) == 1:
-		install(installStep, "", "powershell", installWithPowerShell)
-	default:
-		install(installStep, "runner.os != 'Windows'", "sh", installWithSh)
-		install(installStep+"-windows", "runner.os == 'Windows'", "powershell", installWithPowerShell)
-		installed += " || steps." + installStep + "-windows.outcome == 'success'"
-	}
-	return steps, installed
+	return env
 }

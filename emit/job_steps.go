@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 )
 
 const (
+	planStepID  = "specc-plan"
 	prepareStep = "specc-prepare"
 	finishStep  = "specc-finish"
 )
@@ -19,7 +19,9 @@ const (
 func stepOutput(step, name string) string { return "steps." + step + ".outputs." + name }
 
 func (w workflow) managedSteps(job *ir.Job) []*tree.Node {
-	steps, installed := w.installRunner(job.Keys, job.OS)
+	const installed = "steps." + planStepID + ".outcome == 'success'"
+	load := w.inWorkspace(mapping("name", "Load the plan", "id", planStepID), job.Keys)
+	steps := append(w.installRunner(job.Keys, job.OS), runnerStep(load, "load", carried("what each cell is, and does in each step", w.cellsPlan(job.Plan))))
 	if job.Checkout != nil {
 		steps = append(steps, mapping("name", "Check out", "if", job.Checkout.If, "uses", "actions/checkout").Set("with", job.Checkout.With))
 	}
@@ -34,7 +36,7 @@ func (w workflow) managedSteps(job *ir.Job) []*tree.Node {
 				steps = append(steps, mapping("name", "Set up Go", "if", job.SetupGo.If, "uses", "actions/setup-go").Set("with", with))
 			}
 			steps = append(steps, w.step(job, index, keys.Set("id", tree.String(prepareStep))))
-			steps = append(steps, cacheStep(job, "Restore the compiler cache", "restore", "")...)
+			steps = append(steps, restoreCache(job)...)
 		case plan.StepFinish:
 			keys.Set("id", tree.String(finishStep)).Set("if", tree.String(expr.And("always()", installed)))
 			keys.Set("env", tree.Merge(mapping("SPECC_JOB_STATUS", "${{ job.status }}"), keys.Get("env")))
@@ -46,8 +48,7 @@ func (w workflow) managedSteps(job *ir.Job) []*tree.Node {
 		}
 	}
 	steps = append(steps, w.uploads(job)...)
-	// A failed test is no reason to throw a good build's cache away.
-	return append(steps, cacheStep(job, "Save the compiler cache", "save", "!cancelled()")...)
+	return append(steps, w.saveCache(job)...)
 }
 
 func (w workflow) step(job *ir.Job, index int, keys *tree.Node) *tree.Node {
@@ -88,20 +89,8 @@ func bracedIfNeeded(condition string) string {
 	return condition
 }
 
-func cacheStep(job *ir.Job, name, verb, condition string) []*tree.Node {
-	if !slices.ContainsFunc(job.Plan.Cells, func(c plan.Cell) bool { return c.Cache.Enabled != "false" }) {
-		return nil
-	}
-	key := stepOutput(prepareStep, "cache-key")
-	with := mapping("path", tree.Braces(stepOutput(prepareStep, "cache-paths")), "key", tree.Braces(key)+"${{ github.sha }}")
-	if verb == "restore" {
-		with.Set("restore-keys", tree.String(tree.Braces(key)))
-	}
-	return []*tree.Node{mapping("name", name, "if", bracedIfNeeded(expr.And(condition, key)), "uses", "actions/cache/"+verb).Set("with", with)}
-}
-
 func (w workflow) uploads(job *ir.Job) []*tree.Node {
-	prefix, slug := tree.Braces(runnerOutput("prefix")), tree.Braces(stepOutput(finishStep, "slug"))
+	prefix, slug := w.artifactPrefix(), tree.Braces(stepOutput(finishStep, "slug"))
 	results := stepOutput(finishStep, "results")
 	steps := []*tree.Node{upload("Upload the results", "always() && "+results, prefix+"-cell-"+slug, tree.Braces(results))}
 

@@ -14,6 +14,7 @@ type Use struct{ Written, Pinned *tree.Node }
 // pin replaces a ref that the lock knows with `COMMIT # tag`.
 func pin(value *tree.Node, pins lock.Lock) *tree.Node {
 	action, _, hasRef := strings.Cut(value.Text, "@")
+	action = strings.TrimSuffix(action, lock.ToolMark)
 	found, ok := pins[lock.Key(value.Text)]
 	if written := value.Pos.File != ""; !ok || written && !hasRef {
 		return value

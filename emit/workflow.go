@@ -13,12 +13,15 @@ import (
 // workflow is a compiled spec on its way to YAML.
 type workflow struct {
 	*compiler.Workflow
-	root *tree.Node
+	root   *tree.Node
+	runner runnerForm
+	// hasFirstJob says that specc-runner comes before the other jobs.
+	hasFirstJob bool
 }
 
 // workflowTree lays out the workflow. A spec that needs no runner comes out as it went in.
 func workflowTree(compiled *compiler.Workflow) *tree.Node {
-	w := workflow{compiled, compiled.Spec.Root}
+	w := workflow{Workflow: compiled, root: compiled.Spec.Root, runner: runnerFormOf(compiled.Config)}
 	out := w.root.Without("toolchains", "targets", "templates", "report")
 	if w.Plan == nil {
 		return out
@@ -38,7 +41,10 @@ func workflowTree(compiled *compiler.Workflow) *tree.Node {
 		out.Set("concurrency", mapping("group", group).Set("cancel-in-progress", yes()))
 	}
 
-	jobs := tree.NewMap().Set(ir.RunnerJob, w.runnerJob())
+	jobs := tree.NewMap()
+	if w.hasFirstJob = w.needsFirstJob(); w.hasFirstJob {
+		jobs.Set(ir.RunnerJob, w.runnerJob())
+	}
 	for _, job := range w.Spec.Jobs {
 		node := job.Node
 		if managed := w.Managed[job.ID.Text]; managed != nil {
@@ -67,6 +73,14 @@ func (w workflow) filtersInside() bool {
 	return len(w.Plan.Report.Paths)+len(w.Plan.Report.PathsIgnore) > 0
 }
 
+// artifactPrefix starts the names of specc's artifacts. Only a called workflow shares its run with another.
+func (w workflow) artifactPrefix() string {
+	if w.hasFirstJob {
+		return tree.Braces(runnerOutput("prefix"))
+	}
+	return "specc"
+}
+
 // sharesPermissions reports whether the default can stand once, at the top. It
 // must not reach a plain job, nor a report that inherits its caller's token.
 func (w workflow) sharesPermissions() bool {
@@ -74,17 +88,19 @@ func (w workflow) sharesPermissions() bool {
 	return w.root.Get("permissions") == nil && w.allManaged() && !inherits
 }
 
-// afterRunner makes a job wait for specc-runner, and run only if the condition holds.
+// afterRunner makes a job wait for specc-runner, if there is one, and run only if the condition holds.
 func (w workflow) afterRunner(job *tree.Node, condition string) *tree.Node {
-	needs := tree.NewList(append([]*tree.Node{tree.String(ir.RunnerJob)}, job.Get("needs").Each()...)...)
-	needs.Flow = true
-	job.Set("needs", needs)
+	if w.hasFirstJob {
+		needs := tree.NewList(append([]*tree.Node{tree.String(ir.RunnerJob)}, job.Get("needs").Each()...)...)
+		needs.Flow = true
+		job.Set("needs", needs)
+	}
 
 	own := expr.Condition(job.Get("if").Str())
 	if w.filtersInside() {
 		condition = expr.And(runnerOutput("relevant")+" == 'true'", condition)
 	}
-	if checksStatus().MatchString(own) {
+	if w.hasFirstJob && checksStatus().MatchString(own) {
 		// With always() or its like, `needs` no longer implies success.
 		condition = expr.And("needs."+ir.RunnerJob+".result == 'success'", condition)
 	}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"example.com/specc/internal/base/plantext"
 	"example.com/specc/runner/internal/driver/ci"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
@@ -25,18 +26,37 @@ usage: %[1]s run  [PATTERN...] [--input K=V] [--event E] [--jobs N] [--host] [--
 A pattern is a cell's id, a prefix of whole segments, or a glob. -C DIR works as if started in DIR.
 `
 
-// Main is the whole of a generated runner, and returns its exit status.
+// Main is the whole of a runner, and returns its exit status. Given no plan, it
+// takes the one at the end of its own file, or those that a workflow hands it.
 func Main(planJSON []byte) int {
 	Intercept()
-	var p plan.Plan
-	status, err := exitUnable, json.Unmarshal(planJSON, &p)
+	status := exitUnable
+	p, err := ownPlan(planJSON)
 	if err == nil {
-		status, err = dispatch(&p, os.Args[1:])
+		status, err = dispatch(p, os.Args[1:])
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "specc:", err)
 	}
 	return status
+}
+
+// ownPlan is nil in the runner that serves all workflows.
+func ownPlan(planJSON []byte) (p *plan.Plan, err error) {
+	if planJSON == nil {
+		path, err := os.Executable()
+		if err == nil {
+			planJSON, err = plantext.Attached(path)
+		}
+		if planJSON == nil {
+			return nil, err
+		}
+	}
+	if planJSON, err = plantext.Decode(planJSON); err != nil {
+		return nil, err
+	}
+	err = json.Unmarshal(planJSON, &p)
+	return p, err
 }
 
 func dispatch(p *plan.Plan, args []string) (status int, err error) {
@@ -45,6 +65,9 @@ func dispatch(p *plan.Plan, args []string) (status int, err error) {
 	stop()
 	if handled {
 		return status, nil
+	}
+	if p == nil {
+		return exitUnable, errors.New("this runner has no plan, and knows no such command of a workflow; on your own machine, use `specc run` or a file in .specc/bin")
 	}
 
 	o := Options{Plans: []*plan.Plan{p}, LinuxRunner: self, Stdout: os.Stdout, Stderr: os.Stderr}

@@ -1,7 +1,7 @@
 // Package runner is what a cell does, in CI and on a laptop.
 //
-// specc copies this source into each repository, where it is built with one
-// spec's plan, so it imports the standard library alone.
+// A workflow builds this source with nothing but Go, so it imports the standard
+// library alone.
 package runner
 
 import (

@@ -4,7 +4,7 @@ package base
 
 import "embed"
 
-// Source is those packages' source, tests included, for emit to copy from.
+// Source is those packages' source, tests included, for specc to copy from.
 //
 //go:embed *
 var Source embed.FS

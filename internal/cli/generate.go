@@ -8,7 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/specc/internal/base/archive"
 	"example.com/specc/internal/base/driftkind"
+	"example.com/specc/internal/model/untracked"
 	"example.com/specc/internal/repo/drift"
 	"example.com/specc/internal/repo/generate"
 	"example.com/specc/internal/syntax/diag"
@@ -19,9 +21,9 @@ func (a *app) generateCommand() *cobra.Command {
 	var options generate.Options
 	command := &cobra.Command{
 		Use:   "generate",
-		Short: "Write the workflows, the runner's module and its binaries",
+		Short: "Write the workflows, the runner's source and its binaries",
 		Long: `Write a workflow for each spec, the pull request check, the lock, the runner's
-module and a binary for each spec that needs one. Remove what a deleted spec left.
+source and a binary for each spec that needs one. Remove what a deleted spec left.
 
 Nothing is written when a spec is wrong, or when a file that was written or
 changed by hand would be lost.`,
@@ -77,7 +79,7 @@ func guarded(changes []drift.Change) []drift.Drift {
 }
 
 func (a *app) printDone(result *generate.Result, forced bool) {
-	var others int
+	var others, unpacked int
 	for _, change := range result.Done {
 		verb := "wrote"
 		if change.Want == nil {
@@ -88,11 +90,16 @@ func (a *app) printDone(result *generate.Result, forced bool) {
 			fmt.Fprintf(a.stdout, "%s %s, by force\n", verb, change.File)
 		case first.Kind == driftkind.Edited && !change.Guarded():
 			fmt.Fprintf(a.stdout, "repaired %s: %s\n", change.File, strings.Join(first.Details, "; "))
-		case stamp.IsWorkflow(change.File) || change.File == stamp.LockPath:
+		case stamp.IsWorkflow(change.File) || change.File == stamp.LockPath || change.File == archive.Path:
 			fmt.Fprintln(a.stdout, verb, change.File)
+		case change.Want == nil && strings.HasPrefix(change.File, stamp.RunnerDir+"/"):
+			unpacked++
 		default:
 			others++
 		}
+	}
+	if unpacked > 0 {
+		fmt.Fprintf(a.stdout, "removed %s from %s\n", count(unpacked, "file"), stamp.RunnerDir)
 	}
 	if others > 0 {
 		fmt.Fprintf(a.stdout, "updated %s in %s\n", count(others, "file"), stamp.Dir)
@@ -105,6 +112,9 @@ func (a *app) printDone(result *generate.Result, forced bool) {
 	}
 	for _, kept := range guarded(result.Kept) {
 		fmt.Fprintf(a.stderr, "specc: kept %s: %s; %s\n", kept.File, kept.Details[0], kept.Advice)
+	}
+	if result.SchemasWereTracked {
+		fmt.Fprintln(a.stderr, "specc: git now ignores the editors' schemas; to stop tracking them: git rm --cached", untracked.Schema, untracked.ConfigSchema)
 	}
 	if result.NotBuilt != nil {
 		fmt.Fprintln(a.stderr, "specc: built no binary:", result.NotBuilt)

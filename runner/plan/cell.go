@@ -17,9 +17,11 @@ type Cell struct {
 	// NotOn lists the events whose pairwise choice leaves the cell out.
 	NotOn []string `json:"notOn,omitempty"`
 	Shard Shard    `json:"shard,omitzero"`
+	// Platforms is those that the cell may run on. Only the job that chooses among cells is told.
+	Platforms []string `json:"platforms,omitempty"`
 
 	Toolchain Toolchain `json:"toolchain,omitzero"`
-	Target    Target    `json:"target"`
+	Target    Target    `json:"target,omitzero"`
 	Sanitize  Sanitize  `json:"sanitize,omitzero"`
 	Project   Project   `json:"project,omitzero"`
 

@@ -27,11 +27,11 @@ type Source struct {
 // Plan is one compiled spec.
 type Plan struct {
 	Spec     string `json:"spec"`
-	Workflow string `json:"workflow"` // the name that GitHub shows
-	File     string `json:"file"`     // the workflow's path
-	// Digest ties a runner to the workflow that was generated with it.
-	Digest    string     `json:"digest"`
-	Events    []string   `json:"events"`
+	Workflow string `json:"workflow,omitempty"` // the name that GitHub shows
+	File     string `json:"file,omitempty"`     // the workflow's path
+	// Digest changes whenever the plan does.
+	Digest    string     `json:"digest,omitempty"`
+	Events    []string   `json:"events,omitempty"`
 	Inputs    []Input    `json:"inputs,omitempty"`
 	Env       []Variable `json:"env,omitempty"`
 	Platforms []string   `json:"platforms,omitempty"` // GOOS/GOARCH of each binary that CI needs
@@ -58,12 +58,14 @@ type Report struct {
 	// applies them itself.
 	Paths       []string `json:"paths,omitempty"`
 	PathsIgnore []string `json:"pathsIgnore,omitempty"`
+	// Platforms is those of Plan.Platforms that the report itself may run on.
+	Platforms []string `json:"platforms,omitempty"`
 }
 
 // Job is a job of the spec. A plain job has no steps and no cells here.
 type Job struct {
 	ID              string     `json:"id"`
-	Source          Source     `json:"source"`
+	Source          Source     `json:"source,omitzero"`
 	Needs           []string   `json:"needs,omitempty"`
 	If              Text       `json:"if,omitempty"`
 	Env             []Variable `json:"env,omitempty"`
@@ -107,7 +109,8 @@ const (
 	StepFinish  StepKind = "finish"  // cleans up, judges the cell, writes the result
 )
 
-// Step is the part of a step that GitHub evaluates, or a local run in its place.
+// Step is the part of a step that GitHub evaluates, or a local run in its place. The
+// plan in a workflow has only the names of Env, and of Script only that there is one.
 type Step struct {
 	Kind             StepKind   `json:"kind"`
 	Setup            bool       `json:"setup,omitempty"` // it changes the machine

@@ -74,7 +74,7 @@ func IsOutput(file string) bool {
 // WorkflowOf is where a spec's workflow goes.
 func WorkflowOf(spec string) string { return WorkflowDir + "/" + path.Base(spec) }
 
-// CommandOf is the folder of a spec's runner, which holds main.go and plan.json.
+// CommandOf is the folder in which release 0.1 kept a spec's main.go and plan.json.
 func CommandOf(spec string) string {
 	return RunnerDir + "/cmd/" + strings.TrimSuffix(path.Base(spec), path.Ext(spec))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/archive"
 	"example.com/specc/internal/base/configfile"
 )
 
@@ -20,13 +21,21 @@ type State struct {
 	Bumped []string
 }
 
-// Manifest lists files that carry no stamp, with their digests. Their lines end in line feeds.
+// Manifest lists files that carry no stamp, with their digests.
 func Manifest(files Files) []byte {
 	var text []byte
 	for _, file := range files.Paths() {
-		text = fmt.Appendf(text, "%s  %s\n", digest(files[file]), file)
+		text = fmt.Appendf(text, "%s  %s\n", digest(essence(file, files[file])), file)
 	}
 	return text
+}
+
+// essence is what a file says, however its lines end or it was compressed.
+func essence(file string, content []byte) string {
+	if file == archive.Path {
+		return archive.Listing(content)
+	}
+	return Text(content)
 }
 
 // Inspect gives the state of each file that claims to be generated. Any other file is a person's.
@@ -35,7 +44,7 @@ func (f Files) Inspect() map[string]State {
 	manifest, listed := f.manifest()
 	for file, digests := range listed {
 		content, present := f[file]
-		text := Text(content)
+		text := essence(file, content)
 		edited := present && !slices.Contains(digests, digest(text))
 		states[file] = State{Stamp: manifest, Missing: !present, Edited: edited, Conflicted: edited && Conflicted(text)}
 	}

@@ -34,7 +34,7 @@ type Stamp struct {
 	Version string // of the specc that wrote the file
 	Source  string // the input that a workflow is named after
 	Inputs  Inputs
-	Plan    string // the body digest of the plan that a workflow runs
+	Plan    string // the digest of the plan that a workflow runs
 	Body    string // the digest of all other lines, action refs aside
 	// pins has a digest for each action, so that the bumped ones can be named.
 	pins []string
@@ -63,9 +63,12 @@ func syntaxOf(file string) syntax {
 }
 
 // Apply puts a header above body, and returns the text with its completed stamp.
-// A JSON body is an indented object.
+// A JSON body is an indented object. A notice that starts as a comment stands as it is.
 func (s Stamp) Apply(file, notice string, body []byte) ([]byte, Stamp) {
 	syn := syntaxOf(file)
+	if strings.HasPrefix(notice, strings.TrimSpace(syn.notice)) {
+		syn.notice = ""
+	}
 	head := syn.opening + syn.notice + notice + syn.end + "\n"
 	rest, ok := strings.CutPrefix(string(body), syn.opening)
 	if !ok || syn.opening == "" {

@@ -6,11 +6,15 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
+	"strings"
 )
 
 // Path is the archive's place in a repository.
@@ -62,4 +66,18 @@ func checkEnd(stream *io.LimitedReader) error {
 		return errors.New("data follows its last file")
 	}
 	return err
+}
+
+// Listing is a text that two archives have alike only if their files are. Of
+// one that cannot be read, it is the bytes.
+func Listing(packed []byte) string {
+	files, err := Read(packed)
+	if err != nil {
+		return fmt.Sprintf("unreadable %x", sha256.Sum256(packed))
+	}
+	var listing strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		fmt.Fprintf(&listing, "%x %q\n", sha256.Sum256(files[name]), name)
+	}
+	return listing.String()
 }

@@ -29,6 +29,8 @@ type Job struct {
 	Container *tree.Node
 	// OS lists the systems that the cells may run on, as GOOS.
 	OS []string
+	// Platforms lists those that each cell may run on, as GOOS/GOARCH.
+	Platforms [][]string
 	// Checkout is the checkout that specc adds, if any.
 	Checkout *Action
 	// SetupGo installs a versioned Go, if any cell has one.

@@ -25,6 +25,9 @@ func LinkAddress(repository string) string {
 // Newer reports whether another release came after this one.
 func Newer(release string) bool { return semver.Compare("v"+release, "v"+Release) > 0 }
 
+// Older reports whether another release came before this one.
+func Older(release string) bool { return semver.Compare("v"+release, "v"+Release) < 0 }
+
 // Module is the version that `go install` fetched this program at, and empty
 // for a build from a checkout, which nobody else can be told to fetch.
 func Module() string {

@@ -18,6 +18,8 @@ type differ struct {
 	echoes []string
 	// actions holds the changes between two lists of actions, less the cell that they were found in.
 	actions map[[2]*tree.Node][]string
+	// plans are those in the workflows' steps. They are compared last, as plans.
+	plans []planPair
 }
 
 // A place is a path from the root, in words: "job test", "permissions", "contents".
@@ -52,14 +54,13 @@ func (d *differ) say(at place, what string) {
 func (d *differ) compare(at place, before, after *tree.Node) {
 	switch {
 	case before.IsMap() && after.IsMap():
+		before, after = d.takePlans(before, after)
 		d.compareMaps(at, before, after)
 	case before.IsList() && after.IsList() && at.last() == "actions":
 		d.compareActions(at, before, after)
 	case before.IsList() && after.IsList():
 		d.compareLists(at, before.Items, after.Items)
 	case same(before, after):
-	case at.last() == "SPECC_PLAN":
-		d.echoes = append(d.echoes, "the runner's plan changed")
 	case at.last() == "shell" && strings.HasPrefix(before.Text, "specc-step ") && strings.HasPrefix(after.Text, "specc-step "):
 		d.echoes = append(d.echoes, at.String()+" "+contrast(before, after))
 	case strings.Contains(before.Text+after.Text, "\n") && before.IsScalar() && after.IsScalar():

@@ -4,13 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"path"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"example.com/specc/internal/base/archive"
 	"example.com/specc/internal/base/driftkind"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/runner/stamp"
@@ -37,33 +37,29 @@ const maxRunnerFiles = 5
 // List gives the drift of some changes, with their diffs if asked.
 func List(changes []Change, diffs bool) []Drift {
 	var list []Drift
-	said := map[string][]string{} // of each workflow, by the folder of its plan
 	for _, change := range changes {
 		if change.File == stamp.ManifestPath && change.Drift[0].Kind == driftkind.Stale && len(changes) > 1 {
 			continue // it follows from the others
 		}
-		for _, d := range change.Drift {
-			if stamp.IsWorkflow(d.File) && d.Kind == driftkind.Stale {
-				said[stamp.CommandOf(d.File)] = d.Details
-			} else if d.Kind == driftkind.Stale {
-				d.Details = slices.DeleteFunc(slices.Clone(d.Details), func(detail string) bool {
-					return strings.HasPrefix(detail, "job ") && slices.Contains(said[path.Dir(d.File)], detail)
-				})
-			}
-			list = append(list, d)
-		}
-		if diffs {
-			list[len(list)-1].Diff = udiff.Unified("a/"+change.File, "b/"+change.File, stamp.Text(change.Have), stamp.Text(change.Want))
+		if list = append(list, change.Drift...); diffs {
+			list[len(list)-1].Diff = change.diff()
 		}
 	}
 	return foldRunner(list)
+}
+
+func (c Change) diff() string {
+	if c.File == archive.Path {
+		return diffArchives(c.Have, c.Want)
+	}
+	return udiff.Unified("a/"+c.File, "b/"+c.File, stamp.Text(c.Have), stamp.Text(c.Want))
 }
 
 // foldRunner makes one entry of many of the runner's files that differ for one cause, as after an upgrade.
 func foldRunner(list []Drift) []Drift {
 	groups := map[string][]int{}
 	for i, d := range list {
-		if strings.HasPrefix(d.File, stamp.RunnerDir+"/") && d.Kind != driftkind.Edited && (d.Kind != driftkind.Stale || path.Base(d.File) != "plan.json") {
+		if strings.HasPrefix(d.File, stamp.RunnerDir+"/") && d.Kind != driftkind.Edited {
 			cause := string(d.Kind) + d.Fix + d.Details[0]
 			groups[cause] = append(groups[cause], i)
 		}

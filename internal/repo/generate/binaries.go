@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"io/fs"
 	"path"
@@ -12,14 +13,16 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/specc/emit"
+	"example.com/specc/internal/base/plantext"
+	"example.com/specc/internal/bundle"
+	"example.com/specc/internal/model/untracked"
 	"example.com/specc/runner/stamp"
 )
 
 const binDir = stamp.Dir + "/bin"
 
-// A runner is a spec's binary. A receipt beside it holds the digests of its
-// sources and of itself, which show that it is current and that it is specc's.
+// A runner is a spec's binary: the one program, and then the spec's plan. A receipt beside it holds
+// the digests of its sources and of itself, which show that it is current and that it is specc's.
 type runner struct{ name, sources string }
 
 func (r runner) path() string {
@@ -31,9 +34,7 @@ func (r runner) path() string {
 
 func (r runner) receiptPath() string { return binDir + "/." + r.name + ".sum" }
 
-func (r runner) receipt(binary []byte) []byte {
-	return fmt.Appendf(nil, "%s %x\n", r.sources, sha256.Sum256(binary))
-}
+func (r runner) receipt(sum []byte) []byte { return fmt.Appendf(nil, "%s %x\n", r.sources, sum) }
 
 // builtFrom gives the digest of the sources of the binary that is there, if its receipt holds.
 func (r runner) builtFrom(root fs.FS) (sources string, ok bool) {
@@ -42,24 +43,19 @@ func (r runner) builtFrom(root fs.FS) (sources string, ok bool) {
 		return "", false
 	}
 	binary, err := fs.ReadFile(root, r.path())
+	sum := sha256.Sum256(binary)
 	r.sources, _, _ = strings.Cut(string(receipt), " ")
-	return r.sources, err == nil && string(receipt) == string(r.receipt(binary))
+	return r.sources, err == nil && string(receipt) == string(r.receipt(sum[:]))
 }
 
-// runnersOf lists the binaries that generated files call for.
+// runnersOf lists the binaries that generated files call for, without their sources.
 func runnersOf(files stamp.Files) (runners []runner) {
 	for _, file := range files.Paths() {
-		if path.Base(file) == "plan.json" {
-			sum := sha256.Sum256(slices.Concat(files[stamp.ManifestPath], files[file], []byte(runtime.GOOS+"/"+runtime.GOARCH)))
-			runners = append(runners, runner{path.Base(path.Dir(file)), fmt.Sprintf("%x", sum)})
+		if name, isPlan := untracked.SpecOf(file); isPlan {
+			runners = append(runners, runner{name: name})
 		}
 	}
 	return runners
-}
-
-func (r runner) current(root fs.FS) bool {
-	sources, ok := r.builtFrom(root)
-	return ok && sources == r.sources
 }
 
 // strayBinaries finds the binaries and receipts of specs that are gone.
@@ -79,24 +75,45 @@ func strayBinaries(root fs.FS, wanted []runner) (strays []string) {
 
 func (r *Result) surveyBinaries(root fs.FS, build bool) {
 	wanted := runnersOf(r.files)
-	if r.strays = strayBinaries(root, wanted); !build {
+	if r.strays = strayBinaries(root, wanted); !build || wanted == nil {
 		return
 	}
-	if outdated := slices.DeleteFunc(wanted, func(r runner) bool { return r.current(root) }); len(outdated) > 0 {
-		if r.NotBuilt = emit.FindGo(); r.NotBuilt == nil {
-			r.runners = outdated
+	program := append(stamp.Manifest(bundle.Source(bundle.Runner)), runtime.GOOS+"/"+runtime.GOARCH...)
+	for _, due := range wanted {
+		due.sources = fmt.Sprintf("%x", sha256.Sum256(slices.Concat(program, r.files[untracked.Plan(due.name)])))
+		if sources, ok := due.builtFrom(root); !ok || sources != due.sources {
+			r.runners = append(r.runners, due)
+		}
+	}
+	if r.runners != nil {
+		if r.NotBuilt = bundle.FindGo(); r.NotBuilt != nil {
+			r.runners = nil
 		}
 	}
 }
 
+// build builds the program once, however many specs there are.
 func (r *Result) build(ctx context.Context, stage *stage, progress io.Writer) error {
+	if r.runners == nil {
+		return nil
+	}
+	fmt.Fprintln(progress, "building the runner")
+	program, err := bundle.Build(ctx, bundle.Source(bundle.Runner), bundle.Runner, runtime.GOOS, runtime.GOARCH)
+	if err != nil {
+		return err
+	}
+	programSum := sha256.New()
+	programSum.Write(program)
+	binary := program
 	for _, outdated := range r.runners {
-		fmt.Fprintln(progress, "building", outdated.path())
-		binary, err := emit.Binary(ctx, r.files, outdated.name, runtime.GOOS, runtime.GOARCH)
+		attachment := plantext.Attachment(r.files[untracked.Plan(outdated.name)])
+		binary = append(binary[:len(program)], attachment...)
+		sum, err := programSum.(hash.Cloner).Clone()
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(stage.add(outdated.path(), binary, 0o777), stage.add(outdated.receiptPath(), outdated.receipt(binary), 0o666)); err != nil {
+		sum.Write(attachment)
+		if err := errors.Join(stage.add(outdated.path(), binary, 0o777), stage.add(outdated.receiptPath(), outdated.receipt(sum.Sum(nil)), 0o666)); err != nil {
 			return err
 		}
 		if err := stage.commit(nil); err != nil {

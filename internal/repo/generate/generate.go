@@ -43,17 +43,22 @@ type Result struct {
 	Built         []string
 	// NotBuilt says that binaries are due, and that there is no Go to build them.
 	NotBuilt error
+	// SchemasWereTracked says that the last release had the editors' schemas committed.
+	SchemasWereTracked bool
 
-	files   stamp.Files
-	edits   stamp.Files
-	homes   map[string]string
-	runners []runner // those to build
-	strays  []string // binaries of specs that are gone
+	files     stamp.Files
+	untracked stamp.Files // those to write
+	edits     stamp.Files
+	homes     map[string]string
+	runners   []runner // those to build
+	strays    []string // binaries and plans of specs that are gone
 }
 
 func (r *Result) stopped() bool { return r.Rendering.Diagnostics.HasErrors() || r.Blocked != nil }
 
-func (r *Result) idle() bool { return len(r.Done)+len(r.edits)+len(r.runners)+len(r.strays) == 0 }
+func (r *Result) idle() bool {
+	return len(r.Done)+len(r.edits)+len(r.untracked)+len(r.runners)+len(r.strays) == 0
+}
 
 // Run generates the files of the repository at a folder. It says on progress when it starts to build.
 func Run(ctx context.Context, folder string, options Options, progress io.Writer) (*Result, error) {
@@ -110,12 +115,13 @@ func survey(root owned.Folder, options Options, earlier *Result) (*Result, error
 	}
 	return r, root.View(func(repo fs.FS) error {
 		r.surveyBinaries(repo, !options.NoBuild)
+		r.surveyUntracked(have)
 		return nil
 	})
 }
 
 func (r *Result) write(stage *stage) error {
-	texts := stamp.Files{}
+	texts := maps.Clone(r.untracked)
 	maps.Copy(texts, r.edits)
 	removals := r.strays
 	for _, change := range r.Done {

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"path"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -35,8 +34,8 @@ func checkNames(workflows []*compiler.Workflow) (faults diag.List) {
 			refuse("the file's name holds a character that cannot be printed")
 		case w.Plan != nil && strings.Trim(name, nameCharacters) != "":
 			refuse("the name %q also names a binary and its cells, so it may hold only ASCII letters, digits and . _ -", w.Spec.Name)
-		case w.Plan != nil && !isPackageFolder(name):
-			refuse("the name %q cannot be that of the runner's Go package on every system", w.Spec.Name)
+		case w.Plan != nil && module.CheckFilePath(name) != nil:
+			refuse("the name %q cannot be that of a binary on every system", w.Spec.Name)
 		}
 		taken[name] = file
 	}
@@ -44,8 +43,3 @@ func checkNames(workflows []*compiler.Workflow) (faults diag.List) {
 }
 
 const nameCharacters = "abcdefghijklmnopqrstuvwxyz0123456789._-"
-
-func isPackageFolder(name string) bool {
-	return module.CheckImportPath(name) == nil && !strings.Contains(name, "..") &&
-		!slices.Contains([]string{".go", ".exe"}, path.Ext(name)) && name != "vendor"
-}

@@ -81,7 +81,7 @@ func Render(inputs stamp.Files) *Rendering {
 	if check := emit.CheckWorkflow(set.Config, inputs, pins); check != nil {
 		r.Workflows = append(r.Workflows, check)
 	}
-	r.Diagnostics = lint.Silence(withVerdict(set, faults), inputs)
+	r.Diagnostics = lint.Silence(withVerdict(set, append(faults, r.checkPublished()...)), inputs)
 	return r
 }
 

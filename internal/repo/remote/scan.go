@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/specc/internal/github/githubapi"
+	"example.com/specc/internal/model/untracked"
 	"example.com/specc/internal/repo/drift"
 	"example.com/specc/runner/stamp"
 )
@@ -163,7 +164,7 @@ func (r *repository) scan(ctx context.Context) {
 	}
 	want, err := r.Renderer.render(ctx, inputs)
 	compiled := !r.cannot("its generated files", err) && want.Faults == nil
-	compared := stamp.IsOutput
+	compared := func(file string) bool { return stamp.IsOutput(file) && !untracked.Is(file) }
 	if !compiled {
 		compared = stamp.IsWorkflow // which still show the release that wrote them, and report checks
 	}

@@ -1,45 +1,14 @@
-// Command specc-check verifies the stamps of a repository's generated files.
-// It needs no specc: a spec that was changed and not generated again, and a
-// generated file that was changed by hand, both show in the digests.
+// Command specc-check verifies the stamps of the generated files in the
+// workspace. It is the runner's `check` alone, which is quicker to build.
 package main
 
 import (
-	"fmt"
-	"io"
-	"io/fs"
-	"maps"
+	"cmp"
 	"os"
 
-	"example.com/specc/internal/base/annotation"
-	"example.com/specc/runner/stamp"
+	"example.com/specc/runner/internal/driver/digests"
 )
 
 func main() {
-	// It is started in the runner's module.
-	os.Exit(run(os.DirFS("../.."), os.Stdout))
-}
-
-func run(repo fs.FS, log io.Writer) int {
-	files, err := stamp.ReadInputs(repo)
-	if err == nil {
-		var outputs stamp.Files
-		outputs, err = stamp.ReadOutputs(repo)
-		maps.Copy(files, outputs)
-	}
-	if err != nil {
-		fmt.Fprintln(log, "specc-check:", err)
-		return 2
-	}
-	status := 0
-	for _, found := range check(files) {
-		level, kind := annotation.Warning, string(found.kind)
-		if found.kind.Fails() {
-			level, status = annotation.Error, 1
-		}
-		fmt.Fprint(log, annotation.Command(level, found.file+": "+kind+": "+found.text, annotation.File(found.file), annotation.Title(kind)))
-	}
-	if status == 0 {
-		fmt.Fprintln(log, "The generated files match their specs.")
-	}
-	return status
+	os.Exit(digests.Run(os.DirFS(cmp.Or(os.Getenv("GITHUB_WORKSPACE"), ".")), os.Stdout))
 }

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strconv"
 
 	"example.com/specc/internal/base/annotation"
+	"example.com/specc/runner/internal/driver/digests"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
@@ -25,8 +27,10 @@ type job struct {
 	log  io.Writer
 }
 
-// Run carries out one command of the workflow, and reports whether args is one.
-// GitHub appends the file that holds the step's script.
+// Run carries out one command of the workflow, and reports whether args is one. GitHub
+// appends the file that holds the step's script. The plan is nil unless the binary has its own.
+//
+// Workflows that were generated long ago call a published runner, so these commands stay.
 func Run(ctx context.Context, p *plan.Plan, args []string, env proc.Env, log io.Writer) (status int, handled bool) {
 	if len(args) == 0 || env["GITHUB_ACTIONS"] != "true" {
 		return 0, false
@@ -34,14 +38,26 @@ func Run(ctx context.Context, p *plan.Plan, args []string, env proc.Env, log io.
 	j := job{p, env, log}
 	var err error
 	switch _, notNumber := strconv.Atoi(args[0]); {
-	case args[0] == "distribute":
-		err = j.distribute(ctx)
-	case args[0] == "report":
-		err = j.report(ctx)
+	case args[0] == "check" && len(args) == 1:
+		return digests.Run(os.DirFS(env["GITHUB_WORKSPACE"]), log), true
+	case args[0] == "load" && len(args) == 2:
+		err = j.keepPlan(args[1])
+	case args[0] == "distribute" && len(args) == 2:
+		if _, err = j.readPlan(args[1]); err == nil {
+			err = j.distribute(ctx)
+		}
+	case args[0] == "report" && len(args) == 2:
+		if _, err = j.readPlan(args[1]); err == nil {
+			err = j.report(ctx)
+		}
 	case args[0] == "baseline" && len(args) == 3:
-		err = j.baseline(ctx, args[1])
+		if err = j.recallPlan(); err == nil {
+			err = j.baseline(ctx, args[1])
+		}
 	case notNumber == nil && len(args) == 2:
-		err = j.step(ctx, args[0], args[1])
+		if err = j.recallPlan(); err == nil {
+			err = j.step(ctx, args[0], args[1])
+		}
 	default:
 		return 0, false
 	}

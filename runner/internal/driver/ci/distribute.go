@@ -1,58 +1,104 @@
 package ci
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/driver/pathfilter"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/proc"
 )
 
-// distribute is the specc-runner job. It runs in the module's folder.
+// distribute is the specc-runner job: it decides what runs, and builds the binaries
+// for that. It runs in the module's folder. For a published runner the plan names no platform.
 func (j job) distribute(ctx context.Context) error {
-	if j.env["SPECC_PLAN"] != j.plan.Digest {
-		return fmt.Errorf("%s and .specc/runner were not generated together: run `specc generate` and commit both. "+
-			"A spec cannot be called from another repository, whose checkout holds another runner", j.plan.File)
+	relevant, err := pathfilter.Relevant(ctx, j.env, j.env["GITHUB_WORKSPACE"], j.plan.Report)
+	if err != nil {
+		return err
 	}
-	folder, sums := filepath.Join(j.env["RUNNER_TEMP"], "specc-binaries"), ""
-	for _, platform := range j.plan.Platforms {
-		goos, goarch, _ := strings.Cut(platform, "/")
-		name := "specc-" + actions.RunnerOS(goos) + "-" + actions.RunnerArch(goarch)
-		path := filepath.Join(folder, name)
-		build := proc.Command{
-			Args: []string{"go", "build", "-ldflags=-s -w", "-o", path, "./cmd/" + j.plan.Spec},
-			Env:  j.env.With("GOOS", goos, "GOARCH", goarch), Stdout: j.log, Stderr: j.log,
-		}
-		if err := build.Run(ctx); err != nil {
-			return fmt.Errorf("building the runner for %s: %w", platform, err)
-		}
-		binary, err := os.ReadFile(path)
-		if err != nil {
-			return err
-		}
-		sum := fmt.Sprintf("%s=%x;", name, sha256.Sum256(binary))
-		fmt.Fprintln(j.log, sum)
-		sums += sum
+	if !relevant {
+		fmt.Fprintln(j.log, "No changed file passes the path filters, so only the report runs.")
 	}
-
 	// The prefix keeps artifacts apart when a workflow is called twice in one run.
-	outputs := []string{"folder", folder, "sha256", sums, "prefix", "specc-" + strings.ToLower(rand.Text()[:8])}
+	outputs := []string{"relevant", strconv.FormatBool(relevant), "prefix", "specc-" + strings.ToLower(rand.Text()[:8])}
 	leftOut := j.leftOut()
 	for _, planned := range j.plan.Jobs {
 		if planned.Selective() {
 			outputs = append(outputs, "cells-"+planned.ID, selection(&planned, leftOut))
 		}
 	}
-	relevant, err := pathfilter.Relevant(ctx, j.env, j.env["GITHUB_WORKSPACE"], j.plan.Report)
+	folder := owned.At(j.env["RUNNER_TEMP"]).Sub("specc-binaries")
+	sums, err := j.buildAll(ctx, folder, j.platforms(relevant, leftOut))
 	if err != nil {
 		return err
 	}
-	return j.output(append(outputs, "relevant", strconv.FormatBool(relevant))...)
+	return j.output(append(outputs, "folder", folder.Path(), "sha256", sums)...)
+}
+
+// platforms lists those of the jobs that this run starts.
+func (j job) platforms(relevant bool, leftOut map[string]string) []string {
+	needed := slices.Clone(j.plan.Report.Platforms)
+	if relevant {
+		needed = append(needed, j.plan.Platforms...)
+		for _, planned := range j.plan.Jobs {
+			for _, c := range planned.Cells {
+				if _, out := leftOut[c.ID]; !out {
+					needed = append(needed, c.Platforms...)
+				}
+			}
+		}
+	}
+	slices.Sort(needed)
+	return slices.Compact(needed)
+}
+
+// buildAll builds side by side, and returns NAME=SHA256; for each binary.
+func (j job) buildAll(ctx context.Context, folder owned.Folder, platforms []string) (string, error) {
+	if err := folder.Empty(); err != nil {
+		return "", err
+	}
+	sums, failures := make([]string, len(platforms)), make([]error, len(platforms))
+	var builds sync.WaitGroup
+	for i, platform := range platforms {
+		builds.Go(func() { sums[i], failures[i] = j.build(ctx, folder, platform) })
+	}
+	builds.Wait()
+	if err := errors.Join(failures...); err != nil {
+		return "", err
+	}
+	for _, sum := range sums {
+		fmt.Fprintln(j.log, sum)
+	}
+	return strings.Join(sums, ""), nil
+}
+
+func (j job) build(ctx context.Context, folder owned.Folder, platform string) (sum string, err error) {
+	goos, goarch, _ := strings.Cut(platform, "/")
+	name := "specc-" + actions.RunnerOS(goos) + "-" + actions.RunnerArch(goarch)
+	var log strings.Builder
+	if goos == runtime.GOOS && goarch == runtime.GOARCH {
+		self, unknown := os.Executable()
+		err = cmp.Or(unknown, folder.CopyIn(self, name, 0o777))
+	} else {
+		err = proc.Command{
+			Args: []string{"go", "build", "-ldflags=-s -w", "-o", folder.Path(name), "./cmd/specc-runner"},
+			Env:  j.env.With("GOOS", goos, "GOARCH", goarch), Stdout: &log, Stderr: &log,
+		}.Run(ctx)
+	}
+	if err != nil {
+		return "", fmt.Errorf("building the runner for %s: %w\n%s", platform, err, log.String())
+	}
+	binary, err := os.ReadFile(folder.Path(name))
+	return fmt.Sprintf("%s=%x;", name, sha256.Sum256(binary)), err
 }

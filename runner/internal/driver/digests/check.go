@@ -1,8 +1,7 @@
-package main
+package digests
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -22,7 +21,6 @@ type finding struct {
 type checker struct {
 	files    stamp.Files
 	states   map[string]stamp.State
-	commands map[string]bool // the folders of the runners that workflows call
 	findings []finding
 }
 
@@ -31,7 +29,7 @@ func (c *checker) add(file string, kind driftkind.Kind, text string) {
 }
 
 func check(files stamp.Files) []finding {
-	c := &checker{files: files, states: files.Inspect(), commands: map[string]bool{}}
+	c := &checker{files: files, states: files.Inspect()}
 	for _, file := range slices.Sorted(maps.Keys(c.states)) {
 		c.checkText(file, c.states[file])
 		if stamp.IsWorkflow(file) {
@@ -48,8 +46,8 @@ func check(files stamp.Files) []finding {
 			c.require(stamp.WorkflowOf(file))
 		case file == stamp.LockPath && stamp.Conflicted(stamp.Text(files[file])):
 			c.add(file, driftkind.Edited, "it holds a merge conflict"+regenerate)
-		case strings.HasPrefix(file, stamp.RunnerDir+"/"):
-			c.checkRunnerFile(file)
+		case strings.HasPrefix(file, stamp.RunnerDir+"/") && c.isForeign(file):
+			c.add(file, driftkind.Orphaned, "specc did not write it; delete it")
 		}
 	}
 	return c.findings
@@ -93,28 +91,11 @@ func (c *checker) checkSource(file string, state stamp.State) {
 	case inputs.Refs != state.Inputs.Refs:
 		c.add(file, driftkind.Pin, "an action's ref was changed in its inputs"+regenerate)
 	}
-	if state.Plan == "" {
-		return
-	}
-	command := stamp.CommandOf(state.Source)
-	c.commands[command] = true
-	c.require(command + "/main.go")
-	c.require(command + "/plan.json")
-	if plan, ok := c.states[command+"/plan.json"]; ok && plan.Body != state.Plan {
-		c.add(command+"/plan.json", driftkind.Stale, "it was not generated together with "+file+regenerate)
-	}
 }
 
-// checkRunnerFile finds what would be built into the runners and should not be.
-func (c *checker) checkRunnerFile(file string) {
-	state, generated := c.states[file]
+// isForeign finds what would be built into the runner and should not be.
+func (c *checker) isForeign(file string) bool {
+	_, generated := c.states[file]
 	_, hasManifest := c.states[stamp.ManifestPath]
-	called := c.commands[path.Dir(file)]
-	switch name := path.Base(file); {
-	case called && (name == "main.go" || name == "plan.json"):
-	case !generated && hasManifest:
-		c.add(file, driftkind.Orphaned, "specc did not write it; delete it")
-	case name == "plan.json" && !state.Missing:
-		c.add(file, driftkind.Orphaned, "no workflow calls it"+regenerate)
-	}
+	return !generated && hasManifest
 }
