@@ -1,0 +1,2 @@
+# yaml-language-server: $schema=../.specc/config.schema.json
+runner: {path: .}

@@ -1,5 +1,0 @@
-//go:build !windows
-
-package hardware
-
-func windowsFeatures() []string { return nil }
