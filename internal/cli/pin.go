@@ -19,7 +19,8 @@ func (a *app) pinCommand() *cobra.Command {
 		Use:   "pin",
 		Short: "Pin every action to a commit",
 		Long: `Resolve each "uses" of the specs to a commit, store it in .specc/lock.yaml, and
-generate. The specs keep their tags; the workflows get "@COMMIT # tag".
+generate. The specs keep their tags; the workflows get "@COMMIT # tag". The
+runner that "runner.from" names is pinned to this release's tag.
 
 All but --adopt ask GitHub, at GITHUB_API_URL and with GITHUB_TOKEN where those are set.`,
 		Example: `  specc pin            # pin what has no pin yet
@@ -45,8 +46,8 @@ func (a *app) pin(ctx context.Context, options pinOptions) error {
 		return err
 	}
 	rendering := pipeline.Render(inputs)
-	if rendering.Diagnostics.HasErrors() {
-		return a.refuseInvalid(rendering.Diagnostics, inputs)
+	if faults := pin.Obstacles(rendering); faults.HasErrors() {
+		return a.refuseInvalid(faults, inputs)
 	}
 	var outcome *pin.Outcome
 	if options.adopt {

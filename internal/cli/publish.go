@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/specc/internal/bundle"
+	"example.com/specc/internal/model/lock"
 	"example.com/specc/internal/repo/generate"
+	"example.com/specc/internal/repo/pin"
 	"example.com/specc/internal/repo/pipeline"
 	"example.com/specc/internal/repo/publish"
 	"example.com/specc/runner/stamp"
@@ -132,12 +134,24 @@ func (a *app) usePublished(ctx context.Context, root, repository string, publish
 		fmt.Fprintln(a.stderr, "specc: the runner is published, but not in use here; mend this, and run `specc publish` again")
 		return err
 	}
+	a.printEdits(inputs, edits)
+	return nil
+}
+
+// printEdits names the inputs that a command has written, and the pins that it has changed.
+func (a *app) printEdits(inputs, edits stamp.Files) {
 	for _, file := range edits.Paths() {
 		if file != stamp.LockPath { // generating has named it
 			fmt.Fprintln(a.stdout, "wrote", file)
 		}
 	}
-	return nil
+	if edits[stamp.LockPath] != nil {
+		before, _, _ := lock.Read(inputs)
+		after, _, _ := lock.Read(edits)
+		for _, change := range pin.Describe(before, after) {
+			fmt.Fprintln(a.stdout, change)
+		}
+	}
 }
 
 func (a *app) verifyPublished(ctx context.Context, remote publish.Remote, programs []publish.Program) error {

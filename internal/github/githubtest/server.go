@@ -64,8 +64,8 @@ func Start(t testing.TB, repos ...*Repo) *Server {
 	routes.HandleFunc("GET /apps/github-actions", func(w http.ResponseWriter, _ *http.Request) { send(w, object{"id": ActionsApp}) })
 	for pattern, handler := range repoRoutes {
 		routes.HandleFunc("GET /repos/{owner}/{name}"+pattern, func(w http.ResponseWriter, r *http.Request) {
-			wanted := strings.TrimPrefix(r.PathValue("owner")+"/"+r.PathValue("name"), Org+"/")
-			if i := slices.IndexFunc(repos, func(repo *Repo) bool { return repo.Name == wanted }); i >= 0 {
+			wanted := strings.TrimPrefix(strings.ToLower(r.PathValue("owner"))+"/"+r.PathValue("name"), Org+"/")
+			if i := slices.IndexFunc(repos, func(repo *Repo) bool { return strings.EqualFold(repo.Name, wanted) }); i >= 0 {
 				handler(repos[i], w, r)
 			} else {
 				notFound(w)

@@ -71,3 +71,15 @@ func TestActionsOfOneRepositoryShareAPin(t *testing.T) {
 	assert.Equal(t, "actions/cache", Key("actions/cache/restore"))
 	assert.Equal(t, "octo/flows@release/v1", Key("octo/flows/.github/workflows/x.yml@release/v1"))
 }
+
+func TestAConflictKeepsTheLaterPublishedRelease(t *testing.T) {
+	side := func(runner, tool string) string {
+		return "  o/r: {ref: runner-v" + runner + ", commit: " + commitA + "}\n  o/r:specc: {ref: specc-v" + tool + ", commit: " + commitA + "}\n"
+	}
+	pins, text, faults := Read(lockOf("version: 1\nactions:\n<<<<<<< HEAD\n" + side("0.9.0", "1.0.0") + "=======\n" + side("0.10.0", "1.0.0-rc.1") + ">>>>>>> other\n"))
+	require.Empty(t, faults)
+	assert.Equal(t, []string{"runner-v0.10.0", "specc-v1.0.0"}, []string{pins["o/r"].Ref, pins["o/r"+ToolMark].Ref})
+
+	again, _, _ := Read(lockOf(string(text)))
+	assert.Equal(t, pins, again)
+}

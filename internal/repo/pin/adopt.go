@@ -91,6 +91,8 @@ func (a *adoption) adoptUse(workflow string, written *tree.Node, bump stamp.Use)
 	case !inSpec && pin.Commit == "":
 		a.Faults.Errorf(diag.Pos{File: workflow}, "unpinned-bump", "%s is one of specc's own steps, which run only at a commit", bump).
 			Hint = "write @COMMIT # TAG there; or discard the change with `specc generate --force`"
+	case lock.IsPublished(key):
+		a.adoptPublished(workflow, key, bump)
 	case !inSpec:
 		a.move(key, pin)
 	case pin.Commit == "" || lock.IsCommit(ref):

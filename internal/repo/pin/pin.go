@@ -16,6 +16,7 @@ import (
 
 	"example.com/specc/internal/github/githubapi"
 	"example.com/specc/internal/model/lock"
+	"example.com/specc/internal/model/version"
 	"example.com/specc/internal/repo/drift"
 	"example.com/specc/internal/repo/pipeline"
 	"example.com/specc/internal/syntax/diag"
@@ -64,6 +65,9 @@ func Resolve(ctx context.Context, client *github.Client, rendering *pipeline.Ren
 			return nil, fmt.Errorf("resolving %s: %s; no file was changed", key, githubapi.Explain(err))
 		}
 	}
+	if err := outcome.pinPublished(ctx, client, rendering, pins, update); err != nil {
+		return nil, err
+	}
 	outcome.setLock(rendering.Pins, pins)
 	return outcome, nil
 }
@@ -99,21 +103,33 @@ func lookUp(ctx context.Context, client *github.Client, key string, current lock
 
 // setLock records the new lock, if it differs.
 func (o *Outcome) setLock(before, after lock.Lock) {
-	describe := func(pin lock.Pin) string { return drift.DescribeRef(stamp.Use{Ref: pin.Commit, Comment: pin.Ref}) }
-	for _, key := range slices.Sorted(maps.Keys(after)) {
-		switch old, ok := before[key]; {
-		case !ok:
-			o.Changes = append(o.Changes, fmt.Sprintf("pinned %s to %s", key, after[key].Commit))
-		case old != after[key]:
-			o.Changes = append(o.Changes, fmt.Sprintf("moved %s: %s → %s", key, describe(old), describe(after[key])))
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(before)) {
-		if _, ok := after[key]; !ok {
-			o.Changes = append(o.Changes, fmt.Sprintf("dropped %s, which nothing uses", key))
-		}
-	}
+	o.Changes = append(o.Changes, Describe(before, after)...)
 	if o.Edits = (stamp.Files{}); !maps.Equal(before, after) {
 		o.Edits[stamp.LockPath] = after.Marshal()
 	}
+}
+
+// Describe words how a lock has changed.
+func Describe(before, after lock.Lock) (changes []string) {
+	describe := func(pin lock.Pin) string { return drift.DescribeRef(stamp.Use{Ref: pin.Commit, Comment: pin.Ref}) }
+	for _, key := range slices.Sorted(maps.Keys(after)) {
+		switch old, ok := before[key]; {
+		case !ok && lock.IsPublished(key):
+			changes = append(changes, fmt.Sprintf("pinned %s to %s", key, describe(after[key])))
+		case !ok:
+			changes = append(changes, fmt.Sprintf("pinned %s to %s", key, after[key].Commit))
+		case old != after[key]:
+			changes = append(changes, fmt.Sprintf("moved %s: %s → %s", key, describe(old), describe(after[key])))
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(before)) {
+		switch _, kept := after[key]; {
+		case kept:
+		case after[strings.TrimSuffix(key, lock.ToolMark)].Commit != "":
+			changes = append(changes, fmt.Sprintf("dropped %s, since there is no tag %s; `specc publish --source` makes it", key, lock.ToolTag+version.Release))
+		default:
+			changes = append(changes, fmt.Sprintf("dropped %s, which nothing uses", key))
+		}
+	}
+	return changes
 }

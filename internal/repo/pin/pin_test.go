@@ -46,7 +46,7 @@ func (c checkout) render() *pipeline.Rendering {
 	inputs := maps.Clone(c.files)
 	maps.DeleteFunc(inputs, func(file string, _ []byte) bool { return !stamp.IsInput(file) })
 	rendering := pipeline.Render(inputs)
-	require.False(c, rendering.Diagnostics.HasErrors(), "%v", drift.Invalid(rendering.Diagnostics, nil))
+	require.False(c, Obstacles(rendering).HasErrors(), "%v", drift.Invalid(rendering.Diagnostics, nil))
 	return rendering
 }
 

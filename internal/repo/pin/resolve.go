@@ -3,7 +3,9 @@ package pin
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/google/go-github/v62/github"
@@ -30,16 +32,31 @@ func repositoryOf(client *github.Client, key string) repository {
 // resolve finds the commit of a tag, or else of a branch.
 func (r repository) resolve(ctx context.Context, ref string) (lock.Pin, error) {
 	for _, kind := range []string{"tags/", "heads/"} {
-		found, _, err := r.git.GetRef(ctx, r.owner, r.name, kind+ref)
-		if githubapi.Status(err) == http.StatusNotFound {
-			continue
+		if pin, err := r.find(ctx, kind, ref); githubapi.Status(err) != http.StatusNotFound {
+			return pin, err
 		}
-		if err != nil {
-			return lock.Pin{}, err
-		}
-		return r.peel(ctx, ref, found.GetObject())
 	}
 	return lock.Pin{}, errNoRef
+}
+
+func (r repository) find(ctx context.Context, kind, ref string) (lock.Pin, error) {
+	found, _, err := r.git.GetRef(ctx, r.owner, r.name, kind+ref)
+	if err != nil {
+		return lock.Pin{}, err
+	}
+	return r.peel(ctx, ref, found.GetObject())
+}
+
+// tags gives the objects of the tags that start with a prefix.
+func (r repository) tags(ctx context.Context, prefix string) (map[string]*github.GitObject, error) {
+	refs, err := githubapi.Pages(func(page github.ListOptions) ([]*github.Reference, *github.Response, error) {
+		return r.git.ListMatchingRefs(ctx, r.owner, r.name, &github.ReferenceListOptions{Ref: "tags/" + prefix, ListOptions: page})
+	})
+	tags := map[string]*github.GitObject{}
+	for _, ref := range refs {
+		tags[strings.TrimPrefix(ref.GetRef(), "refs/tags/")] = ref.GetObject()
+	}
+	return tags, err
 }
 
 // peel follows annotated tags, which are objects of their own and may name each other.
@@ -64,17 +81,14 @@ func (r repository) newest(ctx context.Context, current lock.Pin) (lock.Pin, err
 	if major == "" {
 		return current, nil
 	}
-	refs, err := githubapi.Pages(func(page github.ListOptions) ([]*github.Reference, *github.Response, error) {
-		return r.git.ListMatchingRefs(ctx, r.owner, r.name, &github.ReferenceListOptions{Ref: "tags/" + major + ".", ListOptions: page})
-	})
+	tags, err := r.tags(ctx, major+".")
 	if err != nil {
 		return current, err
 	}
 	best, object := current.Ref, (*github.GitObject)(nil)
-	for _, ref := range refs {
-		tag := strings.TrimPrefix(ref.GetRef(), "refs/tags/")
+	for _, tag := range slices.Sorted(maps.Keys(tags)) {
 		if semver.Major(tag) == major && semver.Prerelease(tag) == "" && semver.Compare(tag, best) > 0 {
-			best, object = tag, ref.GetObject()
+			best, object = tag, tags[tag]
 		}
 	}
 	if object == nil {
