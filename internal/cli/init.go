@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -10,13 +11,17 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"example.com/specc/internal/base/configfile"
+	"example.com/specc/internal/github/githubapi"
 	"example.com/specc/internal/model/version"
 	"example.com/specc/internal/repo/generate"
+	"example.com/specc/internal/repo/pin"
 	"example.com/specc/internal/repo/pipeline"
+	"example.com/specc/internal/repo/publish"
 	"example.com/specc/internal/repo/scaffold"
 	"example.com/specc/runner/stamp"
 )
@@ -67,19 +72,15 @@ func (a *app) initialize(ctx context.Context, root string, args []string, system
 	}
 	repo := os.DirFS(root)
 	name := scaffold.Name(repo)
-	options.Edits = stamp.Files{scaffold.Path(name): scaffold.Spec(repo, projects, scaffold.ThisMachine(ctx), scaffold.DefaultBranch(ctx, root))}
-	if build, ok := debug.ReadBuildInfo(); ok && version.Module() != "" && inputs[configfile.Among(inputs)] == nil {
-		options.Edits[stamp.ConfigPath] = scaffold.Config(build.Path + "@" + version.Module())
-	}
+	options.Edits = a.firstConfig(ctx, inputs)
+	options.Edits[scaffold.Path(name)] = scaffold.Spec(repo, projects, scaffold.ThisMachine(ctx), scaffold.DefaultBranch(ctx, root))
 	for _, project := range projects {
 		fmt.Fprintf(a.stderr, "found %s in %s\n", project.System, path.Join(filepath.Base(root), project.Dir))
 	}
 	if err := a.generate(ctx, root, options); err != nil {
 		return err
 	}
-	for _, file := range options.Edits.Paths() {
-		fmt.Fprintln(a.stdout, "wrote", file)
-	}
+	a.printEdits(inputs, options.Edits)
 	fmt.Fprintf(a.stdout, `
 Next:
   1. try it here:  specc run
@@ -87,6 +88,42 @@ Next:
   3. on GitHub, require the check "%s result"
 `, name)
 	return nil
+}
+
+// firstConfig is the configuration and the pins that suit where this specc came from. One that exists is left alone.
+func (a *app) firstConfig(ctx context.Context, inputs stamp.Files) stamp.Files {
+	if _, present := inputs[configfile.Among(inputs)]; present {
+		return stamp.Files{}
+	}
+	if version.Address != "" {
+		edits, err := a.releasedRunner(ctx, inputs)
+		if err == nil {
+			return edits
+		}
+		fmt.Fprintf(a.stderr, "specc: packed the runner, since %s could not be pinned (%s); to switch, write `runner: {from: %[1]s}` in %[3]s and run `specc pin`\n",
+			version.Address, githubapi.Explain(err), stamp.ConfigPath)
+	}
+	if build, ok := debug.ReadBuildInfo(); ok && version.Module() != "" {
+		return stamp.Files{stamp.ConfigPath: scaffold.Config(build.Path + "@" + version.Module())}
+	}
+	return stamp.Files{}
+}
+
+func (a *app) releasedRunner(ctx context.Context, inputs stamp.Files) (stamp.Files, error) {
+	// There is another form to fall back on, so no outage or rate limit is worth sitting out.
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	client, err := a.github()
+	if err != nil {
+		return nil, err
+	}
+	runner, tool, err := pin.Published(ctx, client, version.Address)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, errors.New("GitHub gave no answer in time")
+	} else if err != nil {
+		return nil, err
+	}
+	return publish.Edits(inputs, version.Address, runner, tool)
 }
 
 // findProjects looks where it is told to, else nearest to the working folder.
