@@ -111,18 +111,20 @@ func (c config) added(entry string) string {
 func (c config) withoutValue(text string) string {
 	lines := strings.SplitAfter(text, "\n")
 	parts := regexp.MustCompile(`(?s)^(\s*)(.*?)((?:^|[ \t]+)#.*|\s*)$`)
-	closed := !c.inBraces()
+	sign, needsSign := "", c.inBraces()
 	for i, line := range slices.Backward(lines) {
 		if strings.HasPrefix(strings.TrimSpace(line)+"#", "#") {
 			continue
 		}
 		found := parts.FindStringSubmatch(line)
 		indent, value, rest := found[1], found[2], found[3]
+		if needsSign {
+			if needsSign = false; i > 0 && len(value) == 1 {
+				continue // it has a line of its own
+			}
+			sign = value[len(value)-1:]
+		}
 		switch {
-		case !closed && i > 0 && len(value) == 1:
-			closed = true
-		case !closed:
-			lines[i], closed = value[len(value)-1:]+rest, true
 		case i == 0:
 			lines[i] = rest
 		case strings.Contains(rest, "#"):
@@ -131,5 +133,5 @@ func (c config) withoutValue(text string) string {
 			lines[i] = ""
 		}
 	}
-	return strings.Join(lines, "")
+	return sign + strings.Join(lines, "")
 }
