@@ -51,6 +51,7 @@ func SpecWorkflow(compiled *compiler.Workflow, inputs stamp.Files, pins lock.Loc
 }
 
 // write puts the licence header of the workflow's spec, if it has one, at the top.
+// A spec that needs no runner gives a workflow that is all the user's, so that never gets specc's tags.
 func (w *Workflow) write(header stamp.Stamp, pins lock.Lock, usersLicence, notice string) {
 	if pins == nil {
 		pins, _, _ = lock.Read(nil) // a repository with no lock has no faults in it
@@ -63,7 +64,7 @@ func (w *Workflow) write(header stamp.Stamp, pins lock.Lock, usersLicence, notic
 	body := tree.Marshal(w.Tree)
 	if usersLicence != "" {
 		notice = usersLicence + "\n# " + notice
-	} else {
+	} else if w.plan != nil || w.Path == stamp.CheckWorkflow {
 		body = append([]byte(licence.Tags("# ")+"\n"), body...)
 	}
 	w.Text = stamped(header, w.Path, notice, body)

@@ -104,10 +104,11 @@ func (a *app) printDone(result *generate.Result, forced bool) {
 	if others > 0 {
 		fmt.Fprintf(a.stdout, "updated %s in %s\n", count(others, "file"), stamp.Dir)
 	}
+	a.printLicences(result.Licences)
 	for _, binary := range result.Built {
 		fmt.Fprintln(a.stdout, "built", binary)
 	}
-	if len(result.Done)+len(result.Built) == 0 {
+	if len(result.Done)+len(result.Built)+len(result.Licences.Files) == 0 {
 		fmt.Fprintln(a.stdout, "the generated files are up to date")
 	}
 	for _, kept := range guarded(result.Kept) {

@@ -50,7 +50,8 @@ func (a *app) importWorkflows(ctx context.Context, names []string, options gener
 	if err != nil {
 		return err
 	}
-	if options.Edits, err = a.specsOf(workflows, inputs); err != nil || len(options.Edits) == 0 {
+	texts, unlabelled := labelled(root, workflows)
+	if options.Edits, err = a.specsOf(workflows, texts, inputs); err != nil || len(options.Edits) == 0 {
 		return err
 	}
 	// A fault is shown in the file that the user has, not in a spec that was never written.
@@ -58,21 +59,28 @@ func (a *app) importWorkflows(ctx context.Context, names []string, options gener
 		return a.refuseInvalid(faults, workflows)
 	}
 	options.Replace = workflows.Paths()
+	folders := foldersToCommit(root)
 	if err := a.generate(ctx, root, options); err != nil {
 		return err
 	}
 	for _, file := range options.Edits.Paths() {
 		fmt.Fprintln(a.stdout, "wrote", file)
 	}
+	a.printLabels(workflows, texts, unlabelled)
 	a.printCandidates(options.Edits)
+	last := len(folders) - 1
+	fmt.Fprintf(a.stdout, "\nFrom now on edit the files in %s, and run `specc generate`. Commit %s and %s.\n",
+		stamp.SpecDir, strings.Join(folders[:last], ", "), folders[last])
 	return nil
 }
 
-// specsOf gives each workflow its spec's path. It takes those that are already generated out of workflows.
-func (a *app) specsOf(workflows, inputs stamp.Files) (stamp.Files, error) {
+func specOf(workflow string) string { return stamp.SpecDir + "/" + path.Base(workflow) }
+
+// specsOf gives each workflow's text its spec's path. It takes those that are already generated out of workflows.
+func (a *app) specsOf(workflows, texts, inputs stamp.Files) (stamp.Files, error) {
 	specs := stamp.Files{}
 	for _, file := range workflows.Paths() {
-		target := stamp.SpecDir + "/" + path.Base(file)
+		target := specOf(file)
 		_, _, generated := stamp.Cut(file, workflows[file])
 		existing, exists := inputs[target]
 		switch {
@@ -81,11 +89,11 @@ func (a *app) specsOf(workflows, inputs stamp.Files) (stamp.Files, error) {
 			delete(workflows, file)
 		case !stamp.IsSpec(target):
 			return nil, fmt.Errorf("cannot import %s: a workflow's name ends in .yml or .yaml, and starts with no dot", file)
-		case specs[target] != nil || exists && !bytes.Equal(existing, workflows[file]):
+		case specs[target] != nil || exists && !bytes.Equal(existing, workflows[file]) && !bytes.Equal(existing, texts[file]):
 			fmt.Fprintf(a.stderr, "specc: cannot import %s: another spec is named %s; rename one of them\nspecc: no file was changed\n", file, target)
 			return nil, exitStatus(exitFound)
 		default:
-			specs[target] = workflows[file]
+			specs[target] = texts[file]
 		}
 	}
 	return specs, nil
@@ -100,5 +108,4 @@ func (a *app) printCandidates(specs stamp.Files) {
 			heading = ""
 		}
 	}
-	fmt.Fprintf(a.stdout, "\nFrom now on edit the files in %s, and run `specc generate`. Commit .github and %s.\n", stamp.SpecDir, stamp.Dir)
 }

@@ -77,6 +77,7 @@ func (a *app) initialize(ctx context.Context, root string, args []string, system
 	for _, project := range projects {
 		fmt.Fprintf(a.stderr, "found %s in %s\n", project.System, path.Join(filepath.Base(root), project.Dir))
 	}
+	folders := foldersToCommit(root)
 	if err := a.generate(ctx, root, options); err != nil {
 		return err
 	}
@@ -84,9 +85,9 @@ func (a *app) initialize(ctx context.Context, root string, args []string, system
 	fmt.Fprintf(a.stdout, `
 Next:
   1. try it here:  specc run
-  2. commit it:    git add .github .specc && git commit
+  2. commit it:    git add %s && git commit
   3. on GitHub, require the check "%s result"
-`, name)
+`, strings.Join(folders, " "), name)
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"example.com/specc/internal/model/licence"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/stamp"
@@ -160,5 +161,5 @@ func (l Lock) Marshal() []byte {
 	}
 	root := tree.NewMap().Set("version", tree.Literal(strconv.Itoa(format))).Set("actions", actions)
 	root.Pairs[0].Key.Comment = "The commits that actions are pinned to. `specc pin` changes them.\nA name without @ pins specc's own steps."
-	return tree.Marshal(root)
+	return append([]byte(licence.Tags("# ")+"\n"), tree.Marshal(root)...)
 }

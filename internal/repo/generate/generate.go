@@ -41,6 +41,7 @@ type Result struct {
 	Blocked, Kept []drift.Change
 	Done          []drift.Change
 	Built         []string
+	Licences      Licences
 	// NotBuilt says that binaries are due, and that there is no Go to build them.
 	NotBuilt error
 	// SchemasWereTracked says that the last release had the editors' schemas committed.
@@ -57,7 +58,7 @@ type Result struct {
 func (r *Result) stopped() bool { return r.Rendering.Diagnostics.HasErrors() || r.Blocked != nil }
 
 func (r *Result) idle() bool {
-	return len(r.Done)+len(r.edits)+len(r.untracked)+len(r.runners)+len(r.strays) == 0
+	return len(r.Done)+len(r.edits)+len(r.untracked)+len(r.runners)+len(r.strays)+len(r.Licences.Files) == 0
 }
 
 // Run generates the files of the repository at a folder. It says on progress when it starts to build.
@@ -116,6 +117,7 @@ func survey(root owned.Folder, options Options, earlier *Result) (*Result, error
 	return r, root.View(func(repo fs.FS) error {
 		r.surveyBinaries(repo, !options.NoBuild)
 		r.surveyUntracked(have)
+		r.surveyLicences(repo)
 		return nil
 	})
 }
@@ -123,7 +125,7 @@ func survey(root owned.Folder, options Options, earlier *Result) (*Result, error
 func (r *Result) write(stage *stage) error {
 	texts := maps.Clone(r.untracked)
 	maps.Copy(texts, r.edits)
-	removals := r.strays
+	removals := slices.Concat(r.strays, r.Licences.addTo(texts))
 	for _, change := range r.Done {
 		if change.Want == nil {
 			removals = append(removals, change.File)

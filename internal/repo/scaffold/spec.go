@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/specc/internal/model/licence"
+	"example.com/specc/internal/repo/reuse"
 	"example.com/specc/runner/stamp"
 )
 
@@ -28,6 +30,10 @@ func Path(name string) string { return stamp.SpecDir + "/" + name + ".yaml" }
 // It runs on pushes to that branch alone, or each commit of a pull request would start two runs.
 func Spec(repo fs.FS, projects []Project, machine Machine, branch string) []byte {
 	var spec strings.Builder
+	// The spec is the user's from now on, so it names specc only where every file must name someone.
+	if reuse.IsFollowed(repo) {
+		spec.WriteString(licence.Tags("# ") + "\n")
+	}
 	spec.WriteString(`# yaml-language-server: $schema=../../.specc/schema.json
 # This is GitHub's workflow syntax, plus specc's keys. Try a change with
 # ` + "`specc run`, then `specc generate`" + ` and commit what it writes.
