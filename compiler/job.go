@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"example.com/specc/internal/model/explain"
 	"example.com/specc/internal/model/ir"
 	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/diag"
@@ -40,6 +41,8 @@ type jobCompiler struct {
 	everyStepValues *tree.Node
 	// actions holds those of each step that the runner carries out, by its index.
 	actions map[int]*actions
+	// builds follows the steps that are laid out, to show the commands of the next.
+	builds *explain.Builds
 
 	// These keep the work linear in the steps and the cells.
 	variants map[string]*variants

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/model/explain"
 	"example.com/specc/internal/model/ir"
 	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/tree"
@@ -40,17 +41,18 @@ func (j *jobCompiler) steps(compiled *ir.Job) {
 	for _, s := range all {
 		j.laterSteps = append(j.laterSteps, s.ID.Node.Str())
 	}
+	if slices.ContainsFunc(all, func(s step) bool { return s.Measures }) {
+		for _, c := range j.cells {
+			c.plan.Project.Optimize = true
+		}
+	}
+	j.builds = explain.NewBuilds(j.written.Project, j.plan.Cells)
 	for _, s := range all {
 		j.addStep(compiled, s)
 		j.laterSteps = j.laterSteps[1:]
 	}
 	j.planActions()
 	j.markBaselines(compiled, all)
-	if slices.ContainsFunc(all, func(s step) bool { return s.Measures }) {
-		for _, c := range j.cells {
-			c.plan.Project.Optimize = true
-		}
-	}
 }
 
 // definitionSetup lists the setup of the targets and then of the toolchains, each for its own cells.
@@ -105,6 +107,7 @@ func (j *jobCompiler) addStep(compiled *ir.Job, s step) {
 		planned.TimeoutMinutes = j.githubText(shown.Keys.Get("timeout-minutes"))
 		planned.ContinueOnError = j.githubText(s.ContinueOnError.Node)
 		if shown.Script != nil {
+			planned.Preface = strings.Count(shown.Preface, "\n")
 			planned.WorkingDirectory = j.githubText(j.runDefault(s.WorkingDirectory, "working-directory"))
 		}
 	}
@@ -116,23 +119,21 @@ func (j *jobCompiler) addStep(compiled *ir.Job, s step) {
 func (j *jobCompiler) runnerStep(s step, shown *ir.Step, index int) {
 	values, shell := j.carryCellValues(s.Kind), j.shell(s)
 	j.carry(values, s.Retry.Node, shell)
-	shown.Does = s.Does
 	if run := s.script(); s.Kind == plan.StepRun {
 		shown.Script = run
 		j.refuseSweep(run)
 	} else if s.builtIn() {
 		j.checkWritten(s)
-		shown.Settings = s.settings.Node.Without("run")
-		j.carry(values, shown.Settings)
+		j.carry(values, s.settings.Node.Without("run"))
 		if run != nil {
 			shown.Script = j.script(run, shell.Str(), func(source string) string { return j.scriptVariable(s, run, source, values) })
 		}
 	}
 
 	j.actions[index] = j.resolveActions(s)
+	j.explain(s, shown)
 
 	keys := tree.NewMap().Set("name", tree.String(stepName(s)))
-	shown.Settings = tree.Merge(j.jobSettings(s.Kind), shown.Settings)
 	shown.Keys = tree.Merge(keys, shown.Keys.Without(string(s.Kind), "run", "shell", "retry"))
 	if env := s.Env.Node; len(values.Pairs) > 0 && env.IsScalar() {
 		j.problems.Errorf(env.Pos, "run-time-mapping", "specc must add variables to this step's env").Hint = "write its keys out"
@@ -151,24 +152,6 @@ func (j *jobCompiler) markBaselines(compiled *ir.Job, steps []step) {
 			j.checkBothSides(s)
 		}
 	}
-}
-
-// jobSettings is the job's keys that a step of the given kind acts on.
-func (j *jobCompiler) jobSettings(kind plan.StepKind) *tree.Node {
-	var acted []typed.Place
-	switch w := &j.written; kind {
-	case plan.StepPrepare:
-		acted = []typed.Place{w.Packages.Place, w.Sysctl.Place, w.Filesystems.Place}
-	case plan.StepBuild:
-		acted = []typed.Place{w.Project.Place}
-	case plan.StepFinish:
-		acted = []typed.Place{w.Coverage.Place, w.Logs.Place, w.Artifacts.Place}
-	}
-	settings := tree.NewMap()
-	for _, setting := range acted {
-		settings.Set(setting.Key.Str(), setting.Node)
-	}
-	return settings
 }
 
 // scriptVariable names the variable for an expression in the `run` of a built-in step.

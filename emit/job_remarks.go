@@ -3,45 +3,35 @@ package emit
 import (
 	"strings"
 
+	"example.com/specc/internal/model/explain"
+	"example.com/specc/internal/model/ir"
 	"example.com/specc/internal/syntax/tree"
-	"example.com/specc/runner/expr"
 )
 
 // remark is the `run` of a step that has no script, since the runner knows
 // what to do. It tells a reviewer what that is.
-func remark(text string, settings *tree.Node) *tree.Node {
-	if len(settings.Entries()) == 0 {
-		return tree.String("# " + text)
+func remark(text string, settings *tree.Node, commands ...string) *tree.Node {
+	if lines := explain.Lines(settings, strings.Join(commands, "\n")); len(lines) > 0 {
+		return tree.String(explain.Comment(append([]string{text}, lines...)))
 	}
-	return tree.String("# " + text + "\n" + remarkLines(settings, "#   "))
+	return tree.String("# " + text)
 }
 
-func remarkLines(settings *tree.Node, indent string) string {
-	var lines strings.Builder
-	for _, pair := range settings.Entries() {
-		lines.WriteString(indent + inert(pair.Key.Text) + ":")
-		if pair.Value.IsMap() {
-			lines.WriteString("\n" + remarkLines(pair.Value, indent+"  "))
-			continue
-		}
-		for _, value := range pair.Value.Each() {
-			if text := inert(value.Str()); text != "" {
-				lines.WriteString(" " + text)
-			}
-		}
-		lines.WriteString("\n")
+// runOf is the `run` of one of the plan's steps.
+func runOf(step ir.Step) *tree.Node {
+	switch {
+	case step.Script == nil:
+		return remark(step.Does, step.Settings, step.Commands)
+	case step.Preface == "":
+		return step.Script
 	}
-	return lines.String()
+	return &tree.Node{Text: step.Preface + step.Script.Seen(), Pos: step.Script.Pos}
 }
 
-// inert puts text on one line, and keeps GitHub from evaluating what a remark only quotes.
-func inert(text string) string {
-	var out strings.Builder
-	for _, part := range expr.Split(text) {
-		if part.Expression {
-			part.Text = "<" + part.Text + ">"
-		}
-		out.WriteString(part.Text)
+// withRemarks puts in a YAML comment what a long script has no room for.
+func withRemarks(keys *tree.Node, step ir.Step) *tree.Node {
+	if step.Script != nil && step.Preface == "" {
+		keys.Entry("run").Key.Comment = strings.Join(explain.Lines(step.Settings, step.Commands), "\n")
 	}
-	return strings.Join(strings.Fields(strings.ReplaceAll(out.String(), "${{", "$ {{")), " ")
+	return keys
 }

@@ -52,12 +52,11 @@ func (w workflow) managedSteps(job *ir.Job) []*tree.Node {
 }
 
 func (w workflow) step(job *ir.Job, index int, keys *tree.Node) *tree.Node {
-	script := job.Steps[index].Script
-	if script == nil {
-		script = remark(job.Steps[index].Does, job.Steps[index].Settings)
+	step := job.Steps[index]
+	if step.Script == nil {
 		w.inWorkspace(keys, job.Keys)
 	}
-	return planStep(inOrder(keys, "name", "id", "if"), index, script)
+	return withRemarks(planStep(inOrder(keys, "name", "id", "if"), index, runOf(step)), step)
 }
 
 // baselineSteps give a step its baseline. The job holds no credentials, so only

@@ -15,6 +15,7 @@ const (
 	managedJobBytes    = 1500
 	managedScriptBytes = 64
 	remarkLine         = "          # \n"
+	shortestCommand    = "$ cargo build"
 )
 
 // fitsGitHub refuses a spec whose workflow is sure to be too large, which takes
@@ -44,7 +45,7 @@ func (l *loader) fitsGitHub(s *Spec) bool {
 }
 
 // leastOfBuiltIn is a lower bound on a built-in step's name and script, or on the remark that quotes its
-// settings. A build also quotes the project, whose bound is given.
+// settings and commands. A build also quotes the project, whose bound is given.
 func leastOfBuiltIn(step *tree.Node, project int) (least int) {
 	for _, kind := range typed.StepKinds {
 		settings := step.Get(string(kind.Kind))
@@ -54,17 +55,14 @@ func leastOfBuiltIn(step *tree.Node, project int) (least int) {
 		if step.Get("name") == nil {
 			least += len(kind.Title) - 1
 		}
+		remark := leastRemark(settings.Without("run"))
 		if run := settings.Get("run"); run != nil {
-			return least + len(literalPart(run.Text))
+			return least + remark + len(literalPart(run.Text))
 		}
-		remark := leastRemark(settings)
 		if kind.Kind == plan.StepBuild {
 			remark += project
 		}
-		if remark > 0 {
-			remark += len(remarkLine) // the first line no longer stands beside `run`
-		}
-		least += len(kind.Does) + remark
+		least += 2*len(remarkLine) + len(kind.Does) + remark + len(shortestCommand)
 	}
 	return least
 }

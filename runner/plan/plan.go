@@ -121,6 +121,7 @@ type Step struct {
 	If               Text       `json:"if,omitempty"`
 	Env              []Variable `json:"env,omitempty"`
 	Script           Text       `json:"script,omitempty"`
+	Preface          int        `json:"preface,omitempty"` // how many comment lines the workflow puts before the script
 	WorkingDirectory Text       `json:"workingDirectory,omitempty"`
 	TimeoutMinutes   Text       `json:"timeoutMinutes,omitempty"`
 	ContinueOnError  Text       `json:"continueOnError,omitempty"`

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"example.com/specc/internal/model/ir"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/stamp"
@@ -33,12 +34,9 @@ func Workflow(s *spec.Spec, emitted *tree.Node, text []byte) diag.List {
 	return faults.Sorted()
 }
 
-// maxExpression is GitHub's limit. Text with an expression in it becomes one expression.
-const maxExpression = 21_000
-
 func checkLengths(s *spec.Spec, emitted *tree.Node, faults *diag.List) {
 	for scalar := range emitted.Scalars() {
-		if len(scalar.Text) > maxExpression && utf8.RuneCountInString(scalar.Text) > maxExpression && strings.Contains(scalar.Text, "${{") {
+		if len(scalar.Text) > ir.MaxExpression && utf8.RuneCountInString(scalar.Text) > ir.MaxExpression && strings.Contains(scalar.Text, "${{") {
 			faults.Errorf(cmp.Or(scalar.Pos, diag.Pos{File: s.Path, Line: 1, Column: 1}), "limit", "text that holds an expression is past GitHub's limit of 21,000 characters").
 				Hint = "move the expressions into `env`, or the script into a file"
 		}

@@ -90,3 +90,16 @@ func TestManualListsEveryCode(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCommentsAboveAScriptMoveNoFinding(t *testing.T) {
+	faults := render(map[string][]byte{specPath: []byte(`on: push
+jobs:
+  a:
+    project: make
+    steps:
+      - run: echo ${{ github.sha == }}
+        retry: 2
+`)})
+	require.Len(t, faults, 1)
+	assert.Equal(t, []int{6, 37}, []int{faults[0].Pos.Line, faults[0].Pos.Column})
+}

@@ -125,11 +125,14 @@ func (m *sourceMap) find(finding *actionlint.Error) origin {
 	word := wordAt(e.node.Text, offset, finding.Message)
 	found := origin{pos: e.near, text: e.node.Text, word: word, job: e.job}
 	// The compiler moves and rewrites expressions, so the spec's own node is looked for.
-	switch original := m.original(e, word); {
+	original := m.original(e, word)
+	// A script may stand below the comments that show its settings.
+	inner := offset - (len(e.node.Text) - len(original.Str()))
+	switch {
 	case original == nil:
 		found.ours = e.node.Pos == diag.Pos{}
-	case original.Text == e.node.Text && strings.HasPrefix(original.Text[offset:], word):
-		found.pos = original.At(offset, offset+len(word))
+	case inner >= 0 && strings.HasSuffix(e.node.Text, original.Str()) && strings.HasPrefix(original.Text[inner:], word):
+		found.pos = original.At(inner, inner+len(word))
 	default:
 		found.pos = original.Find(word)
 	}
@@ -169,7 +172,7 @@ func wordAt(text string, offset int, message string) string {
 	if len(names) == 0 || holdsName(word) || !strings.Contains(text, "\n") {
 		return word
 	}
-	words := strings.FieldsFunc(text, func(r rune) bool { return !inName(r) })
+	words := strings.FieldsFunc(text[max(strings.Index(text, "${{"), 0):], func(r rune) bool { return !inName(r) })
 	if i := slices.IndexFunc(words, holdsName); i >= 0 {
 		return words[i]
 	}

@@ -18,6 +18,9 @@ const (
 // MaxWorkflowBytes is GitHub's limit on a workflow's file.
 const MaxWorkflowBytes = 500 << 10
 
+// MaxExpression is GitHub's limit on an expression. Text with an expression in it becomes one.
+const MaxExpression = 21_000
+
 // Job is a managed job.
 type Job struct {
 	Plan *plan.Job
@@ -56,6 +59,10 @@ type Step struct {
 	Does string
 	// Settings is what the spec wrote that the step acts on.
 	Settings *tree.Node
+	// Commands is the lines that show what the step starts in place of a script.
+	Commands string
+	// Preface is the comment lines that stand before Script, which the runner cuts off.
+	Preface string
 	// Baseline says that some cell needs a second checkout for this step.
 	Baseline bool
 }

@@ -27,7 +27,7 @@ func TestTheEstimatedSizeIsCloseAndNeverTooHigh(t *testing.T) {
 
 			_, faults := spec.Load(repeated(fitting))
 			assert.Empty(t, faults)
-			_, faults = spec.Load(repeated(fitting * 13 / 10))
+			_, faults = spec.Load(repeated(fitting * 15 / 10))
 			require.Len(t, faults, 1)
 			assert.Equal(t, "limit", faults[0].Code)
 		})

@@ -72,7 +72,7 @@ func (j job) step(ctx context.Context, number, scriptFile string) error {
 	}
 	if step.Script != "" {
 		script, readErr := os.ReadFile(scriptFile)
-		call.Script = string(script)
+		call.Script = withoutPreface(string(script), step.Preface)
 		if call.Dir, err = os.Getwd(); err != nil || readErr != nil {
 			return errors.Join(err, readErr)
 		}

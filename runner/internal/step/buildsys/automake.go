@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/buildargs"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/proc"
@@ -20,7 +21,7 @@ import (
 // testCommand has -k, or the first folder with a failure would hide the tests of the rest.
 func (a autotools) testCommand(step testStep) proc.Command {
 	command := a.command(words("make", "-k"), step.args)
-	if !namesGoal(step.args) {
+	if !buildargs.NamesGoal(step.args) {
 		command.Args = append(command.Args, "check")
 	}
 	return command
@@ -32,7 +33,7 @@ func (a autotools) test(ctx context.Context, r *testRun) error {
 	if err := suite.list(ctx, r, "."); err != nil {
 		return err
 	}
-	if len(suite.tests) == 0 && (suite.custom || namesGoal(r.testStep.args)) {
+	if len(suite.tests) == 0 && (suite.custom || buildargs.NamesGoal(r.testStep.args)) {
 		if r.filter != "" || r.exclude != "" {
 			return say.Error("test.filter and test.exclude need Automake's TESTS, and this project has a check target of its own")
 		}
@@ -57,7 +58,7 @@ func (a autotools) test(ctx context.Context, r *testRun) error {
 	}
 	if !suite.custom && len(r.again) == 0 {
 		// The tests run one at a time, but their programs need not be built so.
-		build := a.command(words("make", "-j", a.jobs(), "check"), overrides(r.testStep.args), words("TESTS="))
+		build := a.command(words("make", "-j", a.jobs(), "check"), buildargs.MakeOverrides(r.testStep.args), words("TESTS="))
 		if err := r.start(ctx, build); ctx.Err() != nil { // any other failure comes again below
 			return err
 		}
@@ -90,23 +91,13 @@ func (a autotools) checkNamed(ctx context.Context, r *testRun, suite automakeSui
 	}
 	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
 		failure := inBatches(ctx, byFolder[folder], func(batch []string) error {
-			return r.drive(ctx, a.command(words("make", "-k", "-C", folder), overrides(r.testStep.args), words("check-TESTS", "TESTS="+strings.Join(batch, " "))), reader)
+			return r.drive(ctx, a.command(words("make", "-k", "-C", folder), buildargs.MakeOverrides(r.testStep.args), words("check-TESTS", "TESTS="+strings.Join(batch, " "))), reader)
 		})
 		if err == nil {
 			err = failure
 		}
 	}
 	return err
-}
-
-// overrides are the NAME=VALUE and -j N among make's arguments.
-func overrides(args []string) (kept []string) {
-	for _, arg := range args {
-		if strings.HasPrefix(arg, "-j") || strings.Trim(arg, "0123456789") == "" || !strings.HasPrefix(arg, "-") && strings.Contains(arg, "=") {
-			kept = append(kept, arg)
-		}
-	}
-	return kept
 }
 
 // readResults takes a test's printed verdict when it has left no file. It also
@@ -169,7 +160,7 @@ func (s *automakeSuite) list(ctx context.Context, r *testRun, folder string) err
 		return nil
 	}
 	listed := map[string][]string{}
-	command := r.command(words("make", "-s", "-C", folder, "-f", "Makefile", "-f", "-", "specc-list"), overrides(r.testStep.args))
+	command := r.command(words("make", "-s", "-C", folder, "-f", "Makefile", "-f", "-", "specc-list"), buildargs.MakeOverrides(r.testStep.args))
 	command.Stdin = strings.NewReader(rule)
 	err = r.query(ctx, command, func(line string) {
 		kind, word, _ := strings.Cut(line, " ")

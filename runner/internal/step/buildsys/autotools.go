@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"example.com/specc/internal/base/buildargs"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/proc"
 )
@@ -50,7 +51,7 @@ func (a autotools) configureCommands(folder string) ([]proc.Command, error) {
 		commands = append(commands, generate)
 	}
 	args := a.script(folder, "configure")
-	if cross := a.w.Cell.Target.Cross; cross != nil && !mentions(a.args, "--host") {
+	if cross := a.w.Cell.Target.Cross; cross != nil && !buildargs.Mentions(a.args, "--host") {
 		args = append(args, "--host="+cross.Triple)
 	}
 	configure := a.command(args, a.args, a.defines)

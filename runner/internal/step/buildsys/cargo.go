@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/buildargs"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/toolchain/identity"
 	"example.com/specc/runner/internal/workspace"
@@ -74,7 +75,7 @@ func (c cargo) cargo(verb string, args ...[]string) proc.Command {
 	if c.w.Extras().Miri {
 		own = words("cargo", "miri", verb)
 	}
-	if profile := c.profile(nil); profile != "dev" && !mentions(all, "--release", "--profile") && !slices.Contains(all, "-r") {
+	if profile := c.profile(nil); profile != "dev" && !buildargs.NamesProfile(all) {
 		own = append(own, "--profile", profile)
 	}
 	command := c.command(own, all)
@@ -88,7 +89,7 @@ func (c cargo) profile(args []string) string {
 	if slices.Contains(args, "--release") || slices.Contains(args, "-r") {
 		return "release"
 	}
-	return cmp.Or(option(args, "--profile"), c.typeIn(map[string]string{debug: "dev", release: "release", releaseSymbols: "release", smallest: "release"}))
+	return cmp.Or(option(args, "--profile"), c.ownType())
 }
 
 func (c cargo) buildCommands(step buildStep) []proc.Command {

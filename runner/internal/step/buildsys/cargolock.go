@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/specc/internal/base/buildargs"
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/files/git"
 	"example.com/specc/runner/internal/proc"
@@ -85,7 +86,7 @@ func (c cargo) keepingLock(ctx context.Context, command []string, run func() err
 func resolverOptions(args []string) (options []string) {
 	for i, arg := range args {
 		isValue := i > 0 && slices.Contains(words("--manifest-path", "--config", "-Z"), args[i-1])
-		if isValue || mentions(words(arg), "--manifest-path", "--config", "-Z", "--offline") {
+		if isValue || buildargs.Mentions(words(arg), "--manifest-path", "--config", "-Z", "--offline") {
 			options = append(options, arg)
 		}
 	}

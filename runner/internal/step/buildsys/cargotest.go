@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/specc/internal/base/buildargs"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
@@ -103,7 +104,8 @@ func (c cargo) runNamed(ctx context.Context, r *testRun, names []string) error {
 			items = append(items, file)
 		}
 	}
-	step := withoutNames(r.testStep)
+	step := r.testStep
+	step.args = buildargs.WithoutTestNames(step.args)
 	err := inBatches(ctx, tests, func(batch []string) error {
 		return c.drive(ctx, r, c.cargoTest(step, nil, append(words("--exact"), batch...)...))
 	})
@@ -111,23 +113,6 @@ func (c cargo) runNamed(ctx context.Context, r *testRun, names []string) error {
 		err = cmp.Or(err, c.drive(ctx, r, c.cargoTest(step, words("--doc"), slices.Compact(items)...)))
 	}
 	return err
-}
-
-// withoutNames drops the filters after "--", which would add to the tests that are named exactly.
-func withoutNames(step testStep) testStep {
-	start := slices.Index(step.args, "--") + 1
-	if start == 0 {
-		return step
-	}
-	args := slices.Clone(step.args[:start])
-	for i, arg := range step.args[start:] {
-		takesValue := slices.Contains(words("--skip", "--test-threads", "--color", "--format", "--logfile", "--shuffle-seed", "-Z"), step.args[start+i-1])
-		if takesValue || strings.HasPrefix(arg, "-") && arg != "--exact" {
-			args = append(args, arg)
-		}
-	}
-	step.args = args
-	return step
 }
 
 func (c cargo) drive(ctx context.Context, r *testRun, command proc.Command) error {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/buildargs"
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/toolchain/identity"
@@ -38,7 +39,7 @@ func (c cmake) generator() string {
 		}
 	}
 	// Only Visual Studio and Xcode take a platform or a toolset. They ignore CC, so MSVC needs Ninja otherwise.
-	if (c.w.Env.Has("ninja") || c.w.Family() == facts.MSVC) && !mentions(c.args, "-A", "-T") {
+	if (c.w.Env.Has("ninja") || c.w.Family() == facts.MSVC) && !buildargs.Mentions(c.args, "-A", "-T") {
 		return cmp.Or(chosen, c.w.Env.Get("CMAKE_GENERATOR"), "Ninja")
 	}
 	return cmp.Or(chosen, c.w.Env.Get("CMAKE_GENERATOR"))
@@ -80,14 +81,10 @@ func (c cmake) withPreset(command proc.Command) proc.Command {
 	return command
 }
 
-func (c cmake) cmakeType() string {
-	return c.typeIn(map[string]string{debug: "Debug", release: "Release", releaseSymbols: "RelWithDebInfo", smallest: "MinSizeRel"})
-}
-
 // cellDefines makes the build the cell's. The spec's own defines come later, and win.
 func (c cmake) cellDefines(preset cmakePreset) (own []string) {
 	if c.buildType != "" || preset.Variables["CMAKE_BUILD_TYPE"] == "" {
-		own = append(own, "CMAKE_BUILD_TYPE="+c.cmakeType())
+		own = append(own, "CMAKE_BUILD_TYPE="+c.ownType())
 	}
 	for _, language := range [][2]string{{"C", "CC"}, {"CXX", "CXX"}, {"CUDA", "CUDACXX"}, {"HIP", "HIPCXX"}} {
 		variable, cells := "CMAKE_"+language[0]+"_COMPILER", identity.Command(c.w.Env.Copy(), language[1])
@@ -120,7 +117,7 @@ func (c cmake) configureCommand(preset cmakePreset) proc.Command {
 		from = words("--preset", c.preset)
 	}
 	command := c.command(words("cmake"), from, words("-B", c.w.Build.Path()), each("-D", c.cellDefines(preset)), each("-D", c.defines), c.args)
-	if generator := c.generator(); generator != "" && !mentions(c.args, "-G") {
+	if generator := c.generator(); generator != "" && !buildargs.Mentions(c.args, "-G") {
 		command.Env = command.Env.With("CMAKE_GENERATOR", generator)
 	}
 	return command
@@ -158,7 +155,7 @@ func (c cmake) configuration() string {
 			_, cache[name], _ = strings.Cut(rest, "=")
 		}
 	})
-	wanted := cmp.Or(cache["CMAKE_BUILD_TYPE"], c.cmakeType())
+	wanted := cmp.Or(cache["CMAKE_BUILD_TYPE"], c.ownType())
 	if offered := strings.Split(cache["CMAKE_CONFIGURATION_TYPES"], ";"); offered[0] != "" && c.buildType == "" && !slices.Contains(offered, wanted) {
 		return offered[0]
 	}

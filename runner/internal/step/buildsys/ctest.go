@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/specc/internal/base/buildargs"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
@@ -28,7 +29,7 @@ func (c cmake) testCommand(step testStep) proc.Command {
 
 func (c cmake) test(ctx context.Context, r *testRun) error {
 	r.whyNone = say.Plain("ctest found none; the project needs enable_testing() and add_test(), which an option may switch on")
-	if mentions(r.testStep.args, "--preset") {
+	if buildargs.Mentions(r.testStep.args, "--preset") {
 		return say.Error("test.args: ctest --preset would test the preset's folder, not this cell's; use filter and labels")
 	}
 	command := c.withPreset(c.testCommand(r.testStep))

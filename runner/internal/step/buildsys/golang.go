@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/buildargs"
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/proc"
@@ -59,52 +60,19 @@ func needsCgo(flag string) bool {
 	return facts.GoSanitizer(name) != ""
 }
 
-// goArgs is the arguments of go build or go test, sorted by their place on its command line.
-type goArgs struct{ flags, packages, program []string }
-
-func splitGoArgs(args []string) (split goArgs) {
-	switches := words("a", "asan", "benchmem", "cover", "failfast", "fullpath", "json", "linkshared", "modcacherw", "msan", "n", "race", "short", "trimpath", "v", "work", "x")
-	for i, arg := range args {
-		if arg == "-args" || arg == "--args" {
-			split.program = args[i:]
-			break
-		}
-		isValue := i > 0 && strings.HasPrefix(args[i-1], "-") && !strings.Contains(args[i-1], "=") && !slices.Contains(switches, strings.TrimLeft(args[i-1], "-"))
-		if strings.HasPrefix(arg, "-") || isValue && !strings.HasSuffix(arg, "/...") || isValue && args[i-1] == "-coverpkg" {
-			split.flags = append(split.flags, arg)
-		} else {
-			split.packages = append(split.packages, arg)
-		}
-	}
-	return split
-}
-
-// arguments joins the project's flags with a step's. The step's packages replace the project's.
-func (g golang) arguments(step []string) goArgs {
-	project, split := splitGoArgs(g.args), splitGoArgs(step)
-	split.flags = slices.Concat(project.flags, split.flags)
-	if len(split.packages) == 0 {
-		split.packages = project.packages
-	}
-	if len(split.packages) == 0 {
-		split.packages = words("./...")
-	}
-	return split
-}
-
 // buildCommands compiles every package first, since with -o and a folder go builds only programs.
 func (g golang) buildCommands(step buildStep) []proc.Command {
-	args := g.arguments(slices.Concat(step.targets, step.args))
+	args := buildargs.ForGo(g.args, slices.Concat(step.targets, step.args))
 	return []proc.Command{
-		g.command(words("go", "build", "-o", os.DevNull), args.flags, args.packages),
-		g.command(words("go", "build", "-o", g.w.Build.Path()+string(filepath.Separator)), args.flags, args.packages),
+		g.command(words("go", "build", "-o", os.DevNull), args.Flags, args.Packages),
+		g.command(words("go", "build", "-o", g.w.Build.Path()+string(filepath.Separator)), args.Flags, args.Packages),
 	}
 }
 
 func (g golang) build(ctx context.Context, step buildStep) error {
-	args := g.arguments(slices.Concat(step.targets, step.args))
+	args := buildargs.ForGo(g.args, slices.Concat(step.targets, step.args))
 	kinds := map[string]bool{}
-	list := g.command(words("go", "list", "-e", "-f", `{{if or .GoFiles .CgoFiles .Error}}{{if eq .Name "main"}}program{{else}}library{{end}}{{end}}`), args.flags, args.packages)
+	list := g.command(words("go", "list", "-e", "-f", `{{if or .GoFiles .CgoFiles .Error}}{{if eq .Name "main"}}program{{else}}library{{end}}{{end}}`), args.Flags, args.Packages)
 	if err := g.query(ctx, list, func(kind string) { kinds[kind] = true }); err != nil {
 		return err
 	}
@@ -120,11 +88,11 @@ func (g golang) build(ctx context.Context, step buildStep) error {
 }
 
 func (g golang) testCommand(step testStep) proc.Command {
-	return g.goTest(step, g.arguments(step.args), step.filter)
+	return g.goTest(step, buildargs.ForGo(g.args, step.args), step.filter)
 }
 
 // goTest puts the packages early: go takes all that follows a flag of the tests' own for theirs.
-func (g golang) goTest(step testStep, args goArgs, run string) proc.Command {
+func (g golang) goTest(step testStep, args buildargs.Go, run string) proc.Command {
 	var more []string
 	if run != "" {
 		more = append(more, "-run", run)
@@ -132,25 +100,25 @@ func (g golang) goTest(step testStep, args goArgs, run string) proc.Command {
 	if step.exclude != "" {
 		more = append(more, "-skip", step.exclude)
 	}
-	return g.command(words("go", "test", "-json"), args.packages, args.flags, more, args.program)
+	return g.command(words("go", "test", "-json"), args.Packages, args.Flags, more, args.Program)
 }
 
 func (g golang) test(ctx context.Context, r *testRun) error {
 	r.whyNone = say.Plain("go test found no Test function in these packages")
-	args := g.arguments(r.testStep.args)
-	filter := cmp.Or(r.filter, option(args.flags, "-run"))
+	args := buildargs.ForGo(g.args, r.testStep.args)
+	filter := cmp.Or(r.filter, option(args.Flags, "-run"))
 	if len(r.again) > 0 {
 		return g.rerun(ctx, r, args, filter)
 	}
 	return g.runAll(ctx, r, args, filter)
 }
 
-func (g golang) runAll(ctx context.Context, r *testRun, args goArgs, filter string) error {
+func (g golang) runAll(ctx context.Context, r *testRun, args buildargs.Go, filter string) error {
 	if !r.sharded() {
 		return g.drive(ctx, r, args, filter)
 	}
 	// A retry names one package, and must get the share that it had among all.
-	names, err := g.list(ctx, r, g.arguments(r.testStep.args), filter)
+	names, err := g.list(ctx, r, buildargs.ForGo(g.args, r.testStep.args), filter)
 	if err != nil {
 		return err
 	}
@@ -158,7 +126,7 @@ func (g golang) runAll(ctx context.Context, r *testRun, args goArgs, filter stri
 }
 
 // rerun goes package by package. One that crashed runs whole, for the tests that it never got to.
-func (g golang) rerun(ctx context.Context, r *testRun, args goArgs, filter string) (err error) {
+func (g golang) rerun(ctx context.Context, r *testRun, args buildargs.Go, filter string) (err error) {
 	names, aborted := map[string][]string{}, map[string]bool{}
 	for _, failed := range r.again {
 		top, _, _ := strings.Cut(failed.Name, "/")
@@ -166,7 +134,7 @@ func (g golang) rerun(ctx context.Context, r *testRun, args goArgs, filter strin
 		aborted[failed.Suite] = aborted[failed.Suite] || failed.Aborted
 	}
 	for _, pkg := range slices.Sorted(maps.Keys(names)) {
-		if args.packages = words(pkg); aborted[pkg] {
+		if args.Packages = words(pkg); aborted[pkg] {
 			err = cmp.Or(err, g.runAll(ctx, r, args, filter))
 		} else {
 			err = cmp.Or(err, g.runNamed(ctx, r, args, filter, slices.Compact(names[pkg])))
@@ -176,11 +144,11 @@ func (g golang) rerun(ctx context.Context, r *testRun, args goArgs, filter strin
 }
 
 // list names the top-level tests, each once: those of one name go to one shard, whatever their package.
-func (g golang) list(ctx context.Context, r *testRun, args goArgs, filter string) ([]string, error) {
+func (g golang) list(ctx context.Context, r *testRun, args buildargs.Go, filter string) ([]string, error) {
 	top, _, _ := strings.Cut(filter, "/")
 	isTest := regexp.MustCompile(`^(Test|Example|Fuzz)[\pL\pN_]*$`)
 	var names []string
-	command := g.command(words("go", "test"), args.packages, words("-list", cmp.Or(top, ".")), args.flags, args.program)
+	command := g.command(words("go", "test"), args.Packages, words("-list", cmp.Or(top, ".")), args.Flags, args.Program)
 	err := g.query(ctx, r.launched(command), func(line string) {
 		if isTest.MatchString(line) {
 			names = append(names, line)
@@ -193,7 +161,7 @@ func (g golang) list(ctx context.Context, r *testRun, args goArgs, filter string
 	return slices.Compact(names), err
 }
 
-func (g golang) runNamed(ctx context.Context, r *testRun, args goArgs, filter string, names []string) error {
+func (g golang) runNamed(ctx context.Context, r *testRun, args buildargs.Go, filter string, names []string) error {
 	subtests := ""
 	if i := strings.Index(filter, "/"); i >= 0 {
 		subtests = filter[i:]
@@ -203,7 +171,7 @@ func (g golang) runNamed(ctx context.Context, r *testRun, args goArgs, filter st
 	})
 }
 
-func (g golang) drive(ctx context.Context, r *testRun, args goArgs, run string) error {
+func (g golang) drive(ctx context.Context, r *testRun, args buildargs.Go, run string) error {
 	command := g.goTest(r.testStep, args, run)
 	text := bufio.NewWriterSize(io.MultiWriter(g.w.Log, proc.NewLines(r.observe)), 32<<10)
 	reader := testlog.NewGoTest(r.log, text)

@@ -2,13 +2,11 @@ package buildsys
 
 import (
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/specc/internal/base/argv"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/internal/workspace/worktest"
 	"example.com/specc/runner/plan"
@@ -69,14 +67,6 @@ func TestEnvironKeepsTheUsersFlags(t *testing.T) {
 	w = worktest.Add(t, w, Environ, Environ)
 	assert.Equal(t, "-count=3 -race '-gcflags=-N -l'", w.Env.Get("GOFLAGS"))
 	assert.Contains(t, output(t, w, "rustc", "-vV"), "host: "+w.Env.Get("CARGO_BUILD_TARGET")+"\n")
-}
-
-func TestSplitGoArgs(t *testing.T) {
-	t.Parallel()
-	split := splitGoArgs(strings.Fields("-v ./a -coverpkg ./... -update ./b/... -tags x example.com/c -args ./d"))
-	assert.Equal(t, "./a ./b/... example.com/c", argv.Quote(split.packages...))
-	assert.Equal(t, "-v -coverpkg ./... -update -tags x", argv.Quote(split.flags...))
-	assert.Equal(t, "-args ./d", argv.Quote(split.program...))
 }
 
 func TestMesonKeepsDownloadsFromGit(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/specc/internal/base/buildargs"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
 )
@@ -30,7 +31,7 @@ func isMakefile(file string) bool {
 
 // typeFlags gives the build type as CFLAGS and CXXFLAGS, where the user has set none.
 func (p *project) typeFlags(env proc.Env) (proc.Env, error) {
-	flags := p.typeIn(map[string]string{debug: "-g", release: "-O2", releaseSymbols: "-O2 -g", smallest: "-Os"})
+	flags := p.ownType()
 	if !strings.HasPrefix(flags, "-") {
 		return env, say.Errorf("project.type: %s has no build type %q; use debug, release, relwithdebinfo or minsizerel", p.Name, flags)
 	}
@@ -95,21 +96,10 @@ func (p *project) exposeProducts() error {
 	return err
 }
 
-// namesGoal reports whether make's arguments hold a target.
-func namesGoal(args []string) bool {
-	for i, arg := range args {
-		isValue := i > 0 && (slices.Contains(words("-C", "-f", "-I", "-o", "-W"), args[i-1]) || strings.Trim(arg, "0123456789") == "")
-		if !isValue && !strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
-			return true
-		}
-	}
-	return false
-}
-
 // testCommand has no -j: test recipes often share files.
 func (m makefile) testCommand(step testStep) proc.Command {
 	command, _ := m.make(step.args) // build reports a wrong type
-	if !namesGoal(step.args) {
+	if !buildargs.NamesGoal(step.args) {
 		command.Args = append(command.Args, "check")
 	}
 	return command
@@ -117,7 +107,7 @@ func (m makefile) testCommand(step testStep) proc.Command {
 
 func (m makefile) test(ctx context.Context, r *testRun) error {
 	command := m.testCommand(r.testStep)
-	if !namesGoal(r.testStep.args) {
+	if !buildargs.NamesGoal(r.testStep.args) {
 		goal, err := m.testGoal(ctx, command)
 		if err != nil {
 			return err

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/buildargs"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/proc"
@@ -34,8 +35,8 @@ func (m meson) crossFile() string { return m.w.Keep.Path("meson-cross.ini") }
 func (m meson) configureCommand() proc.Command {
 	args := words("meson", "setup", m.w.Build.Path(), m.source)
 	// Meson refuses an option that is given both ways.
-	if !mentions(m.defines, "buildtype=") && !mentions(m.args, "--buildtype", "-Dbuildtype=") {
-		args = append(args, "--buildtype="+m.typeIn(map[string]string{debug: "debug", release: "release", releaseSymbols: "debugoptimized", smallest: "minsize"}))
+	if !buildargs.Mentions(m.defines, "buildtype=") && !buildargs.Mentions(m.args, "--buildtype", "-Dbuildtype=") {
+		args = append(args, "--buildtype="+m.ownType())
 	}
 	if m.w.Cell.Target.Cross != nil {
 		args = append(args, "--cross-file", m.crossFile())
@@ -97,12 +98,12 @@ func (m meson) build(ctx context.Context, step buildStep) error {
 
 func (m meson) testCommand(step testStep) proc.Command {
 	args := words("meson", "test", "-C", m.w.Build.Path(), "--print-errorlogs")
-	if !mentions(step.args, "--num-processes", "-j") {
+	if !buildargs.Mentions(step.args, "--num-processes", "-j") {
 		args = append(args, "--num-processes", m.jobs())
 	}
 	// A test has 30 seconds by default, which is meant for an ordinary build.
 	switch {
-	case mentions(step.args, "-t", "--timeout-multiplier", "--setup"):
+	case buildargs.Mentions(step.args, "-t", "--timeout-multiplier", "--setup"):
 	case len(m.w.Extras().Launcher) > 0:
 		args = append(args, "--timeout-multiplier", "20")
 	case len(m.w.Cell.Sanitize.Tools) > 0:

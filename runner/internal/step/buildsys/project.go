@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/specc/internal/base/buildargs"
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/proc"
@@ -81,28 +82,9 @@ func (p *project) refuse(parent string, used map[string]bool) error {
 	return nil
 }
 
-// The build types that specc knows by every system's name for them.
-const (
-	debug          = "debug"
-	release        = "release"
-	releaseSymbols = "relwithdebinfo"
-	smallest       = "minsizerel"
-)
-
-// typeIn gives the build type by a system's own names. Any other is passed as written.
-func (p *project) typeIn(names map[string]string) string {
-	aliases := map[string]string{"": debug, "dev": debug, "debugoptimized": releaseSymbols, "minsize": smallest}
-	if p.w.Cell.Project.Optimize {
-		aliases[""] = release
-	}
-	kind := strings.ToLower(p.buildType)
-	if alias, ok := aliases[kind]; ok {
-		kind = alias
-	}
-	if name, ok := names[kind]; ok {
-		return name
-	}
-	return p.buildType
+// ownType is the build type by the system's own name for it.
+func (p *project) ownType() string {
+	return buildargs.Type(p.Name, p.buildType, p.w.Cell.Project.Optimize)
 }
 
 func (p *project) jobs() string { return strconv.Itoa(max(1, p.w.Parallel)) }
@@ -165,13 +147,6 @@ func each(prefix string, list []string) []string {
 		prefixed = append(prefixed, prefix+word)
 	}
 	return prefixed
-}
-
-// mentions reports whether any word starts with one of the prefixes.
-func mentions(list []string, prefixes ...string) bool {
-	return slices.ContainsFunc(list, func(word string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) })
-	})
 }
 
 // option finds the last value of "name value" or "name=value".
