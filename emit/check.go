@@ -74,7 +74,7 @@ func checkSteps(check typed.Check, runner runnerForm, pins lock.Lock) []*tree.No
 		return []*tree.Node{checkout, runner.action(), mapping("name", comparesFiles, "run", "specc-step check")}
 	}
 	_, module := runner.module()
-	script := runner.fetchSource() + "go run -C " + module + " -buildvcs=false ./" + bundle.Checker + "\n"
+	script := runner.fetchSource() + "go run -C " + module + " -buildvcs=false ./" + bundle.Checker + ` "$GITHUB_WORKSPACE"` + "\n"
 	return []*tree.Node{checkout, setUpGo(), mapping("name", comparesFiles).Set("env", mapping("GOWORK", "off")).Set("run", tree.String(script))}
 }
 

@@ -6,9 +6,11 @@ import (
 	"go/format"
 	"go/parser"
 	"go/token"
+	"maps"
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,6 +18,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/specc/emit"
+	"example.com/specc/internal/base/archive"
+	"example.com/specc/internal/model/untracked"
 	"example.com/specc/internal/repo/pipeline"
 	"example.com/specc/internal/testing/workflowtest"
 	"example.com/specc/runner/stamp"
@@ -32,23 +36,36 @@ func filesOf(t *testing.T, spec, config string) stamp.Files {
 	return rendering.Files()
 }
 
-func TestPlainSpecsGetOnlyWhatTheirCheckNeeds(t *testing.T) {
+func TestWhatEachFormCommits(t *testing.T) {
 	t.Parallel()
-	for config, want := range map[string][]string{
-		"": {
-			".specc/runner", ".specc/runner/base/annotation", ".specc/runner/base/configfile", ".specc/runner/base/driftkind",
-			".specc/runner/base/misnamed", ".specc/runner/cmd/specc-check", ".specc/runner/stamp",
-		},
-		"check: false":             nil,
-		"check: {install: make x}": nil,
+	const always = ".specc/.gitattributes .specc/.gitignore .specc/lock.yaml .specc/manifest"
+	for _, test := range []struct{ spec, config, more string }{
+		{managedSpec, "", " .specc/runner.tar.gz"},
+		{managedSpec, "runner: packed", " .specc/runner.tar.gz"},
+		{managedSpec, "runner: {path: third-party/specc}", ""},
+		{plainSpec, "", " .specc/runner.tar.gz"},
+		{plainSpec, "check: false", ""},
+		{plainSpec, "check: {install: make x}", ""},
 	} {
-		folders := stamp.Files{}
-		for file := range filesOf(t, plainSpec, config) {
-			if strings.HasPrefix(file, stamp.RunnerDir) {
-				folders[path.Dir(file)] = nil
+		committed := slices.DeleteFunc(filesOf(t, test.spec, test.config).Paths(), func(file string) bool { return stamp.IsWorkflow(file) || untracked.Is(file) })
+		assert.Equal(t, always+test.more, strings.Join(committed, " "), test.config)
+	}
+}
+
+func TestTheArchiveIsTheTreeOfSource(t *testing.T) {
+	t.Parallel()
+	for spec, hasRunner := range map[string]bool{managedSpec: true, plainSpec: false} {
+		packed, err := archive.Read(filesOf(t, spec, "")[archive.Path])
+		require.NoError(t, err)
+		assert.Contains(t, string(packed["LICENSE"]), "MIT License")
+		assert.Equal(t, hasRunner, packed["cmd/specc-runner/main.go"] != nil)
+		unpacked := map[string][]byte{}
+		for file, content := range filesOf(t, spec, "runner: source") {
+			if name, inside := strings.CutPrefix(file, stamp.RunnerDir+"/"); inside && path.Ext(name) != ".license" {
+				unpacked[name] = content
 			}
 		}
-		assert.Equal(t, want, folders.Paths(), config)
+		assert.True(t, maps.EqualFunc(packed, unpacked, bytes.Equal))
 	}
 }
 
@@ -64,15 +81,22 @@ func TestNilPinsAreTheBuiltInOnes(t *testing.T) {
 	}
 }
 
-func TestTheCheckOfPlainSpecsBuilds(t *testing.T) {
+func TestBinaryBuildsFromGeneratedFiles(t *testing.T) {
 	t.Parallel()
-	_, err := emit.Binary(t.Context(), filesOf(t, plainSpec, ""), "specc-check", runtime.GOOS, runtime.GOARCH)
-	assert.NoError(t, err)
+	for _, config := range []string{"", "runner: source"} {
+		_, err := emit.Binary(t.Context(), filesOf(t, plainSpec, config), "specc-check", runtime.GOOS, runtime.GOARCH)
+		assert.NoError(t, err)
+	}
+	binary, err := emit.Binary(t.Context(), filesOf(t, managedSpec, ""), "ci", runtime.GOOS, runtime.GOARCH)
+	require.NoError(t, err)
+	assert.True(t, bytes.Contains(binary, []byte(`"id": "ci/test"`)))
+	_, err = emit.Binary(t.Context(), filesOf(t, managedSpec, ""), "other", runtime.GOOS, runtime.GOARCH)
+	assert.ErrorContains(t, err, "lack its plan")
 }
 
 func TestTheModuleIsWholeAndNeedsNothingElse(t *testing.T) {
 	t.Parallel()
-	files, packages := filesOf(t, managedSpec, ""), map[string]bool{}
+	files, packages := filesOf(t, managedSpec, "runner: source"), map[string]bool{}
 	for file := range files {
 		packages[strings.Replace(path.Dir(file), stamp.Dir, "example.com/specc", 1)] = true
 	}
@@ -96,6 +120,7 @@ func TestBothFormsOfTheCheckAreValidWorkflows(t *testing.T) {
 	t.Parallel()
 	for config, want := range map[string]string{
 		"runs-on: [self-hosted, linux]":   "runs-on: [self-hosted, linux]",
+		"check: {branches: trunk}":        "branches:\n      - trunk\n",
 		"check: true":                     "./cmd/specc-check",
 		`check: {install: "a: b\nc # d"}`: "run: |-\n          a: b\n          c # d\n",
 	} {

@@ -31,7 +31,7 @@ func emitted(t *testing.T, spec string) []byte {
 }
 
 // Digests change with every change to the plan's form, which is not what these files show.
-var digests = regexp.MustCompile(`(?m)(specc-stamp:|SPECC_PLAN:) .*$`)
+var digests = regexp.MustCompile(`(?m)(specc-stamp:) .*$`)
 
 func TestWorkflows(t *testing.T) {
 	specs, err := filepath.Glob("testdata/*.spec.yaml")

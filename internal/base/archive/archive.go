@@ -43,7 +43,7 @@ func Read(packed []byte) (map[string][]byte, error) {
 		switch {
 		case size > maxUnpacked:
 			return nil, errTooLarge
-		case !fs.ValidPath(name), entry.Typeflag != tar.TypeReg && entry.Typeflag != tar.TypeDir:
+		case !fs.ValidPath(name), strings.Contains(entry.Name, ".."), entry.Typeflag != tar.TypeReg && entry.Typeflag != tar.TypeDir:
 			return nil, fmt.Errorf("%q is not a plain file inside it", entry.Name)
 		case files[name] != nil:
 			return nil, fmt.Errorf("%q stands in it twice", name)

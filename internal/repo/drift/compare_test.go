@@ -12,7 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/internal/base/archive"
 	"example.com/specc/internal/base/driftkind"
+	"example.com/specc/internal/bundle"
 	"example.com/specc/internal/model/version"
 	"example.com/specc/internal/repo/pipeline"
 	"example.com/specc/runner/stamp"
@@ -56,7 +58,9 @@ func replace(file, from, to string) alteration {
 func everywhere(from, to string) alteration {
 	return func(files stamp.Files) {
 		for file := range files {
-			replace(file, from, to)(files)
+			if file != archive.Path { // git knows it for binary
+				replace(file, from, to)(files)
+			}
 		}
 	}
 }
@@ -90,6 +94,19 @@ func TestKindsOfDrift(t *testing.T) {
 		bump     = replace(workflowPath, "tool@v1", "tool@v2")
 		specBump = replace(specPath, "tool@v1", "tool@v2")
 		release  = "version=" + version.Release
+		unpacked = func(files stamp.Files) {
+			files[stamp.ConfigPath] = []byte("runner: source")
+			delete(files, archive.Path)
+			maps.Copy(files, generate(t, files))
+		}
+		repack = func(change alteration) alteration {
+			return func(files stamp.Files) {
+				members, err := archive.Read(files[archive.Path])
+				require.NoError(t, err)
+				change(members)
+				files[archive.Path] = bundle.Pack(members)
+			}
+		}
 	)
 	// A ! marks what `generate` must not destroy.
 	for _, test := range []struct {
@@ -100,7 +117,7 @@ func TestKindsOfDrift(t *testing.T) {
 		{"nothing", nil, "", ""},
 		{"line ends", []alteration{everywhere("\n", "\r\n")}, "", ""},
 		{"a workflow of one's own", []alteration{create(".github/workflows/mine.yml", "on: push")}, "", ""},
-		{"a changed matrix", []alteration{newRow}, "ci.yaml stale, plan.json stale", "job test: cell gcc/tsan removed"},
+		{"a changed matrix", []alteration{newRow}, "ci.yaml stale", "job test: cell gcc/tsan removed"},
 		{"a comment in the spec", []alteration{replace(specPath, "cmake", "cmake # why")}, "ci.yaml stale", specPath},
 		{"an edit", []alteration{edit}, "ci.yaml edited!", "permissions: contents read → write"},
 		{"an edit and a change", []alteration{edit, newStep}, "ci.yaml stale, ci.yaml edited!", "contents write → read"},
@@ -114,12 +131,22 @@ func TestKindsOfDrift(t *testing.T) {
 		{"a bump and a change", []alteration{bump, newStep}, "ci.yaml stale, ci.yaml pin!", "v1 → v2"},
 		{"a bump of a step that went", []alteration{bump, replace(specPath, "uses: octo/tool@v1", "run: tool")}, "ci.yaml stale", "removed"},
 		{"a deleted workflow", []alteration{remove(workflowPath)}, "ci.yaml missing", ""},
-		{"a deleted module", []alteration{remove(stamp.RunnerDir)}, "runner missing", "more files"},
-		{"a deleted spec", []alteration{remove(specPath)}, "ci.yaml orphaned, runner orphaned", specPath + " is gone"},
-		{"an edited orphan", []alteration{edit, remove(specPath)}, "ci.yaml orphaned!, runner orphaned", "by hand"},
-		{"the check turned off", []alteration{create(stamp.ConfigPath, "check: false")}, "ci.yaml stale, specc-check.yml orphaned, check.go orphaned, main.go orphaned", "turned off"},
-		{"an edited runtime", []alteration{replace(runtimePath, "package plan", "package mine")}, "plan.go edited!", "from line"},
-		{"an edited plan", []alteration{replace(".specc/runner/cmd/ci/plan.json", `"pull_request"`, `"fork"`)}, "plan.json edited!", "events: fork added"},
+		{"a clone, without what git ignores", []alteration{remove(".specc/schema"), remove(".specc/config"), remove(".specc/ci.plan")}, "", ""},
+		{"a deleted archive", []alteration{remove(archive.Path)}, "runner.tar.gz missing", ""},
+		{"a file more in the archive", []alteration{repack(create("plan/init.go", ""))}, "runner.tar.gz edited!", "plan/init.go added"},
+		{"an archive without the licence", []alteration{repack(remove("LICENSE"))}, "runner.tar.gz edited!", "LICENSE removed"},
+		{"a pointer in place of the archive", []alteration{create(archive.Path, "version https://git-lfs")}, "runner.tar.gz edited!", "no archive"},
+		{"a changed archive that the manifest vouches for", []alteration{repack(create("main.go", "")), func(files stamp.Files) {
+			files[stamp.ManifestPath], _ = stamp.Stamp{Version: version.Release}.Apply(stamp.ManifestPath, "", stamp.Manifest(stamp.Files{archive.Path: files[archive.Path]}))
+		}}, "runner.tar.gz stale", "main.go: the text differs"},
+		{"a deleted module", []alteration{unpacked, remove(stamp.RunnerDir)}, "runner missing", "more files"},
+		{"a module that is now packed", []alteration{unpacked, remove(stamp.ConfigPath)}, "ci.yaml stale, specc-check.yml stale, runner.tar.gz missing, runner orphaned", "no workflow needs it"},
+		{"a deleted spec", []alteration{unpacked, remove(specPath)}, "ci.yaml orphaned, runner orphaned", specPath + " is gone"},
+		{"an edited orphan", []alteration{edit, remove(specPath)}, "ci.yaml orphaned!, runner.tar.gz stale", "by hand"},
+		{"the check turned off", []alteration{create(stamp.ConfigPath, "check: false")}, "ci.yaml stale, specc-check.yml orphaned, runner.tar.gz stale", "turned off"},
+		{"an edited runtime", []alteration{unpacked, replace(runtimePath, "package plan", "package mine")}, "plan.go edited!", "from line"},
+		{"an edited plan", []alteration{replace(workflowPath, `"-fsanitize=thread",`, "")}, "ci.yaml edited!", "job test: 2 cells: sanitize: tools: tsan: flags: -fsanitize=thread removed"},
+		{"a change that only the plan shows", []alteration{replace(specPath, "project: cmake", "project: cmake\n    cache: {size: 1G}")}, "ci.yaml stale", "job test: 4 cells: cache added: {size: 1G}"},
 		{"a stranger in the module", []alteration{create(".specc/runner/mine.go", "")}, "mine.go orphaned!", "did not write"},
 		{"a conflict", []alteration{replace(workflowPath, "      - uses: octo/tool@v1\n",
 			"<<<<<<< a\n      - uses: octo/tool@v1\n=======\n      - uses: octo/tool@v2\n>>>>>>> b\n")}, "ci.yaml edited", "octo/tool: v2 gives way to v1"},

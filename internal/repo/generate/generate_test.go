@@ -103,8 +103,50 @@ func TestTwoFoldersGiveTheSameBytesAndASecondRunDoesNothing(t *testing.T) {
 	require.NoError(t, os.Remove(r.path(specPath)))
 	r.run(textOnly)
 	assert.NoFileExists(t, r.path(built[0]))
-	assert.NoDirExists(t, r.path(".specc/runner/cmd/ci"))
+	assert.NoFileExists(t, r.path(".specc/ci.plan.json"))
 	assert.FileExists(t, r.path(".specc/bin/mine"))
+}
+
+func specsFor(count int) stamp.Files {
+	specs := stamp.Files{}
+	for i := range count {
+		specs[fmt.Sprintf("%s/spec%d.yaml", stamp.SpecDir, i)] = []byte(ciSpec)
+	}
+	return specs
+}
+
+func TestManySpecsCostOneBuildAndEachBinaryStandsAlone(t *testing.T) {
+	r := newRepo(t)
+	var progress strings.Builder
+	result, err := Run(t.Context(), r.root, Options{Edits: specsFor(2)}, &progress)
+	require.NoError(t, err)
+	assert.Equal(t, "building the runner\n", progress.String())
+	require.Len(t, result.Built, 3)
+	for _, built := range result.Built {
+		moved := filepath.Join(t.TempDir(), "moved")
+		require.NoError(t, os.Rename(r.path(built), moved))
+		cells, err := exec.Command(moved, "plan", "-C", t.TempDir()).CombinedOutput()
+		require.NoError(t, err, "%s", cells)
+		assert.Contains(t, string(cells), filepath.Base(built)+"/test")
+	}
+}
+
+// BenchmarkFiftySpecs compares generating and building for 50 specs with the same for one. Go's cache is warm.
+func BenchmarkFiftySpecs(b *testing.B) {
+	timed := func(count int) float64 {
+		began := time.Now()
+		result, err := Run(b.Context(), b.TempDir(), Options{Edits: specsFor(count)}, io.Discard)
+		require.NoError(b, err)
+		require.Len(b, result.Built, count)
+		return time.Since(began).Seconds()
+	}
+	timed(1)
+	var one, fifty float64
+	for b.Loop() {
+		one, fifty = one+timed(1), fifty+timed(50)
+	}
+	b.ReportMetric(fifty/one, "x-one")
+	b.ReportMetric(one/float64(b.N), "s/one")
 }
 
 func TestARefusalTouchesNothing(t *testing.T) {
@@ -134,6 +176,7 @@ func TestNoLinkLeadsOutOfTheRepository(t *testing.T) {
 	for _, link := range []string{".specc", ".specc/tmp", ".specc/runner", ".specc/runner/cmd", ".github/workflows", workflowPath, lockFile, stamp.LockPath} {
 		r, outside := repo{t, t.TempDir()}, repo{t, t.TempDir()}
 		r.write(specPath, ciSpec)
+		r.write(stamp.ConfigPath, "runner: source")
 		outside.write("file", "mine")
 		target := outside.root
 		if link == lockFile || strings.HasSuffix(link, ".yaml") {

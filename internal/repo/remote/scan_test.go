@@ -17,6 +17,7 @@ import (
 
 	"example.com/specc/internal/github/githubapi"
 	"example.com/specc/internal/github/githubtest"
+	"example.com/specc/internal/model/untracked"
 	"example.com/specc/internal/repo/drift"
 	"example.com/specc/internal/repo/pipeline"
 	"example.com/specc/runner/stamp"
@@ -43,6 +44,7 @@ func generated(t testing.TB, name, spec string) *githubtest.Repo {
 	rendering := pipeline.Render(files)
 	require.Empty(t, drift.Invalid(rendering.Diagnostics, nil))
 	maps.Copy(files, rendering.Files())
+	maps.DeleteFunc(files, func(file string, _ []byte) bool { return untracked.Is(file) })
 	return &githubtest.Repo{Name: name, Files: files}
 }
 
@@ -84,7 +86,7 @@ func TestAnOrganisationWithEveryKindOfRepository(t *testing.T) {
 	t.Parallel()
 	archived, deep, emptied := edit(generated(t, "archived", ciSpec), specPath, "CI", "Old"), generated(t, "deep", ciSpec), generated(t, "emptied", ciSpec)
 	archived.Archived, deep.MaxListing = true, 3
-	delete(deep.Files, ".specc/runner/plan/plan.go")
+	delete(deep.Files, ".specc/runner.tar.gz")
 	delete(emptied.Files, specPath)
 	linked := generated(t, "linked", ciSpec)
 	linked.Files[".github/shared.yaml"], linked.Files[specPath], linked.Links = []byte(ciSpec), []byte("../shared.yaml"), []string{specPath}
@@ -105,10 +107,10 @@ func TestAnOrganisationWithEveryKindOfRepository(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{
 		"octo/bumped " + workflowPath + " pin",
-		"octo/deep .specc/runner/plan/plan.go missing",
+		"octo/deep .specc/runner.tar.gz missing",
 		"octo/edited " + workflowPath + " edited",
 		"octo/emptied " + workflowPath + " orphaned",
-		"octo/emptied .specc/runner orphaned",
+		"octo/emptied .specc/runner.tar.gz stale",
 		"octo/invalid " + specPath + " stale",
 		"octo/large " + specPath + " stale",
 	}, summary(report))

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/specc/compiler"
+	"example.com/specc/internal/base/plantext"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
@@ -139,12 +140,48 @@ func TestContinueOnErrorForgivesAFailureButNotAnEmptyTestRun(t *testing.T) {
 	}
 }
 
-func TestARunnerOfAnotherPlanRefusesToStart(t *testing.T) {
+// carrying writes a plan as GitHub writes a step's script.
+func (m machine) carrying(planJSON []byte) string {
+	script := filepath.Join(m.env["RUNNER_TEMP"], "plan-script")
+	require.NoError(m, os.WriteFile(script, []byte("# a remark\r\n"+plantext.Encode(planJSON, nil)), 0o644))
+	return script
+}
+
+func TestARunnerWithNoPlanKeepsTheOneThatAStepBrings(t *testing.T) {
 	m := newMachine(t, header+"      - run: 'true'")
-	m.env["SPECC_PLAN"] = "0123456789abcdef"
-	status, log := m.call("distribute")
+	planJSON, err := json.Marshal(m.plan)
+	require.NoError(t, err)
+	m.plan = nil
+	script := m.carrying(planJSON)
+	status, log := m.call("0", script)
 	assert.Equal(t, 1, status)
-	assert.Contains(t, log, "not generated together")
+	assert.Contains(t, log, "plan is not in")
+
+	for _, command := range []string{"load", "0"} {
+		status, log = m.call(command, script)
+		assert.Zero(t, status, log)
+	}
+}
+
+func TestANewerPlanIsNamedAsSuch(t *testing.T) {
+	m := newMachine(t, header+"      - run: 'true'")
+	script := filepath.Join(t.TempDir(), "script")
+	require.NoError(t, os.WriteFile(script, []byte(`{"format": 99, "jobs": {}}`), 0o644))
+	for _, command := range []string{"load", "distribute", "report"} {
+		status, log := m.call(command, script)
+		assert.Equal(t, 1, status)
+		assert.Regexp(t, `^::error.*a newer specc.*format is 99`, log)
+	}
+}
+
+func TestOnlyThePlatformsOfThisRunAreBuilt(t *testing.T) {
+	j := job{plan: &plan.Plan{
+		Platforms: []string{"linux/arm64"}, Report: plan.Report{Platforms: []string{"linux/amd64"}},
+		Jobs: []plan.Job{{Cells: []plan.Cell{{ID: "kept", Platforms: []string{"darwin/arm64", "linux/amd64"}}, {ID: "out", Platforms: []string{"windows/amd64"}}}}},
+	}}
+	leftOut := map[string]string{"out": ""}
+	assert.Equal(t, []string{"darwin/arm64", "linux/amd64", "linux/arm64"}, j.platforms(true, leftOut))
+	assert.Equal(t, []string{"linux/amd64"}, j.platforms(false, leftOut))
 }
 
 func TestAForkGetsNoSelfHostedCell(t *testing.T) {
