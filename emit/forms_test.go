@@ -38,7 +38,7 @@ func TestAPublishedRunnerHasAFirstJobOnlyWhereOneIsNeeded(t *testing.T) {
 	pairwise := func(values int) string {
 		axis := "["
 		for i := range values {
-			axis += fmt.Sprintf("value%d,", i)
+			axis += fmt.Sprintf("a-rather-long-value-%d,", i)
 		}
 		return fmt.Sprintf("on: [push, pull_request]\njobs:\n  test:\n    project: {system: make, args: '${{ matrix.a }} ${{ matrix.b }} ${{ matrix.c }}'}\n"+
 			"    combine: {pull_request: pairwise}\n    matrix: {a: %[1]s], b: %[1]s], c: %[1]s]}\n", axis)

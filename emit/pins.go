@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"example.com/specc/internal/model/lock"
+	"example.com/specc/internal/model/version"
 	"example.com/specc/internal/syntax/tree"
 )
 
@@ -16,7 +17,11 @@ func pin(value *tree.Node, pins lock.Lock) *tree.Node {
 	action, _, hasRef := strings.Cut(value.Text, "@")
 	action = strings.TrimSuffix(action, lock.ToolMark)
 	found, ok := pins[lock.Key(value.Text)]
-	if written := value.Pos.File != ""; !ok || written && !hasRef {
+	switch written := value.Pos.File != ""; {
+	case !ok && !written && !hasRef:
+		// A published runner with no pin is an error of its own, which the missing ref must not repeat.
+		return tree.String(action + "@" + lock.RunnerTag + version.Release)
+	case !ok, written && !hasRef:
 		return value
 	}
 	pinned := &tree.Node{Pos: value.Pos, Text: action + "@" + found.Commit}

@@ -23,10 +23,8 @@ import (
 
 // Obstacles are a rendering's diagnostics, less those that pinning is there to mend.
 func Obstacles(rendering *pipeline.Rendering) diag.List {
-	unpinned := slices.ContainsFunc(rendering.Diagnostics, func(fault *diag.Diagnostic) bool { return fault.Code == "unpinned-runner" })
 	return slices.DeleteFunc(slices.Clone(rendering.Diagnostics), func(fault *diag.Diagnostic) bool {
-		// The runner's step has no ref yet. A user's own bad `uses` still stops the generating that follows.
-		return fault.Code == "unpinned-runner" || fault.Code == "older-runner" || unpinned && fault.Code == "bad-uses"
+		return fault.Code == "unpinned-runner" || fault.Code == "older-runner"
 	})
 }
 
