@@ -14,6 +14,7 @@ import (
 	"example.com/specc/internal/base/archive"
 	"example.com/specc/internal/base/plantext"
 	"example.com/specc/internal/bundle"
+	"example.com/specc/internal/model/ir"
 	"example.com/specc/internal/model/licence"
 	"example.com/specc/internal/model/lock"
 	"example.com/specc/internal/model/untracked"
@@ -33,14 +34,23 @@ type Workflow struct {
 	Text []byte
 	Uses []Use
 
-	plan *plan.Plan // nil if it needs no runner
+	plan  *plan.Plan // nil if it needs no runner
+	terse bool
 }
 
 // SpecWorkflow writes a spec's workflow. Inputs are the repository's user-written files.
 // Nil pins mean the built-in ones.
 func SpecWorkflow(compiled *compiler.Workflow, inputs stamp.Files, pins lock.Lock) *Workflow {
+	w := specWorkflow(compiled, inputs, pins, false)
+	if len(w.Text) > ir.MaxWorkflowBytes && compiled.Plan != nil && runnerFormOf(compiled.Config).isBuilt() {
+		return specWorkflow(compiled, inputs, pins, true)
+	}
+	return w
+}
+
+func specWorkflow(compiled *compiler.Workflow, inputs stamp.Files, pins lock.Lock, terse bool) *Workflow {
 	source := compiled.Spec.Path
-	w := &Workflow{Path: stamp.WorkflowOf(source), Tree: workflowTree(compiled), plan: compiled.Plan}
+	w := &Workflow{Path: stamp.WorkflowOf(source), Tree: workflowTree(compiled, terse), plan: compiled.Plan, terse: terse}
 	header := stamp.Stamp{Source: source, Inputs: inputs.InputsOf(source)}
 	if compiled.Plan != nil {
 		header.Plan = compiled.Plan.Digest
@@ -87,6 +97,7 @@ const gitignore = `/bin/
 # The repository's own patterns, such as build*/ or *.gz, must not drop these.
 !/lock.yaml
 !/manifest
+!/*.committed.json
 !/runner*
 !/runner/**
 `
@@ -100,13 +111,17 @@ const gitattributes = `* linguist-generated export-ignore text=auto eol=lf
 // the editors' schemas and the whole plans. The configuration is nil for a repository that has none.
 func Files(workflows []*Workflow, config *tree.Node) stamp.Files {
 	files := stamp.Files{untracked.Schema: schemas.JSON(), untracked.ConfigSchema: schemas.ConfigJSON()}
-	managed := false
+	common, managed := stamp.Files{}, false
 	for _, w := range workflows {
 		if files[w.Path] = w.Text; w.plan != nil {
 			files[untracked.Plan(w.plan.Spec)], managed = wholePlan(w.plan), true
 		}
+		if w.terse {
+			common[committedPlan(w.plan.Spec)] = wholePlan(withoutPrefaces(w.plan))
+			common[committedPlan(w.plan.Spec)+".license"] = []byte(licence.Tags(""))
+		}
 	}
-	common := runnerFiles(config, managed)
+	maps.Copy(common, runnerFiles(config, managed))
 	header := "# " + doNotEdit + "\n" + licence.Tags("# ")
 	common[stamp.Dir+"/.gitignore"] = []byte(header + gitignore)
 	common[stamp.Dir+"/.gitattributes"] = []byte(header + gitattributes)

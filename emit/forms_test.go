@@ -108,3 +108,18 @@ func TestTheLargestMatrixTravelsWithItsWorkflow(t *testing.T) {
 	last := carried.Jobs[0].Cells[255].Actions
 	assert.True(t, strings.HasSuffix(string(last[slices.Max(slices.Collect(maps.Keys(last)))].Test.Filter), "_p-p-8"))
 }
+
+// Release 0.1 wrote 140 such jobs within GitHub's limit.
+func TestAWorkflowWithNoRoomForItsPlanCommitsIt(t *testing.T) {
+	t.Parallel()
+	spec := "on: [push, pull_request]\njobs:\n"
+	for i := range 140 {
+		spec += fmt.Sprintf("  j%d: {project: cmake, matrix: {toolchain: [gcc, clang], sanitizer: [asan, tsan]}}\n", i)
+	}
+	spec += "  speed: {steps: [bench: {run: ./bench, samples: 5}]}\n"
+	files := filesOf(t, spec, "")
+	assert.Contains(t, string(files[".github/workflows/ci.yaml"]), `"file":".specc/ci.committed.json"`)
+	assert.Contains(t, string(files[".github/workflows/ci.yaml"]), "run: ./bench\n")
+	assert.Contains(t, string(files[".specc/ci.committed.json"]), "ci/j139/clang/tsan")
+	assert.NotContains(t, string(files[".specc/ci.committed.json"]), "preface")
+}

@@ -56,6 +56,10 @@ func (w workflow) step(job *ir.Job, index int, keys *tree.Node) *tree.Node {
 	if step.Script == nil {
 		w.inWorkspace(keys, job.Keys)
 	}
+	if w.terse {
+		step.Commands, step.Preface = "", ""
+		return planStep(inOrder(keys, "name", "id", "if"), index, runOf(step))
+	}
 	return withRemarks(planStep(inOrder(keys, "name", "id", "if"), index, runOf(step)), step)
 }
 

@@ -16,8 +16,11 @@ import (
 // Each job of a workflow carries the part of the plan that it reads. What GitHub
 // evaluates stands in the workflow already, and only a local run needs it in the plan.
 
-// carried is a plan as the script of a step.
+// carried is a plan as the script of a step. In a terse workflow, only the first job has one.
 func carried(about string, part *plan.Plan) *tree.Node {
+	if part == nil {
+		return tree.String("# attached")
+	}
 	return tree.String("# " + about + "\n" + plantext.Encode(compactJSON(part), bundle.Compress))
 }
 
@@ -33,6 +36,9 @@ func compactJSON(value any) []byte {
 
 // cellsPlan is for the cells of one job.
 func (w workflow) cellsPlan(whole *plan.Job) *plan.Plan {
+	if w.terse {
+		return nil
+	}
 	job := plan.Job{ID: whole.ID, Secrets: whole.Secrets, Values: whole.Values, Steps: slices.Clone(whole.Steps), Cells: slices.Clone(whole.Cells)}
 	for i := range job.Steps {
 		step := &job.Steps[i]
@@ -59,6 +65,9 @@ func (w workflow) cellsPlan(whole *plan.Job) *plan.Plan {
 
 // reportPlan is for specc-report.
 func (w workflow) reportPlan() *plan.Plan {
+	if w.terse {
+		return nil
+	}
 	part := &plan.Plan{
 		Spec: w.Plan.Spec, Workflow: w.Plan.Workflow, File: w.Plan.File, Events: w.Plan.Events,
 		Report: plan.Report{Comment: w.Plan.Report.Comment}, Expressions: map[string]*expr.Node{},
@@ -76,10 +85,12 @@ func (w workflow) reportPlan() *plan.Plan {
 	return part
 }
 
-// choicePlan is for specc-runner.
+// choicePlan is for specc-runner. Its File is the committed plan, if there is one.
 func (w workflow) choicePlan() *plan.Plan {
 	part := &plan.Plan{Spec: w.Plan.Spec, Report: w.Plan.Report}
-	part.Report.Comment = false
+	if part.Report.Comment = false; w.terse {
+		part.File, part.Digest = committedPlan(w.Plan.Spec), w.Plan.Digest
+	}
 	for _, whole := range w.Plan.Jobs {
 		managed, platforms := w.Managed[whole.ID], make([][]string, len(whole.Cells))
 		if managed != nil && w.runner.isBuilt() {

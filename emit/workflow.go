@@ -17,11 +17,12 @@ type workflow struct {
 	runner runnerForm
 	// hasFirstJob says that specc-runner comes before the other jobs.
 	hasFirstJob bool
+	terse       bool
 }
 
 // workflowTree lays out the workflow. A spec that needs no runner comes out as it went in.
-func workflowTree(compiled *compiler.Workflow) *tree.Node {
-	w := workflow{Workflow: compiled, root: compiled.Spec.Root, runner: runnerFormOf(compiled.Config)}
+func workflowTree(compiled *compiler.Workflow, terse bool) *tree.Node {
+	w := workflow{Workflow: compiled, root: compiled.Spec.Root, runner: runnerFormOf(compiled.Config), terse: terse}
 	out := w.root.Without("toolchains", "targets", "templates", "report")
 	if w.Plan == nil {
 		return out

@@ -15,7 +15,6 @@ const (
 	managedJobBytes    = 1500
 	managedScriptBytes = 64
 	remarkLine         = "          # \n"
-	shortestCommand    = "$ cargo build"
 )
 
 // fitsGitHub refuses a spec whose workflow is sure to be too large, which takes
@@ -45,7 +44,7 @@ func (l *loader) fitsGitHub(s *Spec) bool {
 }
 
 // leastOfBuiltIn is a lower bound on a built-in step's name and script, or on the remark that quotes its
-// settings and commands. A build also quotes the project, whose bound is given.
+// settings. A build also quotes the project, whose bound is given.
 func leastOfBuiltIn(step *tree.Node, project int) (least int) {
 	for _, kind := range typed.StepKinds {
 		settings := step.Get(string(kind.Kind))
@@ -55,14 +54,17 @@ func leastOfBuiltIn(step *tree.Node, project int) (least int) {
 		if step.Get("name") == nil {
 			least += len(kind.Title) - 1
 		}
-		remark := leastRemark(settings.Without("run"))
 		if run := settings.Get("run"); run != nil {
-			return least + remark + len(literalPart(run.Text))
+			return least + len(literalPart(run.Text))
 		}
+		remark := leastRemark(settings)
 		if kind.Kind == plan.StepBuild {
 			remark += project
 		}
-		least += 2*len(remarkLine) + len(kind.Does) + remark + len(shortestCommand)
+		if remark > 0 {
+			remark += len(remarkLine) // the first line no longer stands beside `run`
+		}
+		least += len(kind.Does) + remark
 	}
 	return least
 }

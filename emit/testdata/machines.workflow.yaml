@@ -127,7 +127,7 @@ jobs:
               {"kind":"run","setup":true,"source":{"file":".github/specs/ci.yaml","line":14},"name":"Run ./unpack-sdk","env":[{"name":"SPECC_VALUE_1","value":""}],"script":"(its run)"},
               {"kind":"prepare","source":{"file":".github/specs/ci.yaml","line":16},"name":"Prepare the machine","env":[{"name":"SPECC_VALUE_1","value":""}]},
               {"kind":"build","source":{"file":".github/specs/ci.yaml","line":26},"name":"Build","env":[{"name":"SPECC_VALUE_1","value":""}]},
-              {"kind":"bench","source":{"file":".github/specs/ci.yaml","line":27},"name":"Benchmark","env":[{"name":"SPECC_VALUE_1","value":""},{"name":"SPECC_VALUE_2","value":""}],"script":"(its run)"},
+              {"kind":"bench","source":{"file":".github/specs/ci.yaml","line":27},"name":"Benchmark","env":[{"name":"SPECC_VALUE_1","value":""},{"name":"SPECC_VALUE_2","value":""}],"script":"(its run)","preface":4},
               {"kind":"finish","source":{"file":".github/specs/ci.yaml","line":16},"name":"Judge the cell","env":[{"name":"SPECC_VALUE_1","value":""}]}],"shared":[
               {"cells":[0,1],"actions":{"3":{"build":{}},"4":{"bench":{"sweep":[{"name":"size","values":["1","2"]}],"baseline":"\u0024{{ inputs.baseline }}"}}}}],"common":[
               {"project":{"system":"go","dir":"src","optimize":true,"args":["-ldflags=-X=main.commit=\u0024{{ github.sha }}"]},"artifacts":[{"name":"programs","globs":["$SPECC_BUILD/*"]}]}],"cells":[
@@ -182,6 +182,8 @@ jobs:
           #     system: go
           #     dir: src
           #     args: -ldflags=-X=main.commit=<github.sha>
+          # $ [cd src && go build -o /dev/null -ldflags=-X=main.commit=<github.sha> ./...]
+          # $ [cd src && go build -o $SPECC_BUILD/ -ldflags=-X=main.commit=<github.sha> ./...]
       - name: Find the baseline
         id: specc-baseline-4
         env:
@@ -204,7 +206,12 @@ jobs:
           SPECC_VALUE_1: ${{ github.sha }}
           SPECC_VALUE_2: ${{ inputs.baseline }}
         shell: specc-step 4 "{0}"
-        run: $SPECC_BUILD/sum "--size=${SPECC_SWEEP_SIZE}"
+        run: |-
+          # specc's settings; the script follows them
+          #   sweep:
+          #     size: [1, 2]
+          #   baseline: <inputs.baseline>
+          $SPECC_BUILD/sum "--size=${SPECC_SWEEP_SIZE}"
       - name: Judge the cell
         id: specc-finish
         if: always() && steps.specc-plan.outcome == 'success'

@@ -41,13 +41,13 @@ func Run(ctx context.Context, p *plan.Plan, args []string, env proc.Env, log io.
 	case args[0] == "check" && len(args) == 1:
 		return digests.Run(os.DirFS(env["GITHUB_WORKSPACE"]), log), true
 	case args[0] == "load" && len(args) == 2:
-		err = j.keepPlan(args[1])
+		err = j.takePlan(args[1])
 	case args[0] == "distribute" && len(args) == 2:
 		if _, err = j.readPlan(args[1]); err == nil {
 			err = j.distribute(ctx)
 		}
 	case args[0] == "report" && len(args) == 2:
-		if _, err = j.readPlan(args[1]); err == nil {
+		if err = j.takePlan(args[1]); err == nil {
 			err = j.report(ctx)
 		}
 	case args[0] == "baseline" && len(args) == 3:

@@ -2,11 +2,14 @@ package ci
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -165,6 +168,7 @@ func TestARunnerWithNoPlanKeepsTheOneThatAStepBrings(t *testing.T) {
 
 func TestANewerPlanIsNamedAsSuch(t *testing.T) {
 	m := newMachine(t, header+"      - run: 'true'")
+	m.plan = nil
 	script := filepath.Join(t.TempDir(), "script")
 	require.NoError(t, os.WriteFile(script, []byte(`{"format": 99, "jobs": {}}`), 0o644))
 	for _, command := range []string{"load", "distribute", "report"} {
@@ -172,6 +176,25 @@ func TestANewerPlanIsNamedAsSuch(t *testing.T) {
 		assert.Equal(t, 1, status)
 		assert.Regexp(t, `^::error.*a newer specc.*format is 99`, log)
 	}
+}
+
+func TestACommittedPlanIsAppendedToTheBinariesIfItIsTheWorkflows(t *testing.T) {
+	m := newMachine(t, header+"      - run: 'true'")
+	script := m.carrying(fmt.Appendf(nil, `{"file": "plan.json", "digest": "a", "platforms": ["%s/%s"]}`, runtime.GOOS, runtime.GOARCH))
+	distribute := func(committed string) (int, string) {
+		require.NoError(t, os.WriteFile(filepath.Join(m.env["GITHUB_WORKSPACE"], "plan.json"), []byte(committed), 0o644))
+		return m.call("distribute", script)
+	}
+	status, log := distribute(`{"digest": "b"}`)
+	assert.Equal(t, 1, status)
+	assert.Contains(t, log, "not generated together")
+
+	status, log = distribute(`{"digest": "a"}`)
+	require.Zero(t, status, log)
+	name, _, _ := strings.Cut(log, "=")
+	attached, err := plantext.Attached(filepath.Join(m.env["RUNNER_TEMP"], "specc-binaries", name))
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"digest": "a"}`, string(attached))
 }
 
 func TestOnlyThePlatformsOfThisRunAreBuilt(t *testing.T) {

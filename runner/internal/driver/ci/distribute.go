@@ -65,13 +65,14 @@ func (j job) platforms(relevant bool, leftOut map[string]string) []string {
 
 // buildAll builds side by side, and returns NAME=SHA256; for each binary.
 func (j job) buildAll(ctx context.Context, folder owned.Folder, platforms []string) (string, error) {
-	if err := folder.Empty(); err != nil {
+	attachment, err := j.attachment()
+	if err := cmp.Or(err, folder.Empty()); err != nil {
 		return "", err
 	}
 	sums, failures := make([]string, len(platforms)), make([]error, len(platforms))
 	var builds sync.WaitGroup
 	for i, platform := range platforms {
-		builds.Go(func() { sums[i], failures[i] = j.build(ctx, folder, platform) })
+		builds.Go(func() { sums[i], failures[i] = j.build(ctx, folder, platform, attachment) })
 	}
 	builds.Wait()
 	if err := errors.Join(failures...); err != nil {
@@ -83,7 +84,7 @@ func (j job) buildAll(ctx context.Context, folder owned.Folder, platforms []stri
 	return strings.Join(sums, ""), nil
 }
 
-func (j job) build(ctx context.Context, folder owned.Folder, platform string) (sum string, err error) {
+func (j job) build(ctx context.Context, folder owned.Folder, platform string, attachment []byte) (sum string, err error) {
 	goos, goarch, _ := strings.Cut(platform, "/")
 	name := "specc-" + actions.RunnerOS(goos) + "-" + actions.RunnerArch(goarch)
 	var log strings.Builder
@@ -95,6 +96,9 @@ func (j job) build(ctx context.Context, folder owned.Folder, platform string) (s
 			Args: []string{"go", "build", "-ldflags=-s -w", "-o", folder.Path(name), "./cmd/specc-runner"},
 			Env:  j.env.With("GOOS", goos, "GOARCH", goarch), Stdout: &log, Stderr: &log,
 		}.Run(ctx)
+	}
+	if err == nil {
+		err = folder.Append(name, attachment)
 	}
 	if err != nil {
 		return "", fmt.Errorf("building the runner for %s: %w\n%s", platform, err, log.String())

@@ -3,8 +3,10 @@ package ci
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/internal/base/plantext"
@@ -27,7 +29,11 @@ func (j *job) readPlan(scriptFile string) ([]byte, error) {
 	return text, json.Unmarshal(text, j.plan)
 }
 
-func (j *job) keepPlan(scriptFile string) error {
+// takePlan reads a step's plan, and keeps it for the later steps. It does nothing in a runner that has a plan of its own.
+func (j *job) takePlan(scriptFile string) error {
+	if j.plan != nil {
+		return nil
+	}
 	planJSON, err := j.readPlan(scriptFile)
 	if err != nil {
 		return err
@@ -35,7 +41,6 @@ func (j *job) keepPlan(scriptFile string) error {
 	return owned.At(j.env["RUNNER_TEMP"]).WriteFile(keptPlan, planJSON)
 }
 
-// recallPlan does nothing in a runner that has a plan of its own.
 func (j *job) recallPlan() error {
 	if j.plan != nil {
 		return nil
@@ -47,4 +52,17 @@ func (j *job) recallPlan() error {
 		return err
 	}
 	return json.Unmarshal(planJSON, &j.plan)
+}
+
+// attachment is for the binaries of a workflow that had no room for its plan, and so names a file.
+func (j job) attachment() ([]byte, error) {
+	if j.plan.File == "" {
+		return nil, nil
+	}
+	var committed struct{ Digest string }
+	planJSON, err := os.ReadFile(filepath.Join(j.env["GITHUB_WORKSPACE"], j.plan.File))
+	if err != nil || json.Unmarshal(planJSON, &committed) != nil || committed.Digest != j.plan.Digest {
+		return nil, fmt.Errorf("%s is missing, or was not generated together with this workflow: run `specc generate` and commit both", j.plan.File)
+	}
+	return plantext.Attachment(planJSON), nil
 }
