@@ -1,4 +1,4 @@
-// The event that starts a play: a push to main, or pull request 1.
+// The event that starts a play: a push of main or a tag, or pull request 1, which may be in a merge queue.
 import { git, mirror } from "./remote.mjs";
 
 /** @import { Mapping, Options, Texts } from "./types.mjs" */
@@ -13,12 +13,19 @@ export const REPOSITORY = {
 const IDENTITY = ["-c", "user.name=playflow", "-c", "user.email=playflow@example.invalid"];
 const NO_COMMIT = "0".repeat(40);
 
-function push(root, remote, head, base, inputs) {
-  git(remote, "update-ref", "refs/heads/main", head);
+function refOf({ event, tag }, head) {
+  if (tag) return ["tags", tag];
+  return ["heads", event === "merge_group" ? `gh-readonly-queue/main/pr-1-${head}` : "main"];
+}
+
+function push(root, remote, head, options, inputs) {
+  const [kind, name] = refOf(options, head);
+  const ref = `refs/${kind}/${name}`;
+  git(remote, "update-ref", ref, head);
   const firstParent = () => git(root, "log", "-1", "--format=%P").split(" ")[0] || NO_COMMIT;
-  const before = base ? git(root, "rev-parse", base) : firstParent();
+  const before = options.base ? git(root, "rev-parse", options.base) : firstParent();
   const event = { repository: REPOSITORY, before, after: head, inputs };
-  return { sha: head, ref: "refs/heads/main", ref_name: "main", head_ref: "", base_ref: "", event };
+  return { sha: head, ref, ref_name: name, head_ref: "", base_ref: "", event };
 }
 
 function pullRequest(root, remote, head, base, fork) {
@@ -50,5 +57,5 @@ export function publish(root, remote, options, inputs) {
   mirror(root, remote);
   const head = git(root, "rev-parse", "HEAD");
   if (options.event === "pull_request") return pullRequest(root, remote, head, options.base, options.fork);
-  return push(root, remote, head, options.base, inputs);
+  return push(root, remote, head, options, inputs);
 }

@@ -5,7 +5,7 @@ import { runWorkflow } from "./run.mjs";
 
 const USAGE = `usage: playflow check FILE...
        playflow json FILE...
-       playflow run FILE [--event E] [--input K=V]... [--base REF] [--fork]
+       playflow run FILE [--event E] [--input K=V]... [--base REF] [--tag NAME] [--fork]
                          [--repo OWNER/NAME=DIR]... [--reuse] [--state DIR] [--quiet]`;
 
 function printJSON(files) {
@@ -27,6 +27,7 @@ async function main() {
       input: { type: "string", multiple: true, default: [] },
       repo: { type: "string", multiple: true, default: [] },
       base: { type: "string" },
+      tag: { type: "string" },
       state: { type: "string" },
       fork: { type: "boolean" },
       reuse: { type: "boolean" },

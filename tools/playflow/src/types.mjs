@@ -9,6 +9,7 @@
  * @property {string[]} input
  * @property {string[]} repo
  * @property {string} [base]
+ * @property {string} [tag]
  * @property {string} [state]
  * @property {boolean} [fork]
  * @property {boolean} [reuse]
