@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.21)
+project(sample C)
+enable_testing()
+add_executable(t t.c)
+add_test(NAME t COMMAND t)

@@ -1,0 +1,5 @@
+on: [push, pull_request, merge_group]
+jobs:
+  test:
+    project: cmake
+    matrix: {sanitizer: asan}
