@@ -25,6 +25,8 @@ name = ci
 email = ci@example.invalid
 [init]
 defaultBranch = main
+[safe]
+directory = $top
 [protocol "file"]
 allow = always
 END
