@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -15,7 +16,7 @@ import (
 )
 
 const samples = `[null, '', ' ', x, a b, build, true, False, 'true', 0, -0.0, 3, -1, 2.0, 2.5, 0x2, 0o7, 1e3, 1e-1, 010, 1.10, 100, 101, 1e30,
-  .inf, -.inf, .nan, '7', '0', 5%, 101%, 30s, 2G, all, push, '${{ inputs.x }}', '${{ matrix.x }}',
+  .inf, -.inf, .nan, '7', '0', 5%, 101%, 30s, 2G, all, push, a/b, '${{ inputs.x }}', '${{ matrix.x }}',
   [], [x], [null], [[x]], {}, {xyz: y}, {xyz: [y]}, {x yz: c}, [{xyz: y}], [{}]]`
 
 // generator makes values that the rules pass.
@@ -53,11 +54,12 @@ func (g *generator) value(rule *shape.Rule, own bool, depth int) *tree.Node {
 	case leaf.Values != nil:
 		return tree.String(leaf.Values[g.IntN(len(leaf.Values))])
 	}
-	for {
-		if sample := g.samples[g.IntN(len(g.samples))]; passes(leaf, sample) {
-			return sample
+	for _, i := range g.Perm(len(g.samples)) {
+		if passes(leaf, g.samples[i]) {
+			return g.samples[i]
 		}
 	}
+	panic(fmt.Sprintf("add a sample that passes the rule %+v", leaf))
 }
 
 func (g *generator) mapping(form *shape.Rule, own bool, depth int) *tree.Node {
@@ -109,11 +111,17 @@ func TestRulesAndCUEAgree(t *testing.T) {
 	pool, _ := tree.Parse("samples", []byte(samples))
 	g := &generator{Rand: rand.New(rand.NewPCG(1, 2)), samples: pool.Items, used: map[string]bool{}}
 	verdicts := map[bool]int{}
-	for i := range 60 {
+	wanted := []string{"Matrix", "Sanitize", "Target", "Toolchain", "Retry", "Bench", "Profile", "Range", "Check", "Runner"}
+	lacks := func(definition string) bool { return !g.used[definition] }
+	for i := 0; i < 60 || i < 600 && slices.ContainsFunc(wanted, lacks); i++ {
 		definition := []string{"Spec", "Spec", "Spec", "Config"}[i%4]
 		rule := shape.Definition(definition)
 		g.slots = nil
+		known := len(g.used)
 		root := g.value(rule, false, 0)
+		if i >= 60 && len(g.used) == known {
+			continue
+		}
 		set := &spec.Set{Config: root}
 		if definition == "Spec" {
 			set = &spec.Set{Specs: []*spec.Spec{{Root: root}}}
@@ -137,5 +145,5 @@ func TestRulesAndCUEAgree(t *testing.T) {
 		}
 	}
 	assert.Greater(t, min(verdicts[true], verdicts[false]), 50)
-	assert.Subset(t, slices.Collect(maps.Keys(g.used)), []string{"Matrix", "Sanitize", "Target", "Toolchain", "Retry", "Bench", "Profile", "Range", "Check"})
+	assert.Subset(t, slices.Collect(maps.Keys(g.used)), wanted)
 }

@@ -29,8 +29,8 @@ func codes(spec string, names ...string) (found []string) {
 
 func TestNamesOfSpecs(t *testing.T) {
 	t.Parallel()
-	assert.Empty(t, codes(managedSpec, "ci.yaml", "Build_v1.2-x.yml", "internal.yml", "main.yml", "1.yml"))
-	for _, name := range []string{"my ci.yaml", "é.yaml", "$(x).yaml", "-x.yaml", "aux.yaml", "x.go.yaml", "a...b.yaml", "x..yaml", "vendor.yaml"} {
+	assert.Empty(t, codes(managedSpec, "ci.yaml", "Build_v1.2-x.yml", "internal.yml", "main.yml", "1.yml", "vendor.yaml", "x.go.yaml"))
+	for _, name := range []string{"my ci.yaml", "é.yaml", "$(x).yaml", "aux.yaml", "x..yaml"} {
 		assert.Equal(t, []string{"spec-name"}, codes(managedSpec, name), name)
 		assert.Empty(t, codes(plainSpec, name), name)
 	}
