@@ -71,6 +71,14 @@ _sanitizer: {
 	optimize?: string
 	// What its planted bug in C needs to build.
 	probeFlags?: [...string]
+	// Its further planted bugs in C, each of which some flag or option hides, with what to call them.
+	plants?: [string]: string
+	// The starts of a project's flags that would hide bugs from it, and are left out.
+	blindedBy?: [...string]
+	// It watches calls of the C library, which _FORTIFY_SOURCE sends elsewhere.
+	unfortified?: true
+	// Its shared runtime, which an interpreter must load first, as gcc and clang name it.
+	preload?: {gcc: string, clang: string}
 	// How it shows in what was built past the wrapper.
 	evidence?: {
 		// Parts of the names in an object or a program that has it.
@@ -95,6 +103,8 @@ _sanitizer: {
 		kindInSummary?: true
 		// Options that specc needs to read its log.
 		logOptions?: string
+		// The runtime's own defaults on Linux, which are repeated so that a program cannot replace them.
+		defaults?: string
 		// Options that keep a build going when one of its generators has a fault.
 		buildOptions?: string
 	}
@@ -199,8 +209,13 @@ catalog: {
 		// CUDA's driver maps its memory there.
 		optionsOn: cuda: protect_shadow_gap: "0"
 		emulated: ["aarch64", "arm"]
+		plants: {stack: "overflow on the stack", global: "overflow of a global", libc: "use after free in strcpy"}
+		blindedBy: ["-fcommon", "-fsanitize-minimal-runtime", "-fsanitize=hwaddress", "-fsanitize=kernel-", for check in ["stack", "globals", "instrument-reads", "instrument-writes"] for how in ["--param=", "-mllvm=-"] {"\(how)asan-\(check)="}]
+		unfortified: true
+		preload: {gcc: "asan", clang: "asan"}
 		evidence: {symbols: ["__asan_init", "__asan_version_mismatch", "__asan_report_"], code: ["asan.module_ctor"], prefix: "__asan_"}
 		reports: {variable: "ASAN_OPTIONS", banner: "AddressSanitizer", shortBanner: "ASan", kindInSummary: true, buildOptions: "detect_leaks=0"}
+		reports: defaults: "detect_leaks=1:leak_check_at_exit=1:poison_heap=1:poison_partial=1:replace_str=1:replace_intrin=1:report_globals=1"
 	}, {
 		name: "lsan", kind: "runtime", check: "leak"
 		aliases: ["leak"]
@@ -211,7 +226,7 @@ catalog: {
 			rust: {flags: ["-Zsanitizer=leak"], platforms: _unix64, nightly: true}
 		}
 		evidence: {symbols: ["__lsan_init", "__asan_init", "liblsan.so"], linkOnly: true}
-		reports: {variable: "LSAN_OPTIONS", banner: "LeakSanitizer", buildOptions: "detect_leaks=0"}
+		reports: {variable: "LSAN_OPTIONS", banner: "LeakSanitizer", buildOptions: "detect_leaks=0", defaults: "detect_leaks=1:leak_check_at_exit=1"}
 	}, {
 		name: "tsan", kind: "runtime", check: "thread"
 		aliases: ["thread", "race"]
@@ -230,8 +245,11 @@ catalog: {
 		options: second_deadlock_stack: "1"
 		optimize: "-O1"
 		probeFlags: ["-pthread"]
+		blindedBy: ["-fsanitize-minimal-runtime", "-fno-sanitize-thread-memory-access"]
+		unfortified: true
+		preload: {gcc: "tsan", clang: "tsan"}
 		evidence: {symbols: ["__tsan_init", "__tsan_func_entry"], code: ["tsan.module_ctor"], prefix: "__tsan_"}
-		reports: {variable: "TSAN_OPTIONS", banner: "ThreadSanitizer", buildOptions: "halt_on_error=0:exitcode=0"}
+		reports: {variable: "TSAN_OPTIONS", banner: "ThreadSanitizer", buildOptions: "halt_on_error=0:exitcode=0", defaults: "report_bugs=1"}
 	}, {
 		name: "msan", kind: "runtime", check: "memory"
 		aliases: ["memory"]
@@ -240,8 +258,11 @@ catalog: {
 			rust: {flags: ["-Zsanitizer=memory", "-Zsanitizer-memory-track-origins"], platforms: ["linux"], nightly: true, rebuildsStd: true}
 			go: {flags: ["-msan"], platforms: ["linux/amd64", "linux/arm64"], family: "clang", cgo: true}
 		}
+		plants: stack: "read of an uninitialised local"
+		blindedBy: ["-fsanitize-minimal-runtime", "-ftrivial-auto-var-init=", "-enable-trivial-auto-var-init-zero"]
+		unfortified: true
 		evidence: {symbols: ["__msan_init", "__msan_warning"], code: ["msan.module_ctor"], prefix: "__msan_"}
-		reports: {variable: "MSAN_OPTIONS", banner: "MemorySanitizer"}
+		reports: {variable: "MSAN_OPTIONS", banner: "MemorySanitizer", defaults: "poison_in_malloc=1:report_umrs=1"}
 	}, {
 		name: "ubsan", kind: "runtime", check: "undefined"
 		aliases: ["undefined"]
@@ -259,6 +280,9 @@ catalog: {
 		}
 		options: {halt_on_error: "1", print_stacktrace: "1"}
 		emulated: ["*"]
+		blindedBy: ["-fsanitize-minimal-runtime", "-fsanitize-trap", "-fsanitize-undefined-trap-on-error"]
+		// gcc's libraries bring theirs along.
+		preload: {gcc: "", clang: "ubsan_standalone"}
 		evidence: {symbols: ["__ubsan_handle_"], code: ["-fsanitize=undefined"], prefix: "__ubsan_", sparse: true}
 		reports: {
 			variable:   "UBSAN_OPTIONS", banner:             "UndefinedBehaviorSanitizer", kindInSummary: true

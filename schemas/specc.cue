@@ -224,7 +224,10 @@ package schemas
 	// Reports that a test causes on purpose.
 	expect?: #Expected | [...#Expected] | #MatrixExpr
 
-	[!~"^(suppressions|instrument|expect)$"]: #Tuning | #MatrixExpr
+	// Globs of C and C++ source files that go uninstrumented. The result names them.
+	skip?: #Texts
+
+	[!~"^(suppressions|instrument|expect|skip)$"]: #Tuning | #MatrixExpr
 } @go(plan=Sanitize)
 
 #Expected: {

@@ -125,6 +125,7 @@ type Sanitize struct {
 	Instrument   Text              `json:"instrument,omitempty"`
 	Suppressions Text              `json:"suppressions,omitempty"`
 	Expect       []Expected        `json:"expect,omitempty"`
+	Skip         []Text            `json:"skip,omitempty"` // globs
 }
 
 // Has reports whether the cell runs the named sanitizer.

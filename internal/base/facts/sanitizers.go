@@ -27,12 +27,16 @@ type Sanitizer struct {
 	Emulated     []string
 	Suppressions string
 
-	Check      string
-	Parts      []string
-	Optimize   string
-	ProbeFlags []string
-	Evidence   Evidence
-	Reports    Reports
+	Check       string
+	Parts       []string
+	Optimize    string
+	ProbeFlags  []string
+	Plants      map[string]string
+	BlindedBy   []string
+	Unfortified bool
+	Preload     map[Family]string
+	Evidence    Evidence
+	Reports     Reports
 
 	Program   string
 	Arguments []string
@@ -64,6 +68,7 @@ type Reports struct {
 	Banner, ShortBanner      string
 	KindInSummary            bool
 	LogOptions, BuildOptions string
+	Defaults                 string
 }
 
 // Sanitizers lists the sanitizers, in the catalog's order.

@@ -750,6 +750,8 @@ type Sanitize struct {
 	Instrument Switch
 	// Reports that a test causes on purpose.
 	Expect List[Expected]
+	// Globs of C and C++ source files that go uninstrumented. The result names them.
+	Skip List[Text]
 	// All other keys.
 	Rest Map[Tuning]
 }
@@ -762,7 +764,8 @@ func (r Reader) Sanitize(at Place) (v Sanitize) {
 	v.Suppressions = r.Text(at.At("suppressions"))
 	v.Instrument = r.Switch(at.At("instrument"))
 	v.Expect = list(at.At("expect"), r.Expected)
-	v.Rest = mapping(r.settled(at), r.Tuning, "suppressions", "instrument", "expect")
+	v.Skip = list(at.At("skip"), r.Text)
+	v.Rest = mapping(r.settled(at), r.Tuning, "suppressions", "instrument", "expect", "skip")
 	return v
 }
 
@@ -771,6 +774,7 @@ func (v Sanitize) Plan() (p plan.Sanitize) {
 	p.Suppressions = v.Suppressions.Plan()
 	p.Instrument = v.Instrument.Plan()
 	p.Expect = planned(v.Expect.Items, Expected.Plan)
+	p.Skip = Texts(v.Skip)
 	return p
 }
 

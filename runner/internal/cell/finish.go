@@ -36,6 +36,7 @@ func (r *Runner) Finish(ctx context.Context, env proc.Env, failure say.Text) (Ou
 	// A server that ran in the background may have reported since the last step.
 	late, err := sanitizer.Collect(s.bare)
 	e, w := s.evidence(failure), s.bare
+	sanitizer.NoteChanges(w)
 	soFar := judge(e)
 	for _, problem := range soFar.forgiven {
 		w.Note("forgiven by continue-on-error: %s", problem)

@@ -26,6 +26,9 @@ type Extras struct {
 	CompilerFlags []string
 	RustFlags     []string
 	GoFlags       []string // for go build and go test
+	// LinkFlags are appended to each link of a program or a shared library, and the C
+	// files in LinkedC join it, uninstrumented. A link that they break goes without both.
+	LinkFlags, LinkedC []string
 	// Ccache is the program that the wrapper runs compiles through, if any.
 	Ccache string
 	// Launcher goes in front of each test program, and not of the test
@@ -63,6 +66,8 @@ func (e Extras) and(later Extras) Extras {
 		CompilerFlags: slices.Concat(e.CompilerFlags, later.CompilerFlags),
 		RustFlags:     slices.Concat(e.RustFlags, later.RustFlags),
 		GoFlags:       slices.Concat(e.GoFlags, later.GoFlags),
+		LinkFlags:     slices.Concat(e.LinkFlags, later.LinkFlags),
+		LinkedC:       slices.Concat(e.LinkedC, later.LinkedC),
 		Ccache:        cmp.Or(later.Ccache, e.Ccache),
 		Launcher:      slices.Clone(e.Launcher),
 		Prefix:        slices.Concat(e.Prefix, later.Prefix),

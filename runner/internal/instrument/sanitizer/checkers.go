@@ -1,6 +1,7 @@
 package sanitizer
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -39,7 +40,7 @@ func configureChecker(d *workspace.Draft, checker facts.Sanitizer) error {
 		d.Added.Launcher = launcher
 	}
 	if checker.Kind == facts.Checker {
-		return setHook(w, define("VALGRIND_COMMAND", launcher...))
+		return errors.Join(mergeSuppressions(w, checker, ""), setHook(w, define("VALGRIND_COMMAND", launcher...)))
 	}
 	if w.On.Instrument {
 		d.AddWords("NVCC_APPEND_FLAGS", "-lineinfo")
@@ -78,7 +79,11 @@ func checkerArguments(w workspace.Workspace, checker facts.Sanitizer) []string {
 		}
 		add(variable.Name, value)
 	}
-	for _, file := range specSuppressions(w, checker) {
+	files := specSuppressions(w, checker)
+	if len(files) > 0 && checker.Kind == facts.Checker {
+		files = []string{suppressionsFile(w, checker)}
+	}
+	for _, file := range files {
 		add("suppressions", file)
 	}
 	for _, flag := range w.Words(w.Cell.Sanitize.Tuning[checker.Name].Flags) {

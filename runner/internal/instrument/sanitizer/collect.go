@@ -79,7 +79,7 @@ func collect(w workspace.Workspace) ([]result.Finding, error) {
 		return nil, err
 	}
 	c := &collector{w: w, st: st, sources: newSources(w), found: map[phase][]result.Finding{}}
-	if err := errors.Join(c.readFolder(building), c.readFolder(checking)); err != nil {
+	if err := errors.Join(c.readFolder(building), c.readFolder(checking), c.readOwnLogs()); err != nil {
 		return nil, err
 	}
 	c.print()
@@ -102,7 +102,7 @@ func (c *collector) readFolder(p phase) error {
 	}
 	for _, entry := range entries {
 		if entry.Type().IsRegular() {
-			if err := c.readLog(p, entry); err != nil {
+			if err := c.readLog(p, p.folder(c.w).Path(entry.Name())); err != nil {
 				return err
 			}
 		}
@@ -110,9 +110,19 @@ func (c *collector) readFolder(p phase) error {
 	return nil
 }
 
-func (c *collector) readLog(p phase, entry fs.DirEntry) error {
-	info, err := entry.Info()
-	key := string(p) + "/" + entry.Name()
+// readOwnLogs reads the reports that tests have sent to files of their own.
+func (c *collector) readOwnLogs() error {
+	for _, path := range ownLogs(c.w) {
+		if err := c.readLog(checking, path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *collector) readLog(p phase, file string) error {
+	info, err := os.Stat(file)
+	key := shortPath(c.w, file)
 	before := c.st.Logs[key]
 	if err != nil || info.Size() == before.Size {
 		return err
@@ -121,7 +131,7 @@ func (c *collector) readLog(p phase, entry fs.DirEntry) error {
 		before = progress{} // a later process with the same id has replaced it
 	}
 	now := progress{Size: info.Size()}
-	program, ours := logProgram(entry.Name()), true
+	program, ours := logProgram(filepath.Base(file)), true
 	var parser *finding.Parser
 	// Valgrind names its program in the log, before any report.
 	identify := func() {
@@ -135,7 +145,7 @@ func (c *collector) readLog(p phase, entry fs.DirEntry) error {
 			c.add(p, program, report)
 		}
 	})
-	log, err := parseFile(parser, p.folder(c.w).Path(entry.Name()), now.Size)
+	log, err := parseFile(parser, file, now.Size)
 	if identify(); log.Concluded && !before.Concluded && ours {
 		c.st.Checked++
 	}
@@ -170,8 +180,8 @@ func parseFile(parser *finding.Parser, path string, size int64) (finding.Log, er
 
 // logProgram reads the name of a log, which is report.PROGRAM.PID.
 func logProgram(name string) string {
-	name = strings.TrimPrefix(strings.TrimSuffix(name, filepath.Ext(name)), logName)
-	return strings.TrimPrefix(name, ".")
+	_, program, _ := strings.Cut(strings.TrimSuffix(name, filepath.Ext(name)), ".")
+	return program
 }
 
 func (c *collector) add(p phase, program string, report finding.Report) {

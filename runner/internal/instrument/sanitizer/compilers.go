@@ -2,6 +2,8 @@ package sanitizer
 
 import (
 	"context"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.com/specc/internal/base/facts"
@@ -11,6 +13,7 @@ import (
 	"example.com/specc/runner/internal/toolchain/identity"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
+	"example.com/specc/runner/plan"
 )
 
 // inProject prepares a real tool to run in the project's folder, where
@@ -89,4 +92,80 @@ func checkToolchain(ctx context.Context, w workspace.Workspace, language facts.L
 		return say.Errorf("wrong compiler: toolchain %s needs %s, but %s is %s; install it, or put it first on PATH", toolchain.Name, want, path, got)
 	}
 	return nil
+}
+
+func verifyCompilers(ctx context.Context, w workspace.Workspace, e *evidence) error {
+	var stranger identity.Compiler
+	var files []string
+	isRight := rightCompiler(ctx, w)
+	for _, u := range e.units {
+		// A test may compile a scrap outside the checkout with whatever it likes.
+		if len(u.compilers) == 0 || u.link || filepath.IsAbs(u.name) {
+			continue
+		}
+		wrong := !slices.ContainsFunc(u.compilers, func(got identity.Compiler) bool { return isRight(u.language, got) })
+		if wrong && (files == nil || u.compilers[0] == stranger) {
+			stranger, files = u.compilers[0], append(files, u.name)
+		}
+	}
+	if files != nil {
+		return say.Errorf("wrong compiler: %s built %s, but the toolchain is %s; let the build use $CC and $CXX, or the toolchain's own cargo or go",
+			stranger, list(files), say.Own(w.Cell.Toolchain.Name))
+	}
+	if err := verifyCustomCompiler(ctx, w, e); err != nil {
+		return err
+	}
+	if cross := w.Cell.Target.Cross; cross != nil && len(e.aside) > 0 && len(e.units) == 0 {
+		return say.Errorf("wrong compiler: this machine's own built %s, and nothing was built for %s; let the build use $CC and $CXX",
+			list(e.aside), cross.Triple)
+	}
+	return nil
+}
+
+// verifyCustomCompiler demands that a toolchain of no known family built something. Such a
+// one is often a script around gcc or clang, and so only its path tells it from those.
+func verifyCustomCompiler(ctx context.Context, w workspace.Workspace, e *evidence) error {
+	toolchain := w.Cell.Toolchain
+	built := slices.DeleteFunc(slices.Clone(e.units), func(u unit) bool {
+		return u.language != facts.C || u.link || len(u.compilers) == 0 || filepath.IsAbs(u.name)
+	})
+	if toolchain.Family != "" || toolchain.CC == "" || len(built) == 0 {
+		return nil
+	}
+	for variable, named := range map[string]plan.Text{"CC": toolchain.CC, "CXX": toolchain.CXX, "HIPCXX": toolchain.HIP} {
+		if words := compilerIn(w, variable); named != "" && words != nil {
+			path, _ := wrapper.Unwrapped(w.Env.Copy()).LookPath(words[0])
+			own, _ := identify(ctx, w, facts.C, words[0], "") // one that is not installed built nothing
+			if slices.ContainsFunc(built, func(u unit) bool { return u.logged && u.path == path || !u.logged && slices.Contains(u.compilers, own) }) {
+				return nil
+			}
+		}
+	}
+	return say.Errorf("wrong compiler: %s built %s, and the toolchain %s built nothing; let the build use $CC and $CXX, and give the toolchain a `cxx` for C++",
+		built[0].compilers[0], built[0].name, say.Own(toolchain.Name))
+}
+
+// rightCompiler returns a test for the toolchain's compilers. For C it takes
+// the exact version of $CC, $CXX or $HIPCXX: gcc-11 is not the machine's gcc.
+func rightCompiler(ctx context.Context, w workspace.Workspace) func(facts.Language, identity.Compiler) bool {
+	toolchain, asked := w.Cell.Toolchain, map[string]identity.Compiler{}
+	return func(language facts.Language, got identity.Compiler) bool {
+		if language != facts.C || toolchain.Family == "" && toolchain.CC == "" {
+			_, ok := identity.Promised(toolchain, language, got)
+			return ok
+		}
+		return slices.ContainsFunc([]string{"CC", "CXX", "HIPCXX"}, func(variable string) bool {
+			words := compilerIn(w, variable)
+			if words == nil {
+				return false
+			}
+			if _, done := asked[variable]; !done {
+				asked[variable], _ = identify(ctx, w, facts.C, words[0], "") // one that is not installed built nothing
+			}
+			own := asked[variable]
+			_, promised := identity.Promised(toolchain, facts.C, own)
+			// An object of MSVC's does not give its version as text.
+			return (promised || variable == "HIPCXX") && own.Family == got.Family && (got.Version == "" || own.Version == got.Version)
+		})
+	}
 }

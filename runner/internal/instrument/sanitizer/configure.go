@@ -3,7 +3,8 @@
 // Configure points a step's programs at the cell's checkers and their logs.
 // Probe shows that the checker works on a planted bug on this machine. Collect
 // reads the logs into findings, whatever became of exit codes and output.
-// Verify shows that the build was instrumented, by the right compiler.
+// Verify shows that the build was instrumented, by the right compiler, and that
+// bugs which are planted in copies of the project's own programs are caught too.
 package sanitizer
 
 import (
@@ -49,7 +50,9 @@ type state struct {
 	Prefix []string
 	// BuildStd says that Rust's standard library can be built from its source.
 	BuildStd bool
-	Logs     map[string]progress
+	// Interpreter is the library that puts the runtime in front of Python, once tests are known to need it.
+	Interpreter string
+	Logs        map[string]progress
 	// Checked counts the programs on which a wrapping checker gave its verdict.
 	Checked int
 	// Met holds the indexes of the expected reports that were seen.
@@ -66,7 +69,7 @@ func loadState(w workspace.Workspace) (*state, error) {
 
 // Configure returns the flags, variables and launcher of the cell's checkers,
 // and points their reports at the logs for the step's purpose.
-func Configure(_ context.Context, w workspace.Workspace) (workspace.Additions, error) {
+func Configure(ctx context.Context, w workspace.Workspace) (workspace.Additions, error) {
 	if len(w.Cell.Sanitize.Tools) == 0 {
 		return workspace.Additions{}, nil
 	}
@@ -98,7 +101,7 @@ func Configure(_ context.Context, w workspace.Workspace) (workspace.Additions, e
 	if checker, wraps := wrappingChecker(w.Cell); wraps {
 		err = configureChecker(d, checker)
 	} else {
-		err = configureRuntimes(d, st, now)
+		err = errors.Join(configureInterpreter(ctx, d, st), configureRuntimes(d, st, now))
 	}
 	added := d.Additions()
 	if added.Miri {
@@ -112,6 +115,8 @@ func enter(w workspace.Workspace, now phase) error {
 	return errors.Join(
 		building.folder(w).Make(),
 		checking.folder(w).Make(),
+		launchFolder(w).Make(),
+		prepareLedger(w),
 		w.Scratch.WriteFile(now.marker(w), nil),
 	)
 }

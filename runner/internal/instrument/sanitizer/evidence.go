@@ -22,11 +22,16 @@ type unit struct {
 	// link marks a program, which is all the evidence that LSan leaves.
 	link  bool
 	tests bool
+	// spared is why it goes without the sanitizers, if that is no fault.
+	spared wrapper.Spared
+	// path is that of a logged unit's compiler.
+	path string
 }
 
 // evidence is what is known of a cell's build.
 type evidence struct {
-	units []unit
+	units    []unit
+	compiles []wrapper.Compile
 	// aside lists the user's files that were built for another machine.
 	aside []string
 	// prebuilt lists objects that were linked in, but not built from the project's sources.
@@ -38,7 +43,7 @@ func gather(ctx context.Context, w workspace.Workspace) (*evidence, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := new(evidence)
+	e := &evidence{compiles: compiles}
 	known := map[[2]string]identity.Compiler{}
 	for _, compile := range compiles {
 		key := [2]string{compile.Compiler, compile.Toolchain}
@@ -55,7 +60,7 @@ func gather(ctx context.Context, w workspace.Workspace) (*evidence, error) {
 }
 
 func (e *evidence) addCompile(w workspace.Workspace, compile wrapper.Compile, compiler identity.Compiler) {
-	base := unit{language: compile.Language, compilers: []identity.Compiler{compiler}, sanitizers: compile.Sanitizers, logged: true}
+	base := unit{language: compile.Language, compilers: []identity.Compiler{compiler}, sanitizers: compile.Sanitizers, logged: true, spared: compile.Spared, path: compile.Compiler}
 	if compile.Language == facts.Go {
 		base.name, base.own, base.tests = "`"+compile.Command+"`", true, compile.Tests
 		e.units = append(e.units, base)
@@ -71,7 +76,7 @@ func (e *evidence) addCompile(w workspace.Workspace, compile wrapper.Compile, co
 			e.aside = append(e.aside, u.name)
 		}
 	}
-	if compile.Links && !compile.Aside && !isLibrary(compile.Output) {
+	if compile.Links && !compile.Aside && !compile.Library {
 		base.name, base.link, base.own = shortPath(w, compile.Output), true, true
 		e.units = append(e.units, base)
 	}

@@ -11,28 +11,31 @@ import (
 	"example.com/specc/runner/internal/workspace"
 )
 
+//go:embed assets/record.c.in
+var recordSource string
+
 //go:embed assets/hook.c.in
 var hookSource string
 
 // The hook relies on how ELF resolves symbols.
 const hasHook = runtime.GOOS == "linux"
 
-// startedMarker exists once a test has started a program with the hook.
-func startedMarker(w workspace.Workspace) string { return checking.folder(w).Path() + ".started" }
+// anyLinkOrder lets gcc's ASan start behind a library that a test preloads. The proof shows whether it still works there.
+const anyLinkOrder = "verify_asan_link_order=0"
 
 // setRuntimeHook gives programs the cell's options as their defaults.
 func setRuntimeHook(w workspace.Workspace) error {
-	defines := define("LOG_PATH", logPrefix(w, checking)) + define("STARTED_MARKER", startedMarker(w))
+	defines := define("LOG_PATH", logPrefix(w, checking)) + define("LAUNCHES", launchFolder(w).Path()) + define("COMMON_MARKER", wrapper.CommonMarker(w)) +
+		define("LEDGER", ledgerPath(w)) + fmt.Sprintln("#define LEDGER_SIZE", ledgerSize)
 	for i, tool := range activeRuntimes(w.Cell) {
-		if i == 0 {
-			defines += define("OPTIONS_VARIABLE", tool.Reports.Variable)
-		} else {
+		defines += "#define HAS_" + tool.Name + "\n"
+		if i > 0 {
 			defines += "#define SHARES_RUNTIME_" + tool.Name + "\n"
 		}
 	}
 	defines += "#define EACH_RUNTIME(DO)"
 	for _, tool := range facts.SanitizersWhere(facts.Runtime.Is) {
-		defines += fmt.Sprintf(" DO(%s, %s)", tool.Name, literals(runtimeOptions(w, tool, checking, ""), runtimeOptions(w, tool, building, "")))
+		defines += fmt.Sprintf(" DO(%s, %s)", tool.Name, literals(runtimeOptions(w, tool, checking, anyLinkOrder), runtimeOptions(w, tool, building, anyLinkOrder)))
 	}
 	return setHook(w, defines+"\n")
 }
@@ -41,8 +44,12 @@ func setHook(w workspace.Workspace, defines string) error {
 	if !hasHook {
 		return nil
 	}
-	markers := define("TESTING_MARKER", checking.marker(w)) + define("BUILDING_MARKER", building.marker(w))
-	return wrapper.SetHook(w, markers+defines+hookSource)
+	return wrapper.SetHook(w, withRecord(w, defines, hookSource))
+}
+
+// withRecord completes a C file of specc's that runs in the project's programs.
+func withRecord(w workspace.Workspace, defines, source string) string {
+	return define("TESTING_MARKER", checking.marker(w)) + define("BUILDING_MARKER", building.marker(w)) + defines + recordSource + source
 }
 
 func define(name string, values ...string) string {

@@ -35,13 +35,26 @@ func configureRuntimes(d *workspace.Draft, st *state, now phase) error {
 				return err
 			}
 		}
-		d.Env[variable] = runtimeOptions(w, tool, now, users)
+		d.Env[variable] = joinOptions(insisted(w, tool), runtimeOptions(w, tool, now, users))
+		if st.Interpreter != "" && tool.Name == "asan" {
+			d.Env[variable] = joinOptions(d.Env[variable], anyLinkOrder)
+		}
 		st.Given[d.Env[variable]] = users
 	}
 	if w.Purpose == workspace.Testing {
 		st.Options = slices.CompactFunc(append(st.Options, runtimeVariables(w)), maps.Equal)
 	}
 	return setRuntimeHook(w)
+}
+
+// insisted repeats a runtime's own defaults, which a C program may have replaced.
+// One that shares another's runtime has none, since they would undo the user's options for that.
+func insisted(w workspace.Workspace, tool facts.Sanitizer) string {
+	contained := slices.ContainsFunc(toolNames(w.Cell), func(name string) bool { return slices.Contains(facts.SanitizerNamed(name).Implies, tool.Name) })
+	if !hasHook || contained || !slices.Equal(w.Languages(), []facts.Language{facts.C}) {
+		return ""
+	}
+	return tool.Reports.Defaults
 }
 
 // usersPart leaves out of a variable what an earlier step was given, and has handed on through GITHUB_ENV.

@@ -137,7 +137,7 @@ func (p *probe) prove(ctx context.Context) error {
 	output, err := p.runAll(ctx, p.st.Prefix)
 	if err != nil && runtime.GOOS == "linux" && p.st.Prefix == nil {
 		// Older runtimes cannot cope with the address space of newer kernels.
-		setarch := []string{"setarch", machineNames[runtime.GOARCH], "-R"}
+		setarch := []string{"setarch", machineName(), "-R"}
 		if _, again := p.runAll(ctx, setarch); again == nil {
 			p.st.Prefix, err = setarch, nil
 			p.w.Note("%s runs here only without address randomisation, so the tests run under setarch -R", name)
@@ -162,7 +162,9 @@ func (p *probe) noteProof() {
 	}
 }
 
-var machineNames = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}
+func machineName() string {
+	return map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]
+}
 
 // probeSource names the file with a sanitizer's planted bug.
 func probeSource(tool facts.Sanitizer, language facts.Language) string {

@@ -90,8 +90,7 @@ func (p *probe) noteBlindSpots() {
 	if !slices.Contains(p.tools, "asan") {
 		return
 	}
-	options := runtimeVariables(p.w)
-	if value := lastOption(options["ASAN_OPTIONS"]+":"+options["LSAN_OPTIONS"], "detect_leaks"); value == "0" || value == "false" {
+	if leaksAreOff(runtimeVariables(p.w)) {
 		p.w.Note("leaks are not checked: detect_leaks is off")
 	}
 }

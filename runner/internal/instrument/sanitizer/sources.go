@@ -17,14 +17,17 @@ import (
 type sources struct {
 	w        workspace.Workspace
 	compiles func() []wrapper.Compile
+	renamed  func() [][2]string
 	known    map[string]string
 }
 
 func newSources(w workspace.Workspace) *sources {
-	return &sources{w: w, known: map[string]string{}, compiles: sync.OnceValue(func() []wrapper.Compile {
+	s := &sources{w: w, known: map[string]string{}, compiles: sync.OnceValue(func() []wrapper.Compile {
 		compiles, _ := wrapper.Compiles(w) // a report without its place is better than none; Verify tells of the error
 		return compiles
 	})}
+	s.renamed = sync.OnceValue(func() [][2]string { return renamedFolders(s.compiles()) })
+	return s
 }
 
 func (s *sources) find(path string) (string, bool) {
@@ -46,7 +49,7 @@ func (s *sources) find(path string) (string, bool) {
 
 func (s *sources) candidates(path string) []string {
 	if filepath.IsAbs(path) {
-		return []string{path}
+		return append([]string{path}, s.unmapped(path)...)
 	}
 	var compiled, folders, namesakes []string
 	for _, compile := range s.compiles() {
@@ -63,7 +66,7 @@ func (s *sources) candidates(path string) []string {
 		}
 	}
 	project := s.w.Abs(s.w.Expand(s.w.Cell.Project.Dir))
-	candidates := slices.Concat(compiled, folders, []string{s.w.Build.Path(path), filepath.Join(project, path), path}, namesakes)
+	candidates := slices.Concat(compiled, folders, []string{s.w.Build.Path(path), filepath.Join(project, path), path}, s.unmapped(path), namesakes)
 	if filepath.Ext(path) == ".cu" { // compute-sanitizer prints the name alone, and nvcc is not in the journal
 		candidates = append(candidates, projectSources(s.w)[path])
 	}
@@ -72,6 +75,28 @@ func (s *sources) candidates(path string) []string {
 		candidates = append(candidates, filepath.Join(project, rest))
 	}
 	return candidates
+}
+
+// unmapped undoes the options with which a reproducible build renames its folders.
+func (s *sources) unmapped(path string) (paths []string) {
+	for _, renamed := range s.renamed() {
+		if rest, ok := strings.CutPrefix(path, renamed[1]); ok {
+			paths = append(paths, filepath.Join(renamed[0], rest))
+		}
+	}
+	return paths
+}
+
+func renamedFolders(compiles []wrapper.Compile) (pairs [][2]string) {
+	for _, compile := range compiles {
+		for _, arg := range compile.Args {
+			_, mapping, isMap := strings.Cut(arg, "-prefix-map=")
+			if from, to, _ := strings.Cut(mapping, "="); isMap && !slices.Contains(pairs, [2]string{from, to}) {
+				pairs = append(pairs, [2]string{from, to})
+			}
+		}
+	}
+	return pairs
 }
 
 // isProgram reports whether a path is that of one of the project's programs,

@@ -1,6 +1,7 @@
 package sanitizer
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
@@ -33,7 +34,7 @@ func suppressionsFile(w workspace.Workspace, tool facts.Sanitizer) string {
 	return w.Keep.Path(tool.Suppressions)
 }
 
-// mergeSuppressions joins the spec's files for a runtime with the one that the user's options name.
+// mergeSuppressions joins the spec's files for a checker with the one that the user's options name.
 func mergeSuppressions(w workspace.Workspace, tool facts.Sanitizer, users string) error {
 	merged := suppressionsFile(w, tool)
 	if merged == "" {
@@ -49,9 +50,14 @@ func mergeSuppressions(w workspace.Workspace, tool facts.Sanitizer, users string
 		if err != nil {
 			return say.Errorf("sanitize.suppressions: %w", err)
 		}
-		text = append(append(text, data...), '\n')
+		text = append(append(text, asSaved(data)...), '\n')
 	}
 	return w.Keep.WriteFile(merged, text)
+}
+
+// asSaved undoes what editors on Windows add, which a checker would take for part of a name.
+func asSaved(data []byte) []byte {
+	return bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
 }
 
 // checkSuppressions tells of a misspelt path, once the steps that might make it have run.

@@ -94,6 +94,10 @@ func (all unlogged) add(e *evidence, a *artifact) {
 		return
 	}
 	if len(own) > 0 {
+		globs := all.w.Words(all.w.Cell.Sanitize.Skip)
+		if !slices.ContainsFunc(own, func(name string) bool { return !wrapper.Skips(globs, all.project[name]) }) {
+			u.spared = wrapper.Skipped
+		}
 		u.name = all.project[own[0]] + " (in " + u.name + ")"
 	}
 	e.units = append(e.units, u)

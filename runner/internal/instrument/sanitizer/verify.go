@@ -2,16 +2,12 @@ package sanitizer
 
 import (
 	"context"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"example.com/specc/internal/base/facts"
-	"example.com/specc/runner/internal/files/disk"
-	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
-	"example.com/specc/runner/internal/toolchain/identity"
+	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -27,6 +23,9 @@ func Verify(ctx context.Context, w workspace.Workspace) error {
 	}
 	st, err := loadState(w)
 	if err != nil {
+		return err
+	}
+	if err := verifyReportsWritten(w); err != nil {
 		return err
 	}
 	if err := probeSteps(ctx, w, st); err != nil {
@@ -45,61 +44,15 @@ func Verify(ctx context.Context, w workspace.Workspace) error {
 		err = verifyInstrumented(w, e)
 	}
 	if err == nil {
+		err = proveProject(ctx, w, st, e.compiles)
+	}
+	if err == nil {
 		noteBuild(w, e)
+		noteSkipped(w, e)
 		noteIdlePrograms(w, e)
 		noteExpectations(w, st)
 	}
 	return err
-}
-
-func verifyCompilers(ctx context.Context, w workspace.Workspace, e *evidence) error {
-	var stranger identity.Compiler
-	var files []string
-	isRight := rightCompiler(ctx, w)
-	for _, u := range e.units {
-		// A test may compile a scrap outside the checkout with whatever it likes.
-		if len(u.compilers) == 0 || u.link || filepath.IsAbs(u.name) {
-			continue
-		}
-		wrong := !slices.ContainsFunc(u.compilers, func(got identity.Compiler) bool { return isRight(u.language, got) })
-		if wrong && (files == nil || u.compilers[0] == stranger) {
-			stranger, files = u.compilers[0], append(files, u.name)
-		}
-	}
-	if files != nil {
-		return say.Errorf("wrong compiler: %s built %s, but the toolchain is %s; let the build use $CC and $CXX, or the toolchain's own cargo or go",
-			stranger, list(files), say.Own(w.Cell.Toolchain.Name))
-	}
-	if cross := w.Cell.Target.Cross; cross != nil && len(e.aside) > 0 && len(e.units) == 0 {
-		return say.Errorf("wrong compiler: this machine's own built %s, and nothing was built for %s; let the build use $CC and $CXX",
-			list(e.aside), cross.Triple)
-	}
-	return nil
-}
-
-// rightCompiler returns a test for the toolchain's compilers. For C it takes
-// the exact version of $CC, $CXX or $HIPCXX: gcc-11 is not the machine's gcc.
-func rightCompiler(ctx context.Context, w workspace.Workspace) func(facts.Language, identity.Compiler) bool {
-	toolchain, asked := w.Cell.Toolchain, map[string]identity.Compiler{}
-	return func(language facts.Language, got identity.Compiler) bool {
-		if language != facts.C || toolchain.Family == "" && toolchain.CC == "" {
-			_, ok := identity.Promised(toolchain, language, got)
-			return ok
-		}
-		return slices.ContainsFunc([]string{"CC", "CXX", "HIPCXX"}, func(variable string) bool {
-			words := compilerIn(w, variable)
-			if words == nil {
-				return false
-			}
-			if _, done := asked[variable]; !done {
-				asked[variable], _ = identify(ctx, w, facts.C, words[0], "") // one that is not installed built nothing
-			}
-			own := asked[variable]
-			_, promised := identity.Promised(toolchain, facts.C, own)
-			// An object of MSVC's does not give its version as text.
-			return (promised || variable == "HIPCXX") && own.Family == got.Family && (got.Version == "" || own.Version == got.Version)
-		})
-	}
 }
 
 func verifyInstrumented(w workspace.Workspace, e *evidence) error {
@@ -110,6 +63,10 @@ func verifyInstrumented(w workspace.Workspace, e *evidence) error {
 		if err := verifyTool(w, tool, units); err != nil {
 			return err
 		}
+	}
+	links := slices.DeleteFunc(slices.Clone(e.compiles), func(c wrapper.Compile) bool { return !c.Links || c.Aside })
+	if compilesIn(w.Cell) && len(links) > 0 && !slices.ContainsFunc(links, func(c wrapper.Compile) bool { return c.Spared == "" }) {
+		return say.Errorf("no program is instrumented with %s: every one goes without", say.Own(strings.Join(toolNames(w.Cell), "+")))
 	}
 	return nil
 }
@@ -129,7 +86,7 @@ func verifyTool(w workspace.Workspace, tool string, units []unit) error {
 	bypassed := false
 	for _, u := range units {
 		switch {
-		case has(u):
+		case has(u), u.spared != "":
 		case anyChecked && !w.On.Instrument && (!u.own || checked[u.name] || u.language == facts.Go):
 			// A project's own switch may pass over dependencies, or build a file both ways.
 			tolerated = append(tolerated, u.name)
@@ -143,6 +100,8 @@ func verifyTool(w workspace.Workspace, tool string, units []unit) error {
 			"build with $CC and $CXX (or cargo, or go) into $SPECC_BUILD, so that nothing is left over from another build", say.Own(tool))
 	case len(missing) > 0:
 		return say.Errorf("not instrumented with %s: %s; %w", say.Own(tool), list(missing), whyNot(w, bypassed))
+	case !anyChecked:
+		return say.Errorf("nothing is instrumented with %s: every file goes without", say.Own(tool))
 	case len(tolerated) > 0:
 		w.Note("built without %s, at least once: %s", say.Own(tool), list(tolerated))
 	}
@@ -164,56 +123,3 @@ func compilesIn(cell *plan.Cell) bool {
 }
 
 func isLinkOnly(tool facts.Sanitizer) bool { return tool.Evidence.LinkOnly }
-
-// noteBuild says how much was built, and by what.
-func noteBuild(w workspace.Workspace, e *evidence) {
-	nouns := map[facts.Language]string{facts.C: "object", facts.Rust: "crate", facts.Go: "go command"}
-	type group struct {
-		noun string
-		how  say.Text
-	}
-	var order []group
-	counts := map[group]int{}
-	for _, u := range e.units {
-		if u.link || len(u.compilers) == 0 {
-			continue
-		}
-		key := group{nouns[u.language], say.Sprintf("built by %s", u.compilers[0])}
-		tools := slices.DeleteFunc(toolNames(w.Cell), func(tool string) bool { return !slices.Contains(u.sanitizers, tool) })
-		if len(tools) > 0 {
-			key.how = say.Sprintf("instrumented with %s by %s", say.Own(strings.Join(tools, "+")), u.compilers[0])
-		} else if compilesIn(w.Cell) && !facts.AnySanitizer(w.Cell.Sanitize.Has, isLinkOnly) {
-			key.how = say.Sprintf("%s, unchecked", key.how)
-		}
-		if counts[key]++; counts[key] == 1 {
-			order = append(order, key)
-		}
-	}
-	for _, key := range order {
-		w.Note("%s %s", say.Own(result.Count(counts[key], key.noun)), key.how)
-	}
-	if len(e.aside) > 0 {
-		w.Note("built for another machine than the cell's, and not checked: %s", list(e.aside))
-	}
-	if len(e.prebuilt) > 0 && len(w.Cell.Sanitize.Tools) > 0 {
-		w.Note("linked in but not built here, and perhaps not checked: %s", list(e.prebuilt))
-	}
-}
-
-// noteIdlePrograms tells of tests that ran something else than what was built.
-// It is no failure, since they may load a library into an interpreter.
-func noteIdlePrograms(w workspace.Workspace, e *evidence) {
-	hooked := hasHook && compilesIn(w.Cell) && slices.ContainsFunc(e.units, func(u unit) bool { return u.link && u.logged })
-	if hooked && !w.Result.Tests.BuildOnly && !w.Result.Tests.EmptyShard && !disk.Exists(startedMarker(w)) {
-		w.Note("the tests started no program that this cell linked: check that they run those in $SPECC_BUILD")
-	}
-}
-
-func list(names []string) string {
-	const most = 8
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}

@@ -30,7 +30,7 @@ func TestFlagsSurviveAMakefile(t *testing.T) {
 		c.test(`! $B/t`)
 		c.assertFindings("data-race t.c:3 x1")
 		require.NoError(t, c.verify())
-		assert.Regexp(t, `^2 objects instrumented with tsan by `+toolchain+` \d+\.\d+`, c.notes())
+		assert.Regexp(t, `(?m)^2 objects instrumented with tsan by `+toolchain+` \d+\.\d+`, c.notes())
 	})
 }
 
@@ -103,7 +103,7 @@ func TestTestsThatRunSomethingElse(t *testing.T) {
 	c.again()
 	c.test(`$B/copy`)
 	require.NoError(t, c.verify())
-	assert.Regexp(t, `^1 object instrumented with asan by gcc [\d.]+$`, c.notes())
+	assert.Regexp(t, `(?m)^1 object instrumented with asan by gcc [\d.]+$`, c.notes())
 }
 
 func TestNothingCompiled(t *testing.T) {

@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"example.com/specc/internal/base/facts"
+	"example.com/specc/runner/internal/files/glob"
 	"example.com/specc/runner/internal/toolchain/launch"
 )
 
 // runtimeSymbols, in a linker's complaint, say that it was given instrumented code.
 func runtimeSymbols() []string {
-	prefixes := []string{"__gcov_", "llvm_gcda_"}
+	prefixes := []string{"__gcov_", "llvm_gcda_", "__llvm_profile_"}
 	for _, sanitizer := range facts.Sanitizers() {
 		if sanitizer.Evidence.Prefix != "" {
 			prefixes = append(prefixes, sanitizer.Evidence.Prefix)
@@ -21,79 +22,101 @@ func runtimeSymbols() []string {
 	return prefixes
 }
 
+// request is one call of a C or C++ compiler, as the project makes it.
+type request struct {
+	invocation
+	self  shim
+	given []string
+	line  ccLine
+}
+
+func (v invocation) request(self shim, args []string) request {
+	return request{v, self, args, parseCC(args)}
+}
+
+// with is the compiler's command with these arguments.
+func (r request) with(args ...[]string) []string {
+	return slices.Concat(r.self.Command, slices.Concat(args...))
+}
+
 // cc stands in for a C or C++ compiler.
 func (v invocation) cc(self shim, args []string) error {
-	line := parseCC(args)
-	plain := slices.Concat(self.Command, args)
-	aside := self.Aside || line.target != "" && !v.targets(line.target)
-	switch {
+	r := v.request(self, args)
+	line := r.line
+	switch probe := v.isConfigureProbe(line); {
 	case !line.takesFlags():
-		return v.run(plain)
-	case line.isConfigureProbe(v.dir) && line.links() && !line.stdin:
+		return v.run(r.with(args))
+	case probe && line.links() && !line.stdin:
 		// A probe may look for a library that an earlier step instrumented.
-		return v.runOrElse(plain, runtimeSymbols(), func() error { return v.run(slices.Concat(self.Command, v.instrument(args, line))) })
-	case line.isConfigureProbe(v.dir):
-		return v.run(plain)
-	case !aside:
-		args = v.instrument(args, line)
+		first := v.try(r.with(args))
+		if first.complains(runtimeSymbols()...) {
+			return v.run(r.with(r.instrumented().args))
+		}
+		return first.show()
+	case probe:
+		return v.run(r.with(args))
+	case self.Aside || line.target != "" && !v.targets(line.target):
+		return r.finish(v.try(r.cached(args)), Compile{Args: args, Aside: true})
+	case !line.makesCode():
+		return v.run(r.with(r.instrumented().args))
+	case line.links():
+		return r.link()
 	}
-	var err error
-	switch {
-	case line.linksProgram() && !aside && !line.has("-nostdlib", "-nodefaultlibs", "-nostartfiles"):
-		err = v.linkWithHook(slices.Concat(self.Command, abiFlags(line)), !line.stdin, func(hook ...string) []string {
-			// In front, the object is out of the reach of a -x.
-			return slices.Concat(self.Command, hook, args)
-		})
-	case v.Ccache != "" && line.has("-c"):
-		err = v.run(slices.Concat([]string{v.Ccache}, self.Command, args))
-	default:
-		err = v.run(slices.Concat(self.Command, args))
+	return r.compile()
+}
+
+// cached is with, through ccache where that can help.
+func (r request) cached(args ...[]string) []string {
+	if r.Ccache != "" && r.line.has("-c") {
+		return slices.Concat([]string{r.Ccache}, r.with(args...))
 	}
-	if err != nil || !line.makesCode() {
-		return err
-	}
-	return v.recordCC(line, Compile{
-		Language: facts.C, Compiler: self.Command[0], Aside: aside, Sanitizers: Sanitizers(expandResponseFiles(args, 0)),
+	return r.with(args...)
+}
+
+// skips reports whether the spec exempts a source from its sanitizers.
+func (v invocation) skips(source string) bool { return Skips(v.Skip, v.relative(source)) }
+
+// Skips reports whether one of the globs of sanitize.skip matches a file, by its path or its name.
+func Skips(globs []string, file string) bool {
+	return slices.ContainsFunc(globs, func(pattern string) bool {
+		return glob.Match(pattern, file) || glob.Match(pattern, filepath.Base(file))
 	})
 }
 
-func (v invocation) recordCC(line ccLine, compile Compile) error {
-	if line.links() {
-		compile.Links, compile.Output = true, v.abs(cmp.Or(line.output, "a.out"))
-		for _, source := range line.sources {
-			compile.Sources = append(compile.Sources, v.abs(source))
-		}
-		for _, input := range line.inputs {
-			compile.Inputs = append(compile.Inputs, v.abs(input))
-		}
-		if err := v.record(compile); err != nil {
-			return err
-		}
-		return launch.Linked(v.env, compile.Output)
+// finish ends a request with its deciding attempt, and records what that built.
+func (r request) finish(last attempt, entry Compile) error {
+	if err := last.show(); err != nil || !r.line.makesCode() {
+		return err
 	}
-	for _, source := range line.sources {
-		object := strings.TrimSuffix(filepath.Base(source), filepath.Ext(source)) + ".o"
-		compile.Sources, compile.Output = []string{v.abs(source)}, v.abs(cmp.Or(line.output, object))
-		if err := v.record(compile); err != nil {
+	entry.Language, entry.Compiler = facts.C, r.self.Command[0]
+	entry.Args = slices.Concat(r.self.Command[1:], expandResponseFiles(entry.Args, 0))
+	entry.Sanitizers = Sanitizers(entry.Args)
+	if r.line.links() {
+		return r.recordLink(entry)
+	}
+	for _, source := range r.line.sources {
+		entry.Sources, entry.Output = []string{r.abs(source)}, r.abs(cmp.Or(r.line.output, objectName(source)))
+		if err := r.record(entry); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-var abiOptions = []string{"-m31", "-m32", "-m64", "-mx32", "-mabi", "-mfloat-abi", "-mfpu", "-mbig-endian", "-mlittle-endian", "--sysroot"}
+func objectName(source string) string {
+	return strings.TrimSuffix(filepath.Base(source), filepath.Ext(source)) + ".o"
+}
 
-// abiFlags picks the flags on which all objects of a program must agree.
-func abiFlags(line ccLine) []string {
-	var flags []string
-	if line.target != "" {
-		flags = append(flags, "--target="+line.target)
+func (r request) recordLink(entry Compile) error {
+	entry.Links, entry.Library, entry.Output = true, r.line.linksLibrary(), r.abs(cmp.Or(r.line.output, "a.out"))
+	for _, source := range r.line.sources {
+		entry.Sources = append(entry.Sources, r.abs(source))
 	}
-	for _, arg := range line.args {
-		option, _, _ := strings.Cut(arg, "=")
-		if arg != "--sysroot" && slices.Contains(abiOptions, option) {
-			flags = append(flags, arg)
-		}
+	for _, input := range r.line.inputs {
+		entry.Inputs = append(entry.Inputs, r.abs(input))
 	}
-	return flags
+	if err := r.record(entry); err != nil {
+		return err
+	}
+	return launch.Linked(r.env, entry.Output)
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"example.com/specc/runner/internal/workspace/worktest"
 )
 
 func TestInstrument(t *testing.T) {
@@ -22,11 +24,14 @@ func TestInstrument(t *testing.T) {
 		{"-fsanitize=address", "-static a.o -Wl,--no-undefined", "a.o -Wl,--no-undefined -fsanitize=address"},
 		{"-fsanitize=address", "-shared a.o -Wl,-z,defs,-z,now -z defs -Wl,--no-undefined", "-shared a.o -Wl,-z,now -fsanitize=address"},
 		{"-fsanitize=address -g", "-x hip -c a.cpp", "-x hip -c a.cpp -Xarch_host -fsanitize=address -g"},
+		{"-fsanitize=address", "-shared a.o -Wl,-z -Wl,defs -Xlinker --no-undefined", "-shared a.o -fsanitize=address"},
+		{"-fsanitize=address", "-fcommon --param asan-stack=0 --param x=1 -c a.c", "--param x=1 -c a.c -fsanitize=address"},
+		{"-fsanitize=undefined", "-fcommon -fsanitize-trap=all -c a.c", "-fcommon -c a.c -fsanitize=undefined"},
 		{"--coverage", "-static a.o", "-static a.o --coverage"},
 		{"-fprofile-instr-generate=p -fcoverage-mapping", "--coverage -c a.c", "--coverage -c a.c"},
 	} {
-		s, args := &settings{Flags: strings.Fields(tt.flags)}, strings.Fields(tt.args)
-		assert.Equal(t, tt.want, strings.Join(s.instrument(args, parseCC(args)), " "))
+		call := invocation{settings: &settings{Flags: strings.Fields(tt.flags)}}
+		assert.Equal(t, tt.want, strings.Join(call.request(shim{}, strings.Fields(tt.args)).instrumented().args, " "))
 	}
 }
 
@@ -47,7 +52,12 @@ func TestCommandLines(t *testing.T) {
 		"-r a.o b.o -o c.o":            "code",
 		"-c a.S":                       "code",
 		"-E a.c":                       "flags a.c",
-		"-x c++-header a.h -o a.h.gch": "flags a.h",
+		"-x c++-header a.h -o a.h.gch": "flags",
+		"x.h a.c -o t":                 "flags code program a.c",
+		"-c m.pcm":                     "flags code m.pcm",
+		"-nostdlib -Wl,-r a.o":         "code",
+		"-Xlinker --relocatable a.o":   "code",
+		"-L. -lmain -o t":              "flags code program",
 		"--version":                    "code program",
 	} {
 		line := parseCC(strings.Fields(args))
@@ -63,17 +73,29 @@ func TestCommandLines(t *testing.T) {
 
 func TestConfigureProbes(t *testing.T) {
 	t.Parallel()
+	root := filepath.Join(t.TempDir(), "CMakeFiles", "meson-private")
+	worktest.Write(t, root, map[string]string{"conftest.c": "", "configuring/conftest.c": "", "configuring/confdefs.h": ""})
 	for command, isProbe := range map[string]bool{
 		"/b/CMakeFiles/CMakeScratch/TryCompile-x -c /s/probe.c": true,
-		"/b -o conftest conftest.c":                             true,
+		"/b/x -o conftest conftest.c":                           true,
 		"/b/meson-private/tmp1 testfile.c -o output.exe":        true,
 		"/b -c /s/a.c -o CMakeFiles/t.dir/a.c.o":                false,
 		"/b -c conftest_parser.c":                               false,
+		root + " -o conftest conftest.c":                        false,
+		root + "/configuring -o conftest conftest.c":            true,
 	} {
 		words := strings.Fields(command)
-		line := parseCC(words[1:])
-		assert.Equal(t, isProbe, line.isConfigureProbe(words[0]), command)
+		call := invocation{settings: &settings{Root: root, Build: "/b"}, dir: words[0]}
+		assert.Equal(t, isProbe, call.isConfigureProbe(parseCC(words[1:])), command)
 	}
+}
+
+func TestAgainCompilesOneSourceAndWritesNothingElse(t *testing.T) {
+	t.Parallel()
+	entry := Compile{Compiler: "cc", Dir: "/d", Args: strings.Fields("hook.o -O2 -MD -MF t.d a.c -x c++ b.in -x none c.o -o t -lm -Wl,-Map,t.map,--wrap,f -Wl,--wrap=g")}
+	assert.Equal(t, "cc -O2 -x c++ b.in "+quietUnused+" -c -o side.o -g", strings.Join(entry.Again("/d/b.in", "side.o", "-g"), " "))
+	assert.NotContains(t, strings.Join(Words(entry.Arguments()), " "), "map")
+	assert.Equal(t, []string{"f", "g"}, entry.Wrapped())
 }
 
 func TestResponseFiles(t *testing.T) {

@@ -38,10 +38,20 @@ func Sanitizers(args []string) []string {
 	return on
 }
 
-// instrument returns a command's arguments with the cell's flags.
-func (s *settings) instrument(args []string, line ccLine) []string {
-	ours := Sanitizers(s.Flags)
-	flags := slices.Clone(s.Flags)
+// instrumentation is a command's arguments as the cell wants them.
+type instrumentation struct {
+	args []string
+	// dropped lists the project's flags that would have blinded a sanitizer.
+	dropped []string
+}
+
+// Fortification is the macro that sends calls of the C library to twins that no sanitizer watches.
+const Fortification = "_FORTIFY_SOURCE"
+
+// instrumented appends the cell's flags.
+func (r request) instrumented() instrumentation {
+	line, ours := r.line, Sanitizers(r.Flags)
+	flags := slices.Clone(r.Flags)
 	if len(line.sources) > 0 && line.has("--coverage", "-fprofile-arcs", "-ftest-coverage") {
 		// The project counts lines by itself, and clang would count them in two ways.
 		flags = slices.DeleteFunc(flags, func(flag string) bool {
@@ -49,7 +59,7 @@ func (s *settings) instrument(args []string, line ccLine) []string {
 		})
 	}
 	if len(ours) == 0 {
-		return slices.Concat(args, flags)
+		return instrumentation{args: slices.Concat(r.given, flags)}
 	}
 	flags = slices.Concat(withoutRivals(ours, line.args), flags, exemptions(line.args))
 	for _, name := range ours {
@@ -59,12 +69,52 @@ func (s *settings) instrument(args []string, line ccLine) []string {
 		}
 	}
 	if line.hip && !line.links() {
-		flags = s.forHIP(flags)
+		flags = r.forHIP(flags)
 	}
+	args, dropped := withoutBlinding(ours, line.args)
 	if line.links() {
 		args = linkableWithRuntime(args)
 	}
-	return slices.Concat(args, flags)
+	if slices.Equal(args, line.args) {
+		args = r.given // with its response files, which may hold more than a command line can
+	}
+	if r.Unfortified != "" && len(line.sources)+len(line.headers) > 0 && !line.has("-nostdinc") && !slices.ContainsFunc(line.sources, isModule) {
+		args = slices.Concat([]string{"-isystem", r.Unfortified}, args)
+		if fortifies(line.args) {
+			dropped = append(dropped, "-D"+Fortification)
+		}
+	}
+	return instrumentation{slices.Concat(args, flags), dropped}
+}
+
+// withoutBlinding takes out the flags that the catalog says hide bugs from one of the sanitizers.
+func withoutBlinding(sanitizers, args []string) (kept, dropped []string) {
+	var starts []string
+	for _, name := range sanitizers {
+		starts = append(starts, facts.SanitizerNamed(name).BlindedBy...)
+	}
+	for i := 0; i < len(args); i++ {
+		words := args[i : i+1]
+		if (args[i] == "--param" || args[i] == "-mllvm") && i+1 < len(args) {
+			words, i = args[i:i+2], i+1
+		}
+		flag := strings.Join(words, "=")
+		if slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(flag, start) }) {
+			dropped = append(dropped, flag)
+		} else {
+			kept = append(kept, words...)
+		}
+	}
+	return kept, dropped
+}
+
+func fortifies(args []string) bool {
+	for _, arg := range slices.Backward(args) {
+		if at := strings.LastIndex(arg, Fortification); at >= 0 {
+			return !strings.HasSuffix(arg[:at], "-U") && !strings.HasSuffix(arg, "=0")
+		}
+	}
+	return slices.Contains(args, "-fhardened")
 }
 
 // withoutRivals turns off a sanitizer of the project's that excludes the cell's.
@@ -120,24 +170,9 @@ func (s *settings) forHIP(flags []string) []string {
 // linkableWithRuntime drops what a sanitizer's runtime rules out: a static
 // program, and a library that may leave none of its symbols to the program.
 func linkableWithRuntime(args []string) []string {
-	shared := slices.Contains(args, "-shared")
-	var kept []string
-	for i := 0; i < len(args); i++ {
-		arg, ahead := args[i], strings.Join(args[i:min(i+2, len(args))], " ")
-		switch {
-		case arg == "-static" || arg == "--static" || arg == "-static-pie":
-		case !shared:
-			kept = append(kept, arg)
-		case ahead == "-z defs" || ahead == "-Wl,-z -Wl,defs" || ahead == "-Xlinker --no-undefined":
-			i++
-		case strings.HasPrefix(arg, "-Wl,"):
-			arg = strings.NewReplacer(",--no-undefined,", ",", ",-no-undefined,", ",", ",-z,defs,", ",", ",-zdefs,", ",").Replace(arg + ",")
-			if arg != "-Wl," {
-				kept = append(kept, strings.TrimSuffix(arg, ","))
-			}
-		default:
-			kept = append(kept, arg)
-		}
+	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "-static" || arg == "--static" || arg == "-static-pie" })
+	if slices.Contains(args, "-shared") {
+		args, _ = withoutLinkerOptions(args, "-no-undefined", "-zdefs", "-no-allow-shlib-undefined")
 	}
-	return kept
+	return args
 }

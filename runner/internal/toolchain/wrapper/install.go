@@ -35,7 +35,8 @@ func install(ctx context.Context, w *workspace.Draft) error {
 	unwrap(w.Env) // an earlier step, or a cell that runs specc itself, may have handed shims on
 	extras := w.Extras()
 	s := &settings{
-		Run: run, Journal: journalPath(w.Workspace), Shims: map[string]shim{}, Replaced: map[string]replacement{},
+		Run: run, Journal: journalPath(w.Workspace), Root: w.Root, Build: w.Build.Path(),
+		LinkFlags: extras.LinkFlags, LinkedC: extras.LinkedC, Shims: map[string]shim{}, Replaced: map[string]replacement{},
 		Flags: extras.CompilerFlags, RustFlags: extras.RustFlags, GoFlags: goSanitizerFlags(extras.GoFlags),
 		GoProfiles: extras.GoProfiles, Processors: processors(w.Cell.Target.Cross), DeviceASan: DeviceASan(w.Workspace),
 	}
@@ -46,6 +47,9 @@ func install(ctx context.Context, w *workspace.Draft) error {
 		s.Ccache, _ = w.Env.LookPath(extras.Ccache) // a cache that is not installed yet is not used
 	}
 	in := installer{w: w, settings: s, folder: w.Keep.Sub("bin")}
+	if err := in.addSanitizerSettings(); err != nil {
+		return err
+	}
 	in.addC()
 	in.addRust(ctx)
 	in.addGo()
@@ -165,7 +169,7 @@ func (in installer) discardStaleBuild() error {
 	fingerprint := in.fingerprint()
 	if known && lastPrint != fingerprint {
 		fmt.Fprintln(in.w.Log, "The compiler or its flags have changed: building from scratch.")
-		if err := errors.Join(in.w.Tree.Discard(), in.w.Linked().Discard(), in.w.Build.Make(), in.w.Keep.Remove(in.Journal)); err != nil {
+		if err := errors.Join(in.w.Tree.Discard(), in.w.Linked().Discard(), in.w.Build.Make(), in.w.Keep.Remove(in.Journal), in.w.Keep.Remove(commonMarker)); err != nil {
 			return err
 		}
 	}
@@ -177,7 +181,7 @@ func (in installer) discardStaleBuild() error {
 
 func (in installer) fingerprint() string {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%q %q %q %q %v", in.w.Languages(), in.Flags, in.RustFlags, in.Hook, in.DeviceASan)
+	fmt.Fprintln(sum, in.w.Languages(), in.Flags, in.LinkFlags, in.LinkedC, in.Skip, in.RustFlags, in.Hook, in.DeviceASan)
 	for _, name := range []string{"CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS"} {
 		fmt.Fprintf(sum, " %q", in.w.Env[name])
 	}

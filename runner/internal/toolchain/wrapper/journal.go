@@ -28,12 +28,34 @@ type Compile struct {
 	// Aside marks code that is not under test: a build script, or code for another machine.
 	Aside bool `json:",omitempty"`
 
-	Links  bool     `json:",omitempty"`
-	Inputs []string `json:",omitempty"` // the objects and libraries of a link
+	// Args is what a C compiler got, with response files read in.
+	Args []string `json:",omitempty"`
+	// Dropped lists the project's flags that were left out, since they would hide bugs.
+	Dropped []string `json:",omitempty"`
+	// Quieted says that the cell's flags caused a warning, which was kept from failing the build.
+	Quieted bool `json:",omitempty"`
+	// Spared is why it was built without the cell's flags, if it was.
+	Spared Spared `json:",omitempty"`
+
+	Links   bool `json:",omitempty"`
+	Library bool `json:",omitempty"`
+	// OwnOptions marks a program that defines a sanitizer's default options.
+	OwnOptions bool     `json:",omitempty"`
+	Inputs     []string `json:",omitempty"` // the objects and libraries of a link
 
 	Command string `json:",omitempty"` // of go
 	Tests   bool   `json:",omitempty"` // it is go test
 }
+
+// Spared is a reason for building without the cell's flags.
+type Spared string
+
+// The reasons.
+const (
+	Skipped      Spared = "skipped"      // sanitize.skip names it; it keeps the flags of coverage
+	Freestanding Spared = "freestanding" // it has no C library
+	Uncompilable Spared = "uncompilable" // it compiles only without them
+)
 
 // Intact reports whether the output is still as the compiler left it.
 func (c Compile) Intact() bool {
@@ -50,6 +72,11 @@ func (v invocation) record(compile Compile) error {
 		return err
 	}
 	folder, name := owned.Beside(v.Journal)
+	if compile.droppedCommon() {
+		if err := folder.Append(commonMarker, nil); err != nil {
+			return err
+		}
+	}
 	return folder.Append(name, append(line, '\n'))
 }
 
@@ -60,7 +87,11 @@ func Compiles(w workspace.Workspace) ([]Compile, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := os.ReadFile(journalPath(w))
+	return readJournal(journalPath(w), run)
+}
+
+func readJournal(path, run string) ([]Compile, error) {
+	data, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}

@@ -44,6 +44,11 @@ func (in installer) addC() {
 		in.extend(env, "HIPCC_COMPILE_FLAGS_APPEND", in.forHIP(in.Flags)...)
 		in.extend(env, "HIPCC_LINK_FLAGS_APPEND", in.Flags...)
 	}
+	for _, name := range []string{"ld", "ld.bfd", "ld.gold", "ld.lld"} {
+		if path, err := env.LookPath(name); err == nil && len(in.Flags) > 0 && runtime.GOOS == "linux" && !isShim(path) {
+			in.Shims[name] = shim{Role: roleLinker, Command: []string{path}}
+		}
+	}
 	// In front of a shim, ccache would serve one cell's object to another.
 	if ccache, err := env.LookPath("ccache"); err == nil {
 		in.Shims["ccache"] = shim{Role: roleCcache, Command: []string{ccache}}
@@ -64,10 +69,16 @@ func (in installer) addCompilersOnPath() {
 			}
 			if path, err := in.w.Env.LookPath(filepath.Join(folder, name)); err == nil && filepath.IsAbs(path) && !isShim(path) {
 				// A cross build still needs the machine's own compiler for its generators.
-				in.Shims[name] = shim{Role: roleC, Command: []string{path}, Aside: cross != nil && triple == ""}
+				in.Shims[name] = shim{Role: roleC, Command: []string{path}, Aside: cross != nil && triple == "", Clang: isClang(path)}
 			}
 		}
 	}
+}
+
+// isClang goes by the name behind a link such as cc.
+func isClang(path string) bool {
+	target, _ := filepath.EvalSymlinks(path)
+	return facts.FamilyOf(target).IsClang()
 }
 
 // isShim recognises a project's own link to a shim, which would call itself for ever.
@@ -93,7 +104,7 @@ func (in installer) addCellCompiler(variable string) {
 	if variable == "HIPCXX" && name == programName(env["CXX"]) && !slices.Equal(in.Shims[name].Command, command) {
 		name = "hip-" + name
 	}
-	in.Shims[name] = shim{Role: roleC, Command: command}
+	in.Shims[name] = shim{Role: roleC, Command: command, Clang: in.w.Family().IsClang() || isClang(path)}
 	// gcc is gcc-13 in a gcc-13 cell, and stays gcc in a clang cell, which then fails.
 	for _, driver := range identity.Drivers() {
 		if driver.Variable == variable && cell.Target.Cross == nil && (driver.Family == "" || driver.Family == in.w.Family()) {

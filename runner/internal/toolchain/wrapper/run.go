@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"example.com/specc/runner/internal/proc"
 )
@@ -74,6 +73,8 @@ func (v invocation) as(self shim, args []string) error {
 	switch self.Role {
 	case roleCcache:
 		return v.ccache(self, args)
+	case roleLinker:
+		return v.ld(self, args)
 	case roleRustc:
 		return v.rustc(nil, self.Command[0], args)
 	case roleRustWrapper:
@@ -109,21 +110,42 @@ func (v invocation) command(args []string, stderr io.Writer) *exec.Cmd {
 	return cmd
 }
 
-// runOrElse runs a command. If it fails with a complaint that holds one of
-// the signs, what it printed is dropped and the other command decides.
-func (v invocation) runOrElse(command, signs []string, other func() error) error {
-	var complaint bytes.Buffer
-	err := v.command(command, &complaint).Run()
-	if err != nil && slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(complaint.String(), sign) }) {
-		return other()
-	}
-	_, _ = complaint.WriteTo(os.Stderr) // a closed standard error is no reason to fail a link
-	return err
+// attempt is a command that has run, and whose complaint has not been shown yet.
+type attempt struct {
+	complaint []byte
+	err       error
 }
 
-func (v invocation) abs(path string) string {
+func (v invocation) try(command []string) attempt {
+	var complaint bytes.Buffer
+	err := v.command(command, &complaint).Run()
+	return attempt{complaint.Bytes(), err}
+}
+
+// complains reports whether the command failed with one of the signs.
+func (a attempt) complains(signs ...string) bool {
+	return a.err != nil && slices.ContainsFunc(signs, func(sign string) bool { return bytes.Contains(a.complaint, []byte(sign)) })
+}
+
+// show makes the attempt the one that counts.
+func (a attempt) show() error {
+	_, _ = os.Stderr.Write(a.complaint) // a closed standard error is no reason to fail a build
+	return a.err
+}
+
+// output is what a tool prints, which is nothing if it is not installed.
+func (v invocation) output(command ...string) string {
+	cmd := v.command(command, nil)
+	cmd.Stdin, cmd.Stdout = nil, nil
+	text, _ := cmd.Output()
+	return string(text)
+}
+
+func (v invocation) abs(path string) string { return absolute(v.dir, path) }
+
+func absolute(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
-	return filepath.Join(v.dir, path)
+	return filepath.Join(dir, path)
 }

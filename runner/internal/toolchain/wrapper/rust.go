@@ -75,18 +75,8 @@ func (v invocation) rustc(launcher []string, compiler string, args []string) err
 	if !aside {
 		command, args = append(command, v.RustFlags...), append(args, v.RustFlags...)
 	}
-	var hookCC []string
-	if types := rustValues(args, "--crate-type"); !aside && (len(types) == 0 || slices.Contains(types, "bin")) {
-		hookCC = v.HookCC
-	}
-	err := v.linkWithHook(hookCC, true, func(hook ...string) []string {
-		linked := slices.Clone(command)
-		for _, object := range hook {
-			linked = append(linked, "-Clink-arg="+object)
-		}
-		return linked
-	})
-	if err != nil {
+	types := rustValues(args, "--crate-type")
+	if err := v.rustLink(command, !aside && (len(types) == 0 || slices.Contains(types, "bin"))); err != nil {
 		return err
 	}
 	crate := strings.Join(rustValues(args, "--crate-name"), "")
@@ -95,6 +85,24 @@ func (v invocation) rustc(launcher []string, compiler string, args []string) err
 		Aside:   aside || strings.HasPrefix(crate, "build_script_") || slices.Contains(rustValues(args, "--crate-type"), "proc-macro"),
 		Sources: []string{v.abs(args[source])}, Output: v.rustOutput(crate, args), Sanitizers: rustSanitizers(args),
 	})
+}
+
+// rustLink runs rustc, and has it link the hook into a program.
+func (v invocation) rustLink(command []string, program bool) error {
+	if !program || v.Hook == "" || v.HookCC == nil {
+		return v.run(command)
+	}
+	var last attempt
+	for _, yield := range []bool{false, true} {
+		object, err := v.objectOf(v.HookCC, hookArguments(v.Hook, yield))
+		if err != nil {
+			return err
+		}
+		if last = v.try(append(slices.Clip(command), "-Clink-arg="+object)); !last.complains("_default_options") {
+			break
+		}
+	}
+	return last.show()
 }
 
 // rustOutput names a file that every compile of a crate rewrites.

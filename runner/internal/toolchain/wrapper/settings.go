@@ -24,11 +24,22 @@ const settingsFile = "specc-wrapper.json"
 type settings struct {
 	Run     string // tells this run's compiles from those of earlier ones
 	Journal string
-	Shims   map[string]shim
+	// Root is the checkout, and Build the cell's folder, which may hold a copy of it.
+	Root, Build string
+	Shims       map[string]shim
 	// Replaced holds the variables that Install changed.
 	Replaced map[string]replacement
 
-	Flags     []string
+	Flags []string
+	// LinkFlags and LinkedC go into each program and shared library.
+	LinkFlags, LinkedC []string
+	// Skip holds the globs of sanitize.skip.
+	Skip []string
+	// Unfortified is a folder of headers that turn fortification off.
+	Unfortified string
+	// HasCXX says that the project has C++ code.
+	HasCXX bool
+
 	RustFlags []string
 	GoFlags   []string
 	// GoProfiles is the folder for the coverage profiles of go test.
@@ -49,12 +60,14 @@ type shim struct {
 	Command []string
 	// Aside marks a compiler for another machine than the cell's.
 	Aside bool
+	Clang bool
 }
 
 type role string
 
 const (
 	roleC           role = "c"
+	roleLinker      role = "ld"
 	roleCcache      role = "ccache"
 	roleRustc       role = "rustc"
 	roleRustWrapper role = "rustc-wrapper"

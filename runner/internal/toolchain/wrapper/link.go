@@ -1,0 +1,201 @@
+package wrapper
+
+import (
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// linking is one way to make a link with the cell's flags.
+type linking struct {
+	request
+	// yield lets the program's own default options replace the hook's.
+	yield bool
+	// cxx adds what C++ code needs from a program that a C compiler links.
+	cxx bool
+	// modest leaves out all that the cell's flags do not need in order to link.
+	modest bool
+}
+
+// link makes a program or a library. Where the cell's flags break the link,
+// it gives up as little of them as it can.
+func (r request) link() error {
+	line := r.line
+	switch {
+	case len(line.sources) > 0 && !line.stdin && (slices.ContainsFunc(line.sources, r.skips) || line.relocatable()):
+		return r.split()
+	case len(r.Flags) > 0 && line.freestanding():
+		return r.linkWithout(Freestanding, nil)
+	case r.linksSkippedAlone():
+		return r.linkWithout(Skipped, nil)
+	}
+	way := linking{request: r, yield: line.stdin, cxx: r.HasCXX}
+	first, entry := way.try()
+	// Weak definitions would not do from the start: those in clang's runtime come first, and win.
+	if !line.stdin && r.Hook != "" && first.complains("_default_options") {
+		way.yield = true
+		first, entry = way.try()
+	}
+	switch {
+	case first.err == nil || line.stdin || len(r.Flags) == 0:
+		return r.finish(first, entry)
+	case len(line.sources) > 0:
+		return r.split()
+	}
+	for _, other := range way.others(first) {
+		if next, ok := other(); ok {
+			if last, entry := next.try(); last.err == nil {
+				return r.finish(last, entry)
+			}
+		}
+	}
+	if line.bare() || slices.ContainsFunc(line.arguments, func(a Argument) bool { return a.Is("-T", "-Wl,-T", "-Wl,--script") }) {
+		return r.linkWithout(Freestanding, &first)
+	}
+	return first.show()
+}
+
+// others lists the ways that may succeed after a failure. Some take time to prepare.
+func (l linking) others(failure attempt) []func() (linking, bool) {
+	remade := func(change change) func() (linking, bool) {
+		return func() (linking, bool) {
+			args, changed := l.remade(change)
+			next := l
+			next.given, next.line.args = args, args
+			return next, changed
+		}
+	}
+	cxx, modest := l, l
+	cxx.cxx, modest.modest = true, true
+	return []func() (linking, bool){
+		func() (linking, bool) { return cxx, !l.cxx && failure.complains("__ubsan_") },
+		remade(l.weakenShared(failure)),
+		func() (linking, bool) { return modest, true },
+		remade(restoreCommon(failure)),
+		remade(withoutVptr(failure)),
+	}
+}
+
+func (l linking) try() (attempt, Compile) {
+	ours := l.instrumented()
+	args, dropped := ours.args, ours.dropped
+	var sources [][]string
+	if l.Hook != "" && l.line.linksProgram() && !l.line.bare() {
+		sources = append(sources, hookArguments(l.Hook, l.yield))
+	}
+	if !l.modest && !l.line.relocatable() {
+		if len(Sanitizers(l.Flags)) > 0 {
+			var hiding []string
+			args, hiding = l.revealed(args)
+			args, dropped = slices.Concat(args, l.cxxRuntime()), slices.Concat(dropped, hiding)
+		}
+		args = slices.Concat(args, l.LinkFlags)
+		for _, source := range l.LinkedC {
+			sources = append(sources, []string{source})
+		}
+	}
+	for _, source := range sources {
+		object, err := l.objectOf(l.with(abiFlags(l.line)), source)
+		if err != nil {
+			return attempt{err: err}, Compile{}
+		}
+		// In front, the object is out of the reach of a -x.
+		args = slices.Concat([]string{object}, args)
+	}
+	return l.request.try(l.with(args)), Compile{Args: args, Dropped: dropped, OwnOptions: l.yield && !l.line.stdin}
+}
+
+// revealed drops what takes the lines from a report, and what hides a
+// program's runtime and hook from the libraries that it loads.
+func (l linking) revealed(args []string) (kept, dropped []string) {
+	options := []string{"-s", "-S", "-strip-all", "-strip-debug"}
+	if l.line.linksProgram() {
+		options = append(options, "-version-script=", "-exclude-libs=")
+	}
+	kept, dropped = withoutLinkerOptions(expandResponseFiles(args, 0), options...)
+	if slices.Contains(kept, "-s") {
+		kept, dropped = slices.DeleteFunc(kept, func(arg string) bool { return arg == "-s" }), append(dropped, "-s")
+	}
+	if dropped == nil {
+		return args, nil
+	}
+	for i, option := range dropped {
+		dropped[i], _, _ = strings.Cut(option, "=")
+	}
+	return kept, dropped
+}
+
+// cxxRuntime lets a C program link or load C++ code. clang keeps the checks of C++ in a
+// runtime of their own, and ASan looks for the functions that throw only when it starts.
+func (l linking) cxxRuntime() []string {
+	if !l.cxx || runtime.GOOS != "linux" || !l.line.linksProgram() || strings.Contains(filepath.Base(l.self.Command[0]), "++") {
+		return nil
+	}
+	var flags []string
+	if l.self.Clang {
+		flags = append(flags, "-fsanitize-link-c++-runtime")
+	}
+	if l.line.has("-lc++") {
+		return flags
+	}
+	return append(flags, "-Wl,--push-state,--no-as-needed", "-lstdc++", "-Wl,--pop-state")
+}
+
+// split compiles the sources of a link one by one, so that each can get flags of its own.
+func (r request) split() error {
+	folder := r.sideFolder("split")
+	if err := folder.Empty(); err != nil {
+		return err
+	}
+	whole := Compile{Compiler: r.self.Command[0], Dir: r.dir, Args: r.line.args}
+	link := []string{quietUnused}
+	for i, a := range r.line.arguments {
+		if a.Source {
+			object := folder.Path(fmt.Sprint(i, "-", objectName(a.File)))
+			if err := r.cc(r.self, whole.Again(r.abs(a.File), object)[1:]); err != nil {
+				return err
+			}
+			a.Words = []string{object}
+		}
+		link = append(link, a.Words...)
+	}
+	if r.line.output != "" {
+		link = append(link, "-o", r.line.output)
+	}
+	return r.cc(r.self, link)
+}
+
+// linkWithout links as the project asked, from objects without the cell's flags.
+// If that fails too, an earlier failure is the one to show.
+func (r request) linkWithout(why Spared, earlier *attempt) error {
+	args, _ := r.remade(r.plain)
+	last := r.try(r.with(args))
+	if last.err != nil && earlier != nil {
+		return earlier.show()
+	}
+	return r.finish(last, Compile{Args: args, Spared: why})
+}
+
+// linksSkippedAlone holds for a link whose objects are all exempt, and which takes no library of the project's.
+func (r request) linksSkippedAlone() bool {
+	if len(r.Skip) == 0 || len(r.line.sources) > 0 || len(r.line.inputs) == 0 {
+		return false
+	}
+	objects := r.objects()
+	return !slices.ContainsFunc(r.line.arguments, func(a Argument) bool {
+		file := r.inputOf(a)
+		return file != "" && objects[file].Spared != Skipped
+	})
+}
+
+// ld stands in for a linker that the project starts by itself, as it does for code that runs without a system.
+func (v invocation) ld(self shim, args []string) error {
+	r := v.request(self, args)
+	first := v.try(r.with(args))
+	if !first.complains(runtimeSymbols()...) || r.line.has("-lc") {
+		return first.show()
+	}
+	return r.linkWithout(Freestanding, &first)
+}
