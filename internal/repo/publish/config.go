@@ -12,10 +12,13 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// setRunner changes `runner` in a configuration that parses, and keeps every
-// comment and every byte outside that value. It reads the result to be sure.
+// setRunner changes `runner` in a configuration that parses, and keeps every comment and every
+// byte outside that value. It reads the result to be sure. Root is nil if there are only comments.
 func setRunner(file string, content []byte, root *tree.Node, repository string) ([]byte, error) {
 	setting := "{from: " + repository + "}"
+	if root == nil {
+		root = tree.NewMap()
+	}
 	if text, hadMark := strings.CutPrefix(string(content), byteOrderMark); utf8.ValidString(text) && root.IsMap() {
 		wanted := root.Without().Set("runner", tree.NewMap().Set("from", tree.String(repository)))
 		for _, edited := range (config{text, root}).edits(repository, setting) {
@@ -99,11 +102,15 @@ func (c config) added(entry string) string {
 	if strings.Contains(c.text, "\r\n") {
 		lineEnd = "\r\n"
 	}
-	before, after := c.text[:c.end()], c.text[c.end():]
-	if !strings.HasSuffix(before, "\n") {
+	at, indent := len(c.text), 0
+	if len(c.root.Pairs) > 0 {
+		at, indent = c.end(), c.root.Pairs[0].Key.Pos.Column-1
+	}
+	before, after := c.text[:at], c.text[at:]
+	if before != "" && !strings.HasSuffix(before, "\n") {
 		before += lineEnd
 	}
-	return before + strings.Repeat(" ", c.root.Pairs[0].Key.Pos.Column-1) + entry + lineEnd + after
+	return before + strings.Repeat(" ", indent) + entry + lineEnd + after
 }
 
 // withoutValue is what stays of the text from a key's colon to the next key:

@@ -16,14 +16,14 @@ import (
 // A file that cannot be read is left as it is, for compiling to report.
 func Edits(inputs stamp.Files, repository string, runner, tool lock.Pin) (stamp.Files, error) {
 	edits, file := stamp.Files{}, configfile.Among(inputs)
-	content, present := inputs[file]
+	content := inputs[file]
 	root, faults := tree.Parse(file, content)
 	switch from := root.Get("runner", "from").Str(); {
-	case !present:
+	case len(content) == 0:
 		edits[file] = scaffold.PublishedConfig(repository)
 	case strings.EqualFold(from, repository):
 		repository = from
-	case !faults.HasErrors():
+	case !faults.HasErrors() || faults[0].Code == "empty-file": // comments alone are a configuration too
 		edited, err := setRunner(file, content, root, repository)
 		if err != nil {
 			return nil, err

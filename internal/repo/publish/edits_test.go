@@ -22,6 +22,8 @@ func TestTheConfigurationKeepsAllButItsRunner(t *testing.T) {
 	t.Parallel()
 	for before, after := range map[string]string{
 		"# top\ncheck: false # off\n\n# end\n":                      "# top\ncheck: false # off\n\n# end\nrunner: {from: o/r}\n",
+		"# check: false\n":                                          "# check: false\nrunner: {from: o/r}\n",
+		"---\n# later\n# maybe":                                     "---\n# later\n# maybe\nrunner: {from: o/r}\n",
 		"---\n  check: false\n...\n":                                "---\n  check: false\n  runner: {from: o/r}\n...\n",
 		"check:\n  install: |+\n    a\n\n":                          "check:\n  install: |+\n    a\n\nrunner: {from: o/r}\n",
 		"templates:\n  runner: {project: go}\n":                     "templates:\n  runner: {project: go}\nrunner: {from: o/r}\n",
@@ -70,6 +72,9 @@ func TestTheLockHasOneRepositorysPins(t *testing.T) {
 	first, err := Edits(stamp.Files{}, "Octo/Runner", runnerPin, toolPin)
 	require.NoError(t, err)
 	assert.True(t, strings.HasPrefix(string(first[stamp.ConfigPath]), licence.Tags("# ")))
+	blank, err := Edits(stamp.Files{stamp.ConfigPath: {}}, "Octo/Runner", runnerPin, toolPin)
+	require.NoError(t, err)
+	assert.Equal(t, first, blank, "REUSE asks nothing of an empty file, but would of this one")
 	pins, _, _ := lock.Read(first)
 	assert.Equal(t, []lock.Pin{runnerPin, toolPin}, []lock.Pin{pins["Octo/Runner"], pins["Octo/Runner:specc"]})
 
