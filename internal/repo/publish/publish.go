@@ -3,6 +3,7 @@ package publish
 import (
 	"context"
 	"fmt"
+	goversion "go/version"
 	"io"
 
 	"example.com/specc/internal/model/lock"
@@ -108,7 +109,11 @@ func (c *Comparison) build(ctx context.Context, s *store, p Program) error {
 func (c Comparison) Cause() string {
 	switch {
 	case c.Go != c.PublishedGo:
-		return fmt.Sprintf("the likely cause is Go's version: %s built the published one, and %s this one", c.PublishedGo, c.Go)
+		cause := fmt.Sprintf("the likely cause is Go's version: %s built the published one, and %s this one", c.PublishedGo, c.Go)
+		if goversion.IsValid(c.PublishedGo) {
+			cause += "; to build with the same, set GOTOOLCHAIN=" + c.PublishedGo
+		}
+		return cause
 	case len(c.Files) == 0:
 		return fmt.Sprintf("%s built both and the files are the same, so the commit was made in another way", c.Go)
 	}

@@ -269,6 +269,8 @@ func TestVerifyNamesWhatDiffers(t *testing.T) {
 	assert.Equal(t, []bool{true, false, false}, []bool{same.Same(), differs.Same(), absent.Same()})
 	assert.Equal(t, []string{"README.md", "bin/Linux-X64/specc-step", "source/go.mod"}, differs.Files)
 	assert.Contains(t, differs.Cause(), "an unknown Go built the published one, and go1.")
+	assert.NotContains(t, differs.Cause(), "GOTOOLCHAIN")
+	assert.Contains(t, Comparison{Go: "go1.26.2", PublishedGo: "go1.26.1"}.Cause(), "set GOTOOLCHAIN=go1.26.1")
 	assert.Equal(t, runnerTag, git(t, remote.URL, "tag"))
 }
 
