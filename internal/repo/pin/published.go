@@ -111,7 +111,11 @@ func (r repository) runner(ctx context.Context, last bool) (lock.Pin, error) {
 // action with two series of tags, and each puts another program on PATH.
 func (a *adoption) adoptPublished(workflow, key string, bump stamp.Use) {
 	pin, series := pinOf(bump), lock.TagOf(key)
-	if pin.Release(series) != "" {
+	if release := pin.Release(series); release != "" {
+		if series == lock.ToolTag && version.Newer(release) {
+			a.Faults.Warnf(diag.Pos{File: workflow}, "wrong-tag", "the pull request check now runs %s, and will fail on the files of specc %s", pin.Ref, version.Release).
+				Hint = "install specc " + release + ", and run `specc generate`"
+		}
 		a.move(key, pin)
 		return
 	}

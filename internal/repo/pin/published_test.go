@@ -80,6 +80,20 @@ func TestWhichPublishedTagsArePinned(t *testing.T) {
 	}
 }
 
+func TestAnOlderSpeccInTheCheckIsNamed(t *testing.T) {
+	t.Parallel()
+	c := using(t, ownRunner, oldTool)
+	for _, spec := range []string{string(c.files[specPath]), specUsing("./own")} {
+		c.files[specPath] = []byte(spec)
+		faults := c.render().Diagnostics
+		require.Len(t, faults, 1, spec)
+		assert.Contains(t, faults[0].Message, "check runs "+oldTool)
+		assert.Contains(t, faults[0].Hint, "--source")
+	}
+	c.files[stamp.ConfigPath] = append(c.files[stamp.ConfigPath], "check: false\n"...)
+	assert.Empty(t, c.render().Diagnostics)
+}
+
 func TestARunnerThatIsNotPublished(t *testing.T) {
 	t.Parallel()
 	empty := githubtest.Start(t)
@@ -139,6 +153,10 @@ func TestABotsBumpOfWhatIsPublished(t *testing.T) {
 	c.replace(workflowPath, runner, commit("3")+" # runner-v90.0.0")
 	c.replace(stamp.CheckWorkflow, tool, commit("4")+" # specc-v90.0.0")
 	outcome := Adopt(c.render(), c.files, nil)
+	require.Len(t, outcome.Faults, 1, "a later runner will do, but a later specc calls the files stale")
+	assert.False(t, outcome.Faults.HasErrors())
+	assert.Contains(t, outcome.Faults[0].Hint, "install specc 90.0.0")
+	outcome.Faults = nil
 	c.apply(outcome)
 	assert.Equal(t, []string{workflowPath, stamp.CheckWorkflow}, outcome.Adopted)
 	assert.Equal(t, lock.Pin{Ref: "runner-v90.0.0", Commit: commit("3")}, c.render().Pins["octo/runner"])

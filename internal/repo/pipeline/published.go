@@ -1,8 +1,6 @@
 package pipeline
 
 import (
-	"strings"
-
 	"example.com/specc/emit"
 	"example.com/specc/internal/model/lock"
 	"example.com/specc/internal/model/typed"
@@ -10,21 +8,27 @@ import (
 	"example.com/specc/internal/syntax/diag"
 )
 
-// checkPublished holds the pin of a published runner against the workflows that use it.
+// checkPublished holds the pins of a published runner and specc against the workflows that use them.
 func (r *Rendering) checkPublished() (faults diag.List) {
 	from := typed.Reader{}.Config(typed.Of(r.Specs.Config)).Runner.From
-	if !from.Given() || !usesAction(r.Workflows, from.Literal) {
+	if !from.Given() {
 		return nil
 	}
-	pin, pinned := r.Pins[lock.Key(from.Literal)]
-	release, tagged := strings.CutPrefix(pin.Ref, lock.RunnerTag)
-	switch {
-	case !pinned:
-		faults.Errorf(from.Node.Pos, "unpinned-runner", "the lock has no commit for the runner in %s", from.Literal).
-			Hint = "run `specc pin`; or, if this release is not there yet, `specc publish " + from.Literal + "`"
-	case tagged && version.Older(release):
-		faults.Warnf(from.Node.Pos, "older-runner", "the pinned runner is %s, and may refuse the plans of specc %s", pin.Ref, version.Release).
-			Hint = "run `specc pin`; or, if this release is not there yet, `specc publish " + from.Literal + "`"
+	runner, tool := from.Literal, from.Literal+lock.ToolMark
+	isOlder := func(key string) bool {
+		release := r.Pins[key].Release(lock.TagOf(key))
+		return release != "" && version.Older(release) && usesAction(r.Workflows, key)
+	}
+	remedy := "run `specc pin`; or, if this release is not there yet, `specc publish " + runner
+	switch _, pinned := r.Pins[runner]; {
+	case !pinned && usesAction(r.Workflows, runner):
+		faults.Errorf(from.Node.Pos, "unpinned-runner", "the lock has no commit for the runner in %s", runner).Hint = remedy + "`"
+	case isOlder(tool):
+		faults.Warnf(from.Node.Pos, "older-runner", "the pull request check runs %s, and will fail on the files of specc %s", r.Pins[tool].Ref, version.Release).
+			Hint = remedy + " --source DIR`"
+	case isOlder(runner):
+		faults.Warnf(from.Node.Pos, "older-runner", "the pinned runner is %s, and may refuse the plans of specc %s", r.Pins[runner].Ref, version.Release).
+			Hint = remedy + "`"
 	}
 	return faults
 }
