@@ -14,6 +14,9 @@ import (
 
 	"example.com/specc/internal/cli"
 	"example.com/specc/internal/model/licence"
+	"example.com/specc/internal/model/lock"
+	"example.com/specc/internal/model/version"
+	"example.com/specc/internal/repo/publish"
 )
 
 const (
@@ -101,6 +104,15 @@ func TestReusePassesInEachForm(t *testing.T) {
 	assert.NoFileExists(t, r.path(sidecar))
 	r.passes()
 
+	// This is what `specc publish` writes where there is no configuration.
+	edits, err := publish.Edits(nil, "octo/runner", lock.Pin{Ref: lock.RunnerTag + version.Release, Commit: strings.Repeat("a", 40)}, lock.Pin{})
+	require.NoError(t, err)
+	for file, content := range edits {
+		r.write(file, string(content))
+	}
+	r.generate()
+	r.passes()
+
 	r.write(".github/specc.yaml", ownTags+"runner: packed\n")
 	r.generate()
 	r.passes()
@@ -123,11 +135,11 @@ func TestReusePassesAfterAnUpgrade(t *testing.T) {
 	require.NoError(t, err)
 	defer release.Close()
 	require.NoError(t, os.CopyFS(r.root, release))
-	lock := r.read(".specc/lock.yaml")
+	pins := r.read(".specc/lock.yaml")
 	r.passes()
 	r.generate()
 	r.passes()
-	assert.Equal(t, lock, r.read(".specc/lock.yaml"))
+	assert.Equal(t, pins, r.read(".specc/lock.yaml"))
 }
 
 func TestReusePassesAfterAnImport(t *testing.T) {
@@ -169,6 +181,20 @@ func TestReusePassesAfterAnImport(t *testing.T) {
 		assert.Equal(t, c.header, top, name)
 		assert.Equal(t, 1, strings.Count(workflow, licence.IDTag), name)
 	}
+}
+
+func TestReusePassesWithAScriptThatSeeksTags(t *testing.T) {
+	const text = "on: push\njobs:\n  a:\n    runs-on: x\n    steps:\n      # REUSE-IgnoreStart\n" +
+		"      - run: |\n          grep -L '" + licence.IDTag + " (' *.c\n      # REUSE-IgnoreEnd\n"
+	r := newReuseRepo(t, map[string]string{
+		".github/workflows/tagged.yml": ownTags + text,
+		".github/workflows/listed.yml": text,
+		".reuse/dep5":                  dep5For("*/listed.yml"),
+	})
+	r.passes()
+	r.specc("import", "--no-build", r.path(".github/workflows"))
+	r.passes()
+	r.specc("drift")
 }
 
 func TestImportDoesNotCallTheUsersTextSpeccs(t *testing.T) {
