@@ -40,7 +40,7 @@ func (j *jobCompiler) checkProject(c *cell, driven bool) {
 // checkDriven reports what a cell's build system would refuse in a build or test step.
 func checkDriven(c *cell, s step, resolved *typed.Step, faults *diag.List) {
 	test, system := resolved.Test, facts.SystemNamed(c.traits.system)
-	selectors := []typed.Place{test.Filter.Place, test.Exclude.Place, test.Labels.Place, test.ExcludeLabels.Place}
+	selectors := []typed.Place{test.Filter.Place, test.Exclude.Place, test.Labels.Place, test.ExcludeLabels.Place, test.Preset.Place}
 	run := resolved.Test.Run
 	if s.Kind == plan.StepBuild {
 		run = resolved.Build.Run
@@ -69,10 +69,6 @@ func checkDriven(c *cell, s step, resolved *typed.Step, faults *diag.List) {
 			faults.Errorf(pattern.Node.Pos, "bad-value", "%q is no regular expression: %s", pattern.Key.Text, strings.TrimPrefix(err.Error(), "error parsing regexp: ")).
 				Hint = "it may match anywhere in a test's name, and .* stands for any text"
 		}
-	}
-	if system.Name == "cmake" && slices.ContainsFunc(typed.Literals(test.Args), func(word string) bool { return strings.HasPrefix(word, "--preset") }) {
-		faults.Errorf(test.Args.Node.Pos, "bad-value", "ctest --preset would test the preset's folder, and not the cell's").
-			Hint = "choose the tests with `filter` and `labels`"
 	}
 }
 

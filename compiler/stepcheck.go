@@ -15,7 +15,7 @@ import (
 func forBuildSystems(s *typed.Step) []typed.Place {
 	return []typed.Place{
 		s.Build.Targets.Place, s.Build.Args.Place,
-		s.Test.Filter.Place, s.Test.Exclude.Place, s.Test.Labels.Place, s.Test.ExcludeLabels.Place, s.Test.Args.Place,
+		s.Test.Filter.Place, s.Test.Exclude.Place, s.Test.Labels.Place, s.Test.ExcludeLabels.Place, s.Test.Preset.Place, s.Test.Args.Place,
 	}
 }
 

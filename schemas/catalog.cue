@@ -324,7 +324,7 @@ catalog: {
 	}, {
 		name: "cmake", language: "c", markers: ["CMakeLists.txt"], usesMSVC: true
 		top:  #"(?im)^\s*(project|cmake_minimum_required)\s*\("#
-		keys: ["project.preset", "project.defines", for key in _byLabel {key}]
+		keys: ["project.preset", "test.preset", "project.defines", for key in _byLabel {key}]
 	}, {
 		name: "meson", language: "c", markers: ["meson.build"], usesMSVC: true, goPatterns: true
 		top:  #"(?m)^\s*project\s*\("#

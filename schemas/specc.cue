@@ -422,6 +422,9 @@ package schemas
 	// Leaves out the tests with these labels.
 	"exclude-labels"?: #Texts
 
+	// A CMake test preset, whose filter, variables and settings apply to the cell's own build.
+	preset?: #Text
+
 	// More arguments for the test command. One scalar is split as shell words.
 	args?: #Words
 

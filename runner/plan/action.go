@@ -31,6 +31,7 @@ type Test struct {
 	Args          []Text `json:"args,omitempty"`
 	Suite         Text   `json:"suite,omitempty"`
 	Format        Text   `json:"format,omitempty"`
+	Preset        Text   `json:"preset,omitempty"`
 }
 
 // Baseline is the ref that a step compares with, if any. For the last step

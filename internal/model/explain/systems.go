@@ -50,10 +50,14 @@ func cmakeBuild(p *project, targets, args []string) []command {
 }
 
 func cmakeTest(p *project, step plan.Test) []command {
-	return []command{{Always, join("cd", buildDir, "&& ctest -C <type> --output-on-failure",
-		option("-R", string(step.Filter)), option("-E", string(step.Exclude)),
-		option("-L", strings.Join(strs(step.Labels), "|")), option("-LE", strings.Join(strs(step.ExcludeLabels), "|")),
-		quoted("", strs(step.Args)...), p.sharded.show("-I", chosen))}}
+	args, preset := buildargs.ForCTest(strs(step.Args))
+	choice := join(option("-R", string(step.Filter)), option("-E", string(step.Exclude)),
+		option("-L", strings.Join(strs(step.Labels), "|")), option("-LE", strings.Join(strs(step.ExcludeLabels), "|")))
+	// The runner joins the preset's filter with the step's.
+	if preset+string(step.Preset) != "" {
+		choice = Sometimes.show("<options of the preset and the step>")
+	}
+	return []command{{Always, join("cd", buildDir, "&& ctest -C <type> --output-on-failure", choice, quoted("", args...), p.sharded.show("-I", chosen))}}
 }
 
 func mesonConfigure(p *project) []command {
@@ -77,7 +81,7 @@ func mesonTest(p *project, step plan.Test) []command {
 		}
 		return shown
 	}
-	args := strs(step.Args)
+	args := buildargs.ForMesonTest(strs(step.Args))
 	slow := min(max(p.sanitized, min(p.cross, Sometimes)), unless(args, "-t", "--timeout-multiplier", "--setup"))
 	return []command{p.command(Always, "meson test -C", buildDir, "--print-errorlogs",
 		unless(args, "--num-processes", "-j").show("--num-processes", cores), slow.show("--timeout-multiplier <5 or 20>"),

@@ -989,6 +989,8 @@ type Test struct {
 	Labels List[Text]
 	// Leaves out the tests with these labels.
 	ExcludeLabels List[Text]
+	// A CMake test preset, whose filter, variables and settings apply to the cell's own build.
+	Preset Text
 	// More arguments for the test command. One scalar is split as shell words.
 	Args Words
 	// A name for these tests. Each suite gets coverage of its own.
@@ -1008,6 +1010,7 @@ func (r Reader) Test(at Place) (v Test) {
 	v.Exclude = r.Text(at.At("exclude"))
 	v.Labels = list(at.At("labels"), r.Text)
 	v.ExcludeLabels = list(at.At("exclude-labels"), r.Text)
+	v.Preset = r.Text(at.At("preset"))
 	v.Args = r.Words(at.At("args"))
 	v.Suite = r.Text(at.At("suite"))
 	v.Run = r.Text(at.At("run"))
@@ -1021,6 +1024,7 @@ func (v Test) Plan() (p plan.Test) {
 	p.Exclude = v.Exclude.Plan()
 	p.Labels = Texts(v.Labels)
 	p.ExcludeLabels = Texts(v.ExcludeLabels)
+	p.Preset = v.Preset.Plan()
 	p.Args = Texts(v.Args)
 	p.Suite = v.Suite.Plan()
 	p.Format = v.Format.Plan()

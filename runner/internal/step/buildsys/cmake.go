@@ -48,6 +48,8 @@ func (c cmake) generator() string {
 // cmakePreset is what a configure preset sets, with its macros expanded.
 type cmakePreset struct{ Variables, Environment map[string]string }
 
+const presetRecord = "cmake-preset"
+
 // readPreset asks CMake, which alone knows all of inheritance, includes and conditions.
 func (c cmake) readPreset(ctx context.Context) (cmakePreset, error) {
 	preset := cmakePreset{map[string]string{}, map[string]string{}}
@@ -68,9 +70,14 @@ func (c cmake) readPreset(ctx context.Context) (cmakePreset, error) {
 // withPreset gives a build or test the preset's variables, as its own build and test presets would.
 func (c cmake) withPreset(command proc.Command) proc.Command {
 	var preset cmakePreset
-	_, _ = c.w.Load("cmake-preset", &preset) // there is none after a build script
+	_, _ = c.w.Load(presetRecord, &preset) // there is none after a build script
+	return withVariables(command, preset.Environment)
+}
+
+// withVariables adds a preset's environment, but for what makes the cell.
+func withVariables(command proc.Command, environment map[string]string) proc.Command {
 	command.Env = command.Env.With()
-	for name, value := range preset.Environment {
+	for name, value := range environment {
 		switch {
 		case strings.HasSuffix(name, "SAN_OPTIONS") && command.Env[name] != "":
 			command.Env[name] = value + ":" + command.Env[name] // the last wins, and the cell's catch the reports
@@ -136,9 +143,10 @@ func (c cmake) configure(ctx context.Context) error {
 	for _, name := range stale {
 		err = errors.Join(err, c.w.Build.Remove(name))
 	}
-	if err = errors.Join(err, c.w.Save("cmake-preset", preset)); err != nil {
+	if err = errors.Join(err, c.w.Save(presetRecord, preset)); err != nil {
 		return err
 	}
+	c.noteOptimisedDefault()
 	return c.run(ctx, c.configureCommand(preset))
 }
 

@@ -29,7 +29,7 @@ func TestCMakePreset(t *testing.T) {
 	require.NoError(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}))
 	assert.FileExists(t, w.Build.Path("t"))
 	assert.NoDirExists(t, filepath.Join(w.Root, "lib", "build"))
-	assert.ErrorContains(t, Test(t.Context(), asStep(t, w), plan.Test{Args: []plan.Text{"--preset=ci"}}, Retry{}), "the preset's folder")
+	assert.ErrorContains(t, Test(t.Context(), asStep(t, w), plan.Test{Args: []plan.Text{"--preset=ci"}}, Retry{}), "no test preset ci")
 
 	w = nextRun(t, w)
 	w.Cell.Project.Preset = "absent"

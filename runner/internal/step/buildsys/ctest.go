@@ -1,38 +1,74 @@
 package buildsys
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
 
 	"example.com/specc/internal/base/buildargs"
+	"example.com/specc/internal/base/cmakepresets"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
 )
 
-// testCommand runs in the build folder. "ctest --preset" would test the preset's own folder instead.
-// Tests run one at a time unless the user asks otherwise, since many share ports and files.
 func (c cmake) testCommand(step testStep) proc.Command {
+	preset, _ := c.testPreset(step) // the run reports one that cannot be read
+	return c.ctest(step, preset)
+}
+
+// ctest runs in the build folder. "ctest --preset" would test the preset's own folder instead.
+// Tests run one at a time unless the user asks otherwise, since many share ports and files.
+func (c cmake) ctest(step testStep, preset cmakepresets.Test) proc.Command {
 	args := words("ctest", "-C", c.configuration(), "--output-on-failure")
-	for _, choice := range [][2]string{{"-R", step.filter}, {"-E", step.exclude}, {"-L", strings.Join(step.labels, "|")}, {"-LE", strings.Join(step.excludeLabels, "|")}} {
+	for _, arg := range preset.Args() {
+		args = append(args, c.inCellsFolder(arg, preset))
+	}
+	// The step's choice replaces the preset's, and what either leaves out stays out.
+	include, exclude := preset.Filter.Include, preset.Filter.Exclude
+	for _, choice := range [][2]string{
+		{"-R", cmp.Or(step.filter, include.Name)}, {"-E", either(exclude.Name, step.exclude)},
+		{"-L", cmp.Or(either(step.labels...), include.Label)}, {"-LE", either(exclude.Label, either(step.excludeLabels...))},
+	} {
 		if choice[1] != "" {
 			args = append(args, choice[:]...)
 		}
 	}
-	command := c.command(args, step.args)
+	own, _ := buildargs.ForCTest(step.args)
+	command := c.command(args, own)
 	command.Dir = c.w.Build.Path()
 	return command
 }
 
+func either(patterns ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return pattern == "" }), "|")
+}
+
 func (c cmake) test(ctx context.Context, r *testRun) error {
-	r.whyNone = say.Plain("ctest found none; the project needs enable_testing() and add_test(), which an option may switch on")
-	if buildargs.Mentions(r.testStep.args, "--preset") {
-		return say.Error("test.args: ctest --preset would test the preset's folder, not this cell's; use filter and labels")
+	preset, err := c.testPreset(r.testStep)
+	if err = errors.Join(err, c.checkTestPreset(r, preset)); err != nil {
+		return err
 	}
-	command := c.withPreset(c.testCommand(r.testStep))
+	r.whyNone = say.Plain("ctest found none")
+	if preset.Filter != (cmakepresets.Filter{}) {
+		r.whyNone = say.Plain("ctest found none that the test preset's filter leaves")
+	}
+	command := c.ctest(r.testStep, preset)
+	// A test preset's variables hold those of its own configure preset.
+	if preset.Name == "" || preset.Configure != c.preset {
+		command = c.withPreset(command)
+	}
+	for name, value := range preset.Environment {
+		preset.Environment[name] = c.inCellsFolder(value, preset)
+	}
+	command = withVariables(command, preset.Environment)
+	if len(r.again) == 0 {
+		r.fixtures, r.askedFor = c.findFixtures(ctx, r, command), cmp.Or(option(command.Args, "--tests-regex"), option(command.Args, "-R"))
+	}
 	switch {
 	case len(r.again) > 0:
 		command.Args = append(command.Args, "--rerun-failed")
@@ -47,11 +83,16 @@ func (c cmake) test(ctx context.Context, r *testRun) error {
 		}
 		command.Args = append(command.Args, "-I", list)
 	}
-	return r.drive(ctx, command, testlog.CTest(r.log))
+	err = r.drive(ctx, command, testlog.CTest(r.log))
+	if ctx.Err() == nil && r.log.Total() == 0 && strings.Contains(r.output.String(), "No tests were found") {
+		return nil // --no-tests=error has failed ctest, and the step says more
+	}
+	return err
 }
 
 type ctestEntry struct {
 	Name       string
+	Command    []string
 	Properties []struct {
 		Name  string
 		Value any
@@ -67,10 +108,10 @@ func (e ctestEntry) property(name string) []any {
 	return nil
 }
 
-// shard returns this shard's tests, by their positions among those that the filters leave.
-func (c cmake) shard(ctx context.Context, r *testRun, list proc.Command) ([]string, error) {
-	list.Args = append(slices.Clone(list.Args), "--show-only=json-v1", "-FA", ".*")
-	text, err := r.launched(list).Output(ctx)
+// list asks for the tests that a command would run.
+func (c cmake) list(ctx context.Context, r *testRun, command proc.Command) ([]ctestEntry, error) {
+	command.Args = append(slices.Clone(command.Args), "--show-only=json-v1", "-FA", ".*")
+	text, err := r.launched(command).Output(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -79,8 +120,17 @@ func (c cmake) shard(ctx context.Context, r *testRun, list proc.Command) ([]stri
 	if err := json.Unmarshal([]byte(text[strings.Index(text, "\n{")+1:]), &listing); err != nil {
 		return nil, say.Errorf("reading the list of tests, which needs CMake 3.14: %w", err)
 	}
+	return listing.Tests, nil
+}
+
+// shard returns this shard's tests, by their positions among those that the filters leave.
+func (c cmake) shard(ctx context.Context, r *testRun, command proc.Command) ([]string, error) {
+	tests, err := c.list(ctx, r, command)
+	if err != nil {
+		return nil, err
+	}
 	var positions []string
-	for _, group := range share(r, dependentGroups(listing.Tests)) {
+	for _, group := range share(r, dependentGroups(tests)) {
 		for _, index := range group {
 			positions = append(positions, strconv.Itoa(index+1))
 		}
@@ -91,16 +141,11 @@ func (c cmake) shard(ctx context.Context, r *testRun, list proc.Command) ([]stri
 // dependentGroups keeps a test with those that it DEPENDS on, whose files it may read.
 // Fixtures join nothing: ctest adds them to every shard that needs them.
 func dependentGroups(tests []ctestEntry) [][]int {
-	leader, byName, required := make([]int, len(tests)), map[any]int{}, map[any]bool{}
-	for i, test := range tests {
+	leader, byName, required := make([]int, len(tests)), map[any]int{}, requiredFixtures(tests)
+	for i := range tests {
 		leader[i] = i
-		for _, fixture := range test.property("FIXTURES_REQUIRED") {
-			required[fixture] = true
-		}
 	}
-	isFixture := func(test ctestEntry) bool {
-		return slices.ContainsFunc(slices.Concat(test.property("FIXTURES_SETUP"), test.property("FIXTURES_CLEANUP")), func(name any) bool { return required[name] })
-	}
+	isFixture := func(test ctestEntry) bool { return test.serves(required) }
 	find := func(i int) int {
 		for leader[i] != i {
 			i = leader[i]

@@ -53,6 +53,7 @@ func (m meson) configure(ctx context.Context) error {
 			return err
 		}
 	}
+	m.noteOptimisedDefault()
 	return m.hidingDownloads(ctx, func() error { return m.run(ctx, m.configureCommand()) })
 }
 
@@ -112,11 +113,11 @@ func (m meson) testCommand(step testStep) proc.Command {
 	suites := func(labels []string) []string {
 		return strings.FieldsFunc(strings.Join(labels, "|"), func(r rune) bool { return r == '|' })
 	}
-	return m.command(args, each("--suite=", suites(step.labels)), each("--no-suite=", suites(step.excludeLabels)), step.args)
+	return m.command(args, each("--suite=", suites(step.labels)), each("--no-suite=", suites(step.excludeLabels)), buildargs.ForMesonTest(step.args))
 }
 
 func (m meson) test(ctx context.Context, r *testRun) error {
-	r.whyNone = say.Plain("meson found none; the project needs test(), which an option may switch on")
+	r.whyNone = say.Plain("meson found none")
 	command := m.testCommand(r.testStep)
 	if len(r.again) == 0 && r.filter == "" && r.exclude == "" && !r.sharded() {
 		return m.drive(ctx, r, command)
@@ -138,8 +139,8 @@ func (m meson) test(ctx context.Context, r *testRun) error {
 		}
 	}
 	// Names add up, so those among the step's own arguments have to go.
-	own := len(command.Args) - len(r.testStep.args)
-	base := slices.Concat(command.Args[:own], slices.DeleteFunc(slices.Clone(r.testStep.args), func(arg string) bool {
+	args := buildargs.ForMesonTest(r.testStep.args)
+	base := slices.Concat(command.Args[:len(command.Args)-len(args)], slices.DeleteFunc(args, func(arg string) bool {
 		return slices.Contains(all, arg) && !slices.Contains(words(option(r.testStep.args, "--suite"), option(r.testStep.args, "--no-suite")), arg)
 	}))
 	return inBatches(ctx, names, func(batch []string) error {

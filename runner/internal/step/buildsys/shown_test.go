@@ -24,12 +24,12 @@ var shownCases = map[string][]string{
 	"cmake": {
 		`project: {system: cmake, dir: a b, type: relwithdebinfo, defines: {A: b c}, args: -Wno-dev}, shards: 2, steps: [
 			build: {targets: [alpha, beta], args: -v}, build, test: {filter: a$, exclude: gamma, labels: [alpha-label, beta-label], exclude-labels: x, args: -j 2}]`,
-		`project: {system: cmake, preset: own}, matrix: {toolchain: gcc}, steps: [test]`,
+		`project: {system: cmake, preset: own}, matrix: {toolchain: gcc}, steps: [test: {args: -Q}, test: {preset: own, exclude: beta}]`,
 		`project: cmake, matrix: {target: qemu-s390x}, steps: [build, bench: {run: b}]`,
 	},
 	"meson": {
 		`project: {system: meson, dir: a b, type: minsizerel, defines: {werror: false}, args: --warnlevel=2}, matrix: {sanitizer: ubsan}, steps: [
-			build: {targets: alpha, args: -v}, test: {filter: a$, labels: alpha-label|beta-label, exclude-labels: beta-label, args: --num-processes 1}]`,
+			build: {targets: alpha, args: -v}, test: {filter: a$, labels: alpha-label|beta-label, exclude-labels: beta-label, args: -q --num-processes 1}]`,
 		`project: {system: meson, args: --buildtype=plain}, matrix: {target: qemu-s390x}, shards: 2, steps: [test: {args: -t 3}]`,
 	},
 	"make": {
@@ -96,7 +96,8 @@ func compiled(t *testing.T, keys string) *ir.Job {
 
 func workspaceOf(t *testing.T, cell plan.Cell) workspace.Workspace {
 	code, _ := sample(cell.Project.System)
-	code["CMakePresets.json"] = `{"version": 3, "configurePresets": [{"name": "own", "cacheVariables": {"CMAKE_BUILD_TYPE": "Release", "CMAKE_C_COMPILER": "cc"}}]}`
+	code["CMakePresets.json"] = `{"version": 3, "configurePresets": [{"name": "own", "cacheVariables": {"CMAKE_BUILD_TYPE": "Release", "CMAKE_C_COMPILER": "cc"}}],
+		"testPresets": [{"name": "own", "configurePreset": "own", "filter": {"exclude": {"name": "alpha"}}, "execution": {"jobs": 2}}]}`
 	if cell.Project.System == "go" {
 		code["main.go"], code["lib/lib.go"] = "package main\nfunc main() {}\n", "package lib\n"
 	}
@@ -152,7 +153,7 @@ func start(t *testing.T, w workspace.Workspace, action plan.Action) (started str
 
 // patternOf reads the workflow's notation. A placeholder of one value takes one word.
 func patternOf(shown string) string {
-	several := regexp.MustCompile(`<(chosen tests|toolchain and target|autogen[^>]*)>`)
+	several := regexp.MustCompile(`<(chosen tests|toolchain and target|options of [^>]*|autogen[^>]*)>`)
 	pattern := ""
 	for line := range strings.SplitSeq(shown, "\n") {
 		line = " " + regexp.QuoteMeta(strings.ReplaceAll(strings.TrimPrefix(line, "$ "), `"`, "")) + "\n"

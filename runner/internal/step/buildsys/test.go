@@ -31,19 +31,20 @@ type testStep struct {
 	labels, excludeLabels []string
 	args                  []string
 	suite, format         string
+	testPreset            string
 }
 
 func (p *project) testStep(step plan.Test) testStep {
 	w := p.w
 	return testStep{
 		filter: w.Text(step.Filter), exclude: w.Text(step.Exclude), labels: w.Words(step.Labels), excludeLabels: w.Words(step.ExcludeLabels),
-		args: w.Words(step.Args), suite: w.Text(step.Suite), format: w.Text(step.Format),
+		args: w.Words(step.Args), suite: w.Text(step.Suite), format: w.Text(step.Format), testPreset: w.Text(step.Preset),
 	}
 }
 
 // selectors says which of the keys that choose tests the step has.
 func (s testStep) selectors() map[string]bool {
-	return map[string]bool{"filter": s.filter != "", "exclude": s.exclude != "", "labels": len(s.labels) > 0, "exclude-labels": len(s.excludeLabels) > 0}
+	return map[string]bool{"preset": s.testPreset != "", "filter": s.filter != "", "exclude": s.exclude != "", "labels": len(s.labels) > 0, "exclude-labels": len(s.excludeLabels) > 0}
 }
 
 // Test runs the project's tests, after a build if no step has made one.
@@ -173,19 +174,21 @@ func (r *testRun) judge() error {
 		return say.Errorf("1 test failed: %s", some(failed))
 	case count > 1:
 		return say.Errorf("%d tests failed: %s", count, some(failed))
-	case ran > 0:
+	case ran > len(r.passedFixtures()):
 		return nil
 	// The first shard holds the first test, so it alone can tell that there is none.
 	case r.w.Cell.Shard.Index > 1:
 		r.w.Result.Tests.EmptyShard = true
 		r.w.Note("no test fell to shard %d of %d", r.w.Cell.Shard.Index, r.w.Cell.Shard.Count)
 		return nil
+	case ran > 0:
+		return r.onlyFixtures(r.passedFixtures())
 	case r.log.Total() > 0:
 		return say.Errorf("%w: all %d were skipped", ErrNoTests, r.log.Total())
 	case r.filter != "" || r.exclude != "" || len(r.labels)+len(r.excludeLabels) > 0:
-		return say.Errorf("%w: the step's filter and labels leave none", ErrNoTests)
+		return say.Errorf("%w: the step's filter and labels leave none%s", ErrNoTests, r.remedy())
 	}
-	return say.Errorf("%w: %s", ErrNoTests, r.whyNone)
+	return say.Errorf("%w: %s", ErrNoTests, r.whyNoTests())
 }
 
 // some names the first few of a list.

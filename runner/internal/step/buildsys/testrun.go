@@ -33,6 +33,9 @@ type testRun struct {
 	exit error
 	// whyNone is what to say if there turn out to be no tests.
 	whyNone say.Text
+	// fixtures names ctest's, and askedFor is its filter by name.
+	fixtures map[string]bool
+	askedFor string
 }
 
 // drive runs a test driver, and shows its output as the reader takes it.
