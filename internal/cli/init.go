@@ -36,6 +36,7 @@ func (a *app) initCommand() *cobra.Command {
 		Long: `Find the repository's project, in its root or a few folders down, and write a
 spec that tests it under sanitizers with this machine's toolchains. Then generate.
 
+For CMake and Meson, the spec has the option or preset that turns the tests on.
 No file is overwritten, and a repository that has a spec is left as it is.`,
 		Example: `  specc init                  # then: specc run
   specc init native/engine    # the project in that folder
@@ -73,9 +74,14 @@ func (a *app) initialize(ctx context.Context, root string, args []string, system
 	repo := os.DirFS(root)
 	name := scaffold.Name(repo)
 	options.Edits = a.firstConfig(ctx, inputs)
-	options.Edits[scaffold.Path(name)] = scaffold.Spec(repo, projects, scaffold.ThisMachine(ctx), scaffold.DefaultBranch(ctx, root))
-	for _, project := range projects {
-		fmt.Fprintf(a.stderr, "found %s in %s\n", project.System, path.Join(filepath.Base(root), project.Dir))
+	machine := scaffold.ThisMachine(ctx)
+	jobs := scaffold.Jobs(repo, projects, machine, system != "")
+	options.Edits[scaffold.Path(name)] = scaffold.Spec(repo, jobs, machine, scaffold.DefaultBranch(ctx, root))
+	for _, job := range jobs {
+		fmt.Fprintf(a.stderr, "found %s in %s\n", job.System, path.Join(filepath.Base(root), job.Dir))
+		for _, line := range job.Choices() {
+			fmt.Fprintln(a.stderr, "  "+line)
+		}
 	}
 	folders := foldersToCommit(root)
 	if err := a.generate(ctx, root, options); err != nil {

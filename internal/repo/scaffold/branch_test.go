@@ -45,7 +45,7 @@ func TestPushesAreFilteredByTheBranchAsText(t *testing.T) {
 		"!c++!":     `[\!c\+\+!]`,
 		`#a,"é"]`:   `['#a,"é"]']`,
 	} {
-		rendering := pipeline.Render(stamp.Files{Path("first"): Spec(repository(""), []Project{{"go", "."}}, Machine{}, branch)})
+		rendering := pipeline.Render(stamp.Files{Path("first"): Spec(repository(""), []Job{{Project: Project{"go", "."}}}, Machine{}, branch)})
 		require.Empty(t, rendering.Diagnostics, branch)
 		assert.Contains(t, string(rendering.Workflows[0].Text), "on:\n  push: {branches: "+want+"}\n  pull_request:\n")
 	}

@@ -71,7 +71,7 @@ func TestEverySpecCompilesCleanly(t *testing.T) {
 	}
 	for _, goos := range []string{"linux", "darwin", "windows"} {
 		rendering := pipeline.Render(stamp.Files{
-			Path("first"):        Spec(repository(".gitmodules"), projects, Machine{goos, []string{"gcc", "clang"}}, "main"),
+			Path("first"):        Spec(repository(".gitmodules"), Jobs(repository(""), projects, Machine{}, false), Machine{goos, []string{"gcc", "clang"}}, "main"),
 			".github/specc.yaml": Config("example.com/specc/cmd/specc@v1.0.0"),
 		})
 		require.Empty(t, rendering.Diagnostics, goos)

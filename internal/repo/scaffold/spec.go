@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/specc/internal/base/buildfiles"
 	"example.com/specc/internal/model/licence"
 	"example.com/specc/internal/repo/reuse"
 	"example.com/specc/runner/stamp"
@@ -28,7 +29,7 @@ func Path(name string) string { return stamp.SpecDir + "/" + name + ".yaml" }
 
 // Spec writes a spec with a job for each project, whose cells can run on the machine.
 // It runs on pushes to that branch alone, or each commit of a pull request would start two runs.
-func Spec(repo fs.FS, projects []Project, machine Machine, branch string) []byte {
+func Spec(repo fs.FS, projects []Job, machine Machine, branch string) []byte {
 	var spec strings.Builder
 	// The spec is the user's from now on, so it names specc only where every file must name someone.
 	if reuse.IsFollowed(repo) {
@@ -66,13 +67,26 @@ var (
 	plainPath = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_./-]*$`)
 )
 
-func job(repo fs.FS, project Project, machine Machine) string {
-	text := "project: " + project.System + "\n"
+func job(repo fs.FS, project Job, machine Machine) string {
+	advice := project.advice
+	var keys []string
 	if dir := project.Dir; dir != "." {
 		if !plainPath.MatchString(dir) || strings.EqualFold(dir, "null") {
 			dir = strconv.Quote(dir)
 		}
-		text = fmt.Sprintf("project: {system: %s, dir: %s}\n", project.System, dir)
+		keys = append(keys, "dir: "+dir)
+	}
+	if advice.Preset != "" {
+		keys = append(keys, "preset: "+advice.Preset)
+	} else if advice.Settings != nil {
+		keys = append(keys, "defines: "+buildfiles.Defines(advice.Settings))
+	}
+	text := "project: " + project.System + "\n"
+	if keys != nil {
+		text = fmt.Sprintf("project: {system: %s, %s}\n", project.System, strings.Join(keys, ", "))
+	}
+	if project.ownType != "" {
+		text = fmt.Sprintf("# The cells are debug builds. For the project's own default, put `type: %s` into `project`.\n", project.ownType) + text
 	}
 	if _, err := fs.Stat(repo, ".gitmodules"); err == nil {
 		text += "checkout: {submodules: recursive}\n"
@@ -80,6 +94,9 @@ func job(repo fs.FS, project Project, machine Machine) string {
 	text += "# Each combination is a cell, which builds the project and runs its tests.\nmatrix:\n"
 	for line := range strings.Lines(matrix(project.System, machine)) {
 		text += "  " + line
+	}
+	if advice.TestPreset != "" {
+		text += "steps:\n  - build\n  - test: {preset: " + advice.TestPreset + "}\n"
 	}
 	return text + "# coverage: true\n# packages: [libssl-dev]\n"
 }
