@@ -23,7 +23,10 @@ type goName struct{ pkg, test string }
 type goProgress struct {
 	output                         Excerpt
 	hasChild, childFailed, waiting bool
-	crashed                        bool
+	// Of a package: crashed says that its program did, and finished that it got to its last line.
+	crashed, finished bool
+	// Of a test: reported says that it has printed its verdict, and cutOff that go test's own line came instead.
+	reported, cutOff bool
 }
 
 // NewGoTest reads into log, and writes the events to text as people know them.
@@ -48,7 +51,12 @@ func (g *GoTest) Line(line []byte) {
 	case "run", "cont", "pause":
 		g.progress(name).waiting = event.Action == "pause"
 		g.parent(name).hasChild = true
+		g.progress(goName{pkg: name.pkg}).finished = false
 	case "pass":
+		// go test gives the package's verdict to the test that was running.
+		if g.progress(name).cutOff {
+			name.test = ""
+		}
 		g.end(name, Passed, event.Elapsed)
 	case "skip":
 		g.end(name, Skipped, event.Elapsed)
@@ -88,10 +96,20 @@ func (g *GoTest) parent(name goName) *goProgress {
 }
 
 func (g *GoTest) output(name goName, text string) {
+	if strings.HasSuffix(text, "PASS\n") || text == "FAIL\n" {
+		g.progress(goName{pkg: name.pkg}).finished = true
+	}
+	if strings.Contains(text, "--- PASS: ") {
+		progress := g.progress(name)
+		progress.reported, progress.cutOff = true, false
+	}
 	if trimmed := strings.TrimLeft(text, " "); strings.HasPrefix(text, "=== ") || strings.HasPrefix(trimmed, "--- PASS: ") || text == "PASS\n" {
 		return
 	}
 	_, _ = io.WriteString(g.text, text)
+	if progress := g.progress(name); strings.Contains(text, "ok  \t"+name.pkg+"\t") && !progress.reported {
+		progress.cutOff = true
+	}
 	if strings.HasPrefix(text, "panic: ") || strings.HasPrefix(text, "fatal error: ") {
 		g.progress(goName{pkg: name.pkg}).crashed = true
 	}
@@ -118,7 +136,12 @@ func (g *GoTest) end(name goName, status Status, elapsed float64) {
 // endPackage blames a crash on the tests that were running, or else on the package.
 func (g *GoTest) endPackage(pkg string, status Status, progress *goProgress) {
 	for _, name := range g.running() {
-		if name.pkg == pkg && status == Failed {
+		// go test guards against os.Exit(0), but not against C's exit or the system call.
+		if name.pkg == pkg && status == Passed && !progress.finished && !strings.HasPrefix(name.test, "Benchmark") {
+			g.log.Add(Case{Suite: pkg, Name: name.test, Status: Failed, Aborted: true, Details: &Details{
+				Message: "the test program exited early with status 0", Output: g.progress(name).output.String(),
+			}})
+		} else if name.pkg == pkg && status == Failed {
 			progress.crashed, progress.childFailed = true, true
 			g.end(name, Failed, 0)
 		}

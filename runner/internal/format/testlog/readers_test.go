@@ -78,6 +78,14 @@ var samples = []struct{ format, text, want string }{
 	{"libtest", cargoHeading + "running 2 tests\ntest a ... noise\nok\ntest b - should panic ... ignored, slow\ntest result: ok. 1 passed; 0 failed; 1 ignored; 0 measured", "+it: a, ~it: b"},
 	{"libtest", cargoHeading + "running 2 tests\ntest a ... ok\nerror: test failed, to rerun pass `--test it`", "+it: a, -it"},
 	{"libtest", cargoHeading + "\x1b[1m   Doc-tests\x1b[0m s\nrunning 1 test\ntest src/lib.rs - f (line 1) - compile ... ok", "+it, +s (doc): src/lib.rs - f (line 1)"},
+	{"go", goEvents("run A", "pass A", "run B", "pass"), "+p: A, -p: B"},
+	{"go", goEvents("run BenchmarkA", "pass"), ""},
+	{"libtest", cargoHeading + "\nrunning 2 tests\ntest a ... ok\ntest b ... " + cargoHeading, "+it: a, +it, -it: b"},
+	{"libtest", "\nrunning 2 tests\n.\nrunning 0 tests\ntest result: ok. 0 passed; 0 failed; 0 ignored; 0 measured", "-cargo test"},
+	// A test starts its own program again, which exits; it starts cargo; a harness of the project's own.
+	{"libtest", cargoHeading + "\nrunning 1 test\n\nrunning 1 test\ntest a ... ok\ntest result: ok. 1 passed; 0 failed; 0 ignored; 0 measured", "+it: a"},
+	{"libtest", cargoHeading + "\nrunning 1 test\n" + cargoHeading + "\nrunning 1 test\ntest inner ... ok\ntest result: ok. 1 passed; 0 failed; 0 ignored\ntest a ... ok\ntest result: ok. 1 passed; 0 failed; 0 ignored", "+it: inner"},
+	{"libtest", cargoHeading + "running 2 tests\nall is well", ""},
 	{"serial", "PASS: a\nFAIL: some words\nXPASS: b\nXFAIL: c", "+a, -b, +c"},
 	{"trs", ":test-result: SKIP\n:global-test-result: SKIP", "~t"},
 	{"junit", `<?xml version="1.0"?><!-- <testcase name="no"/> --><testsuites><testsuite name='s'><testcase name="a &lt; b>" classname="c"><system-out><![CDATA[<failure/>]]]></system-out></testcase>
