@@ -39,3 +39,13 @@ func Head(path string, size int) []byte {
 func Within(folder, path string) bool {
 	return strings.HasPrefix(path, folder+string(filepath.Separator))
 }
+
+// Nearest is the file of a name in a folder or the closest above it, and empty if there is none.
+func Nearest(folder, name string) string {
+	for ; !Exists(folder, name); folder = filepath.Dir(folder) {
+		if folder == filepath.Dir(folder) {
+			return ""
+		}
+	}
+	return filepath.Join(folder, name)
+}

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/files/gowork"
 	"example.com/specc/runner/internal/format/lcov"
 	"example.com/specc/runner/internal/workspace"
 )
@@ -30,7 +32,7 @@ func instrumentGo(_ context.Context, d *workspace.Draft) error {
 }
 
 // modules gives the folder of each module by its path: the one that the
-// project is in, and those below the project.
+// project is in, those below the project, and the repository's others in its go.work.
 func modules(w workspace.Workspace) map[string]string {
 	found := map[string]string{}
 	add := func(dir string) bool {
@@ -45,6 +47,13 @@ func modules(w workspace.Workspace) map[string]string {
 	project := w.Abs(w.Expand(w.Cell.Project.Dir))
 	for dir := project; !add(dir) && len(dir) > len(w.Root); {
 		dir = filepath.Dir(dir)
+	}
+	if work := gowork.Find(project, w.Env.Get("GOWORK")); !disk.Within(work.Dir, project) {
+		for _, module := range work.Modules {
+			if module.Dir == w.Root || disk.Within(w.Root, module.Dir) {
+				found[module.Path] = module.Dir
+			}
+		}
 	}
 	// A folder that cannot be read holds nothing that go can build.
 	_ = filepath.WalkDir(project, func(dir string, entry fs.DirEntry, err error) error {

@@ -51,6 +51,17 @@ func TestRust(t *testing.T) {
 	assert.Equal(t, []int{23, 27, 28, 29}, missed(r.profile("total")["src/lib.rs"]))
 }
 
+func TestGoWorkspaceBesideTheProject(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, plan.Cell{Project: plan.Project{System: "go", Dir: "mod"}}, map[string]string{
+		"mod/go.work": "go 1.24\nuse .\nuse ../lib\n", "mod/go.mod": "module m\n", "lib/go.mod": "module lib\n",
+		"lib/lib.go":      "package lib\n\nfunc F() {\n\tprintln()\n}\n",
+		"lib/lib_test.go": "package lib\nimport \"testing\"\nfunc TestF(*testing.T) { F() }\n",
+	})
+	r.test("unit", "cd mod; go test -vet=off ../lib/...")
+	assert.Equal(t, []string{"lib/lib.go"}, r.profile("unit").Paths())
+}
+
 func TestGo(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, plan.Cell{Project: plan.Project{System: "go", Dir: "mod"}}, map[string]string{
