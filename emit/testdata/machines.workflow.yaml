@@ -182,8 +182,8 @@ jobs:
           #     system: go
           #     dir: src
           #     args: -ldflags=-X=main.commit=<github.sha>
-          # $ [cd src && go build -o /dev/null -ldflags=-X=main.commit=<github.sha> ./...]
-          # $ [cd src && go build -o $SPECC_BUILD/ -ldflags=-X=main.commit=<github.sha> ./...]
+          # $ [cd src && go build -o /dev/null -ldflags=-X=main.commit=<github.sha> <./... of each module>]
+          # $ [cd src && go build -o $SPECC_BUILD/ -ldflags=-X=main.commit=<github.sha> <./... of each module>]
       - name: Find the baseline
         id: specc-baseline-4
         env:

@@ -15,14 +15,17 @@ func Mentions(list []string, prefixes ...string) bool {
 }
 
 // NamesGoal reports whether make's arguments hold a target.
-func NamesGoal(args []string) bool {
+func NamesGoal(args []string) bool { return len(WithoutGoals(args)) < len(args) }
+
+// WithoutGoals is make's options and variables.
+func WithoutGoals(args []string) (kept []string) {
 	for i, arg := range args {
 		isValue := i > 0 && (slices.Contains([]string{"-C", "-f", "-I", "-o", "-W"}, args[i-1]) || strings.Trim(arg, "0123456789") == "")
-		if !isValue && !strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
-			return true
+		if isValue || strings.HasPrefix(arg, "-") || strings.Contains(arg, "=") {
+			kept = append(kept, arg)
 		}
 	}
-	return false
+	return kept
 }
 
 // MakeOverrides are the NAME=VALUE and -j N among make's arguments.

@@ -6,7 +6,11 @@ import (
 )
 
 // Go is the arguments of go build or go test, sorted by their place on its command line.
-type Go struct{ Flags, Packages, Program []string }
+type Go struct {
+	Flags, Packages, Program []string
+	// Chosen says that the spec names the packages.
+	Chosen bool
+}
 
 func splitGo(args []string) (split Go) {
 	switches := []string{"a", "asan", "benchmem", "cover", "failfast", "fullpath", "json", "linkshared", "modcacherw", "msan", "n", "race", "short", "trimpath", "v", "work", "x"}
@@ -32,7 +36,7 @@ func ForGo(projectArgs, stepArgs []string) Go {
 	if len(split.Packages) == 0 {
 		split.Packages = project.Packages
 	}
-	if len(split.Packages) == 0 {
+	if split.Chosen = len(split.Packages) > 0; !split.Chosen {
 		split.Packages = []string{"./..."}
 	}
 	return split

@@ -128,8 +128,16 @@ func (p *project) cargo(verb string, args []string) string {
 	return join("cargo", whether(p.miri).show("miri"), verb, profile.show(option("--profile", p.ownType())), quoted("", p.args...))
 }
 
+// everyMember is how often the runner adds --workspace, which depends on Cargo.toml.
+func (p *project) everyMember(args []string) Frequency {
+	return min(Sometimes, among(slices.Concat(p.args, args), func(args []string) bool {
+		chosen := buildargs.CargoPackages(args)
+		return chosen.All || len(chosen.Named) > 0
+	}).not())
+}
+
 func cargoBuild(p *project, targets, args []string) []command {
-	words := []string{p.cargo("build", args), quoted("", args...)}
+	words := []string{p.cargo("build", args), min(whether(len(targets) == 0), p.everyMember(args)).show("--workspace"), quoted("", args...)}
 	if p.miri {
 		words[0] = join(p.cargo("test", args), "--no-run")
 	}
@@ -147,7 +155,7 @@ func cargoTest(p *project, step plan.Test) []command {
 		}
 		harness = join(quoted("", after...), harness)
 		return p.command(often, p.cargo("test", args), whether(!slices.Contains(before, "--no-fail-fast")).show("--no-fail-fast"),
-			whether(!slices.Contains(before, own)).show(own), quoted("", before...), whether(harness != "").show("--", harness))
+			whether(!slices.Contains(before, own)).show(own), p.everyMember(args).show("--workspace"), quoted("", before...), whether(harness != "").show("--", harness))
 	}
 	// libtest takes a plain word itself, but no pattern.
 	args, filter, exclude, named := strs(step.Args), string(step.Filter), string(step.Exclude), p.sharded
@@ -183,7 +191,10 @@ func (p *project) goArguments(targets, args []string) (flags, packages, program 
 		return text
 	}
 	split := buildargs.ForGo(marked(p.args), slices.Concat(targets, marked(args)))
-	return shown(split.Flags), often.show(shown(split.Packages)), shown(split.Program)
+	if packages = shown(split.Packages); !split.Chosen {
+		packages = "<./... of each module>"
+	}
+	return shown(split.Flags), often.show(packages), shown(split.Program)
 }
 
 // goBuild has one command for libraries and one for programs, and a project may lack either.

@@ -34,7 +34,7 @@ type Extras struct {
 	// Launcher goes in front of each test program, and not of the test
 	// driver: an emulator, or a checker such as valgrind.
 	Launcher []string
-	// Prefix goes in front of the test driver or script, as setarch does.
+	// Prefix goes in front of a build, a test driver or a script, as setarch does.
 	Prefix []string
 	// GoProfiles is a folder in which each go test leaves a coverage profile of its own.
 	GoProfiles string

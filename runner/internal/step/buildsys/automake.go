@@ -40,7 +40,7 @@ func (a autotools) test(ctx context.Context, r *testRun) error {
 		if r.leftToFirstShard() {
 			return nil
 		}
-		return r.driveMake(ctx, a.testCommand(r.testStep), "make check")
+		return r.driveMake(ctx, a.testCommand(r.testStep))
 	}
 	for _, test := range suite.tests {
 		if err := errors.Join(a.w.Build.Remove(test.results+".trs"), a.w.Build.Remove(test.results+".log")); err != nil {

@@ -37,6 +37,15 @@ func (a autotools) outdatedBy(file string) bool {
 	return isMakefile(file) || path.Base(file) == "configure" || hasExtension(file, ".ac", ".am", ".m4")
 }
 
+// overlooks: only Automake has the compiler list what it includes, and that can be turned off.
+func (a autotools) overlooks(file string) bool {
+	status, _ := os.ReadFile(filepath.Join(a.dir, "config.status")) // without it nothing has been built
+	if bytes.Contains(status, []byte(`S["AMDEP_TRUE"]=""`)) {
+		return a.project.overlooks(file)
+	}
+	return a.includes().mayHave(file)
+}
+
 // configureCommands starts with what writes configure, unless folder has one.
 func (a autotools) configureCommands(folder string) ([]proc.Command, error) {
 	var commands []proc.Command

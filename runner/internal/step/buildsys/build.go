@@ -69,12 +69,18 @@ func BuildScript(ctx context.Context, w workspace.Workspace, script proc.Command
 		return err
 	}
 	w.Progress("building")
+	if g, isGo := p.system.(golang); isGo {
+		if err := g.configure(ctx); err != nil {
+			return err
+		}
+		markCgo(w, script.Env)
+	}
 	p.dir = script.Dir
 	if err := p.watch(ctx, script); err != nil {
 		return err
 	}
 	if w.Uses(facts.Rust) {
-		if err := (cargo{p}).publish("*"); err != nil {
+		if err := cargoOf(p).publish("*"); err != nil {
 			return err
 		}
 	}

@@ -18,10 +18,12 @@ import (
 	"example.com/specc/runner/plan"
 )
 
-// system is a build system. Embedding *project gives defaults for the first two methods.
+// system is a build system. Embedding *project gives defaults for the first three methods.
 type system interface {
 	// outdatedBy reports whether a change to a file is one that an incremental build would miss.
 	outdatedBy(file string) bool
+	// overlooks is the same for a file that others include, which takes reading the project.
+	overlooks(file string) bool
 	// configure runs once in a cell, before the first build.
 	configure(ctx context.Context) error
 

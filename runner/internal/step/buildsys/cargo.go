@@ -3,7 +3,6 @@ package buildsys
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -17,9 +16,19 @@ import (
 	"example.com/specc/runner/internal/workspace"
 )
 
-type cargo struct{ *project }
+type cargo struct {
+	*project
+	workspaces map[string]*cargoWorkspace // by the manifest that leads to each
+}
 
-func newCargo(p *project) system { return cargo{p} }
+func cargoOf(p *project) cargo { return cargo{p, map[string]*cargoWorkspace{}} }
+
+func newCargo(p *project) system { return cargoOf(p) }
+
+// overlooks: a build script that compiles C seldom tells cargo of every file.
+func (c cargo) overlooks(file string) bool {
+	return isNative(file) || !hasExtension(file, ".rs") && c.includes().has(file)
+}
 
 func (c cargo) needs() []string { return words("cargo") }
 
@@ -93,10 +102,14 @@ func (c cargo) profile(args []string) string {
 }
 
 func (c cargo) buildCommands(step buildStep) []proc.Command {
-	if c.w.Extras().Miri { // it has nothing to build but tests
-		return []proc.Command{c.cargo("test", words("--no-run"), step.args, c.targetOptions(step.targets))}
+	var members []string
+	if len(step.targets) == 0 && !c.testsChoose(choosesCrates) {
+		members = c.everyMember(step.args)
 	}
-	return []proc.Command{c.cargo("build", step.args, c.targetOptions(step.targets))}
+	if c.w.Extras().Miri { // it has nothing to build but tests
+		return []proc.Command{c.cargo("test", words("--no-run"), members, step.args, c.targetOptions(step.targets))}
+	}
+	return []proc.Command{c.cargo("build", members, step.args, c.targetOptions(step.targets))}
 }
 
 // targetOptions finds out whether each name is a program, an example, a test, a benchmark or a package.
@@ -104,19 +117,8 @@ func (c cargo) targetOptions(names []string) []string {
 	if len(names) == 0 {
 		return nil
 	}
-	var workspace struct {
-		Packages []struct {
-			Targets []struct {
-				Name string
-				Kind []string
-			}
-		}
-	}
-	// When this fails the build does too, and says why.
-	text, _ := c.command(words("cargo", "metadata", "--no-deps", "--offline", "--format-version=1")).Output(context.Background())
-	_ = json.Unmarshal([]byte(text), &workspace)
 	flags := map[string]string{}
-	for _, member := range workspace.Packages {
+	for _, member := range c.workspace(c.args).Packages {
 		for _, target := range member.Targets {
 			if slices.Contains(words("bin", "example", "test", "bench"), target.Kind[0]) && flags[target.Name] != "--bin" {
 				flags[target.Name] = "--" + target.Kind[0]

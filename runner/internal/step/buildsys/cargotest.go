@@ -25,7 +25,7 @@ func (c cargo) cargoTest(step testStep, own []string, harness ...string) proc.Co
 	if after = slices.Concat(after, harness); len(after) > 0 {
 		after = append(words("--"), after...)
 	}
-	return c.cargo("test", own, before, after)
+	return c.cargo("test", own, c.everyMember(before), before, after)
 }
 
 // testCommand hands libtest a plain word itself. It knows no patterns, so for those test lists the names first.
@@ -41,11 +41,15 @@ func (c cargo) testCommand(step testStep) proc.Command {
 }
 
 func (c cargo) test(ctx context.Context, r *testRun) error {
-	r.whyNone = say.Plain("cargo found no #[test] and no doctest; a workspace may need `args: --workspace`")
-	return c.keepingLock(ctx, c.testCommand(r.testStep).Args, func() error {
+	r.whyNone = say.Plain("cargo found no #[test] and no doctest")
+	command := c.testCommand(r.testStep)
+	if err := c.noteMembers(command.Args); err != nil {
+		return err
+	}
+	return c.keepingLock(ctx, command.Args, func() error {
 		names := c.failedNames(r)
 		if plain := r.filter + r.exclude; names == nil && !r.sharded() && regexp.QuoteMeta(plain) == plain {
-			return c.drive(ctx, r, c.testCommand(r.testStep))
+			return c.drive(ctx, r, command)
 		}
 		var err error
 		if names == nil {

@@ -39,7 +39,7 @@ func (p *project) environ(d *workspace.Draft) error {
 		return err
 	}
 	if d.Uses(facts.Rust) {
-		cargo{p}.environ(d)
+		cargoOf(p).environ(d)
 	}
 	if d.Uses(facts.Go) {
 		goEnviron(d)

@@ -26,6 +26,9 @@ func newGo(p *project) system { return golang{p} }
 
 func (g golang) needs() []string { return words("go") }
 
+// overlooks: Go's cache lies outside the build folder, so configure sees to that.
+func (g golang) overlooks(string) bool { return false }
+
 // goEnviron puts the cell's flags in GOFLAGS, of which each go command takes those that it knows.
 func goEnviron(w *workspace.Draft) {
 	// A cached pass has run under no checker.
@@ -49,6 +52,7 @@ func goEnviron(w *workspace.Draft) {
 			w.SetDefault("CGO_ENABLED", "1")
 		}
 	}
+	markCgo(w.Workspace, w.Env)
 	if slices.ContainsFunc(w.Extras().GoFlags, needsCgo) {
 		w.Env["CGO_ENABLED"] = "1"
 	}
@@ -62,7 +66,7 @@ func needsCgo(flag string) bool {
 
 // buildCommands compiles every package first, since with -o and a folder go builds only programs.
 func (g golang) buildCommands(step buildStep) []proc.Command {
-	args := buildargs.ForGo(g.args, slices.Concat(step.targets, step.args))
+	args := g.buildArguments(step)
 	return []proc.Command{
 		g.command(words("go", "build", "-o", os.DevNull), args.Flags, args.Packages),
 		g.command(words("go", "build", "-o", g.w.Build.Path()+string(filepath.Separator)), args.Flags, args.Packages),
@@ -70,7 +74,7 @@ func (g golang) buildCommands(step buildStep) []proc.Command {
 }
 
 func (g golang) build(ctx context.Context, step buildStep) error {
-	args := buildargs.ForGo(g.args, slices.Concat(step.targets, step.args))
+	args := g.buildArguments(step)
 	kinds := map[string]bool{}
 	list := g.command(words("go", "list", "-e", "-f", `{{if or .GoFiles .CgoFiles .Error}}{{if eq .Name "main"}}program{{else}}library{{end}}{{end}}`), args.Flags, args.Packages)
 	if err := g.query(ctx, list, func(kind string) { kinds[kind] = true }); err != nil {
@@ -88,7 +92,7 @@ func (g golang) build(ctx context.Context, step buildStep) error {
 }
 
 func (g golang) testCommand(step testStep) proc.Command {
-	return g.goTest(step, buildargs.ForGo(g.args, step.args), step.filter)
+	return g.goTest(step, g.arguments(step.args), step.filter)
 }
 
 // goTest puts the packages early: go takes all that follows a flag of the tests' own for theirs.
@@ -105,10 +109,13 @@ func (g golang) goTest(step testStep, args buildargs.Go, run string) proc.Comman
 
 func (g golang) test(ctx context.Context, r *testRun) error {
 	r.whyNone = say.Plain("go test found no Test function in these packages")
-	args := buildargs.ForGo(g.args, r.testStep.args)
+	args := g.arguments(r.testStep.args)
 	filter := cmp.Or(r.filter, option(args.Flags, "-run"))
 	if len(r.again) > 0 {
 		return g.rerun(ctx, r, args, filter)
+	}
+	if err := g.noteModules(ctx, args); err != nil {
+		return err
 	}
 	return g.runAll(ctx, r, args, filter)
 }
@@ -118,7 +125,7 @@ func (g golang) runAll(ctx context.Context, r *testRun, args buildargs.Go, filte
 		return g.drive(ctx, r, args, filter)
 	}
 	// A retry names one package, and must get the share that it had among all.
-	names, err := g.list(ctx, r, buildargs.ForGo(g.args, r.testStep.args), filter)
+	names, err := g.list(ctx, r, g.arguments(r.testStep.args), filter)
 	if err != nil {
 		return err
 	}

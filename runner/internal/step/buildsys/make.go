@@ -25,6 +25,11 @@ func (m makefile) needs() []string { return words("make") }
 // outdatedBy: few Makefiles list themselves, or every header, as a prerequisite.
 func (m makefile) outdatedBy(file string) bool { return isMakefile(file) || isHeader(file) }
 
+// overlooks: nor do they list any other file that is included, or that one is made from.
+func (m makefile) overlooks(file string) bool {
+	return m.includes().mayHave(file) || !isCode(file) && lookUp(m.includes().inRules, file) != nil
+}
+
 func isMakefile(file string) bool {
 	return strings.Contains(strings.ToLower(path.Base(file)), "makefile") || hasExtension(file, ".mk", ".mak", ".make")
 }
@@ -117,22 +122,7 @@ func (m makefile) test(ctx context.Context, r *testRun) error {
 	if r.leftToFirstShard() {
 		return nil
 	}
-	return r.driveMake(ctx, command, "make "+command.Args[len(command.Args)-1])
-}
-
-// driveMake runs a target whose tests cannot be counted, and notices if it did nothing.
-func (r *testRun) driveMake(ctx context.Context, command proc.Command, name string) error {
-	var output silent
-	command.Env = command.Env.With("LANGUAGE", "en")
-	err := r.drive(ctx, command, &output)
-	if last := string(output.last); err == nil && strings.HasPrefix(last, "make") && (strings.Contains(last, ": Nothing to be done for") || strings.HasSuffix(last, "is up to date.")) {
-		r.whyNone = say.Foreign(last)
-		return nil
-	}
-	if r.uncounted = name; ctx.Err() != nil {
-		r.hung = words(name)
-	}
-	return err
+	return r.driveMake(ctx, command)
 }
 
 // testGoal looks for a rule in make's database, which -p prints and -q keeps from running anything.
@@ -150,7 +140,7 @@ func (m makefile) testGoal(ctx context.Context, command proc.Command) (string, e
 	command.Args = append(slices.Clone(command.Args[:len(command.Args)-1]), "-npq", ".DEFAULT")
 	command.Env, command.Stdout, command.Stderr = command.Env.With("LANGUAGE", "en"), lines, nil
 	var exit *proc.ExitError
-	if err := command.Run(ctx); err != nil && !errors.As(err, &exit) { // there is seldom a rule for .DEFAULT
+	if err := m.execute(ctx, command); err != nil && !errors.As(err, &exit) { // there is seldom a rule for .DEFAULT
 		return "", err
 	}
 	for _, goal := range goals {

@@ -69,6 +69,8 @@ func TestTreeCopy(t *testing.T) {
 	})
 	require.NoError(t, os.Symlink("notes.txt", filepath.Join(w.Root, "link")))
 	output(t, w, "sh", "-c", "git init -q . && git add Makefile && git -C module init -q && cc -DCELL=1 -o t t.c")
+	// Submodules that are not checked out.
+	output(t, w, "sh", "-ec", "for top in . module; do mkdir -p $top/vendor/dep; git -C $top update-index --add --cacheinfo 160000,$(printf %040d 1),vendor/dep; done")
 	w = asStep(t, w)
 	worktest.Write(t, w.Root, map[string]string{"configured.ignored": ""}) // by an earlier step
 	require.NoError(t, Build(t.Context(), asStep(t, w), plan.Build{}))
@@ -78,6 +80,8 @@ func TestTreeCopy(t *testing.T) {
 	for _, name := range []string{"module/inner.txt", "configured.ignored"} {
 		assert.FileExists(t, w.Build.Path(name))
 	}
+	assert.DirExists(t, w.Build.Path("vendor", "dep"))
+	assert.DirExists(t, w.Build.Path("module", "vendor", "dep"))
 	for _, name := range []string{"old.ignored", ".specc/out"} {
 		assert.False(t, disk.Exists(w.Build.Path(), name), name)
 	}

@@ -2,6 +2,7 @@ package buildsys
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"example.com/specc/internal/base/buildargs"
 	"example.com/specc/internal/base/facts"
+	"example.com/specc/runner/internal/checkout/worktree"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
@@ -34,6 +36,9 @@ type project struct {
 
 	changed []string // the files that differ from the last local run
 	sources []string // for resolve, which fills it
+	// listed is the files that the build depends on, in the step that has refreshed it.
+	listed   map[string]worktree.File
+	included *includes // for includes, which fills it
 }
 
 func open(w workspace.Workspace) *project {
@@ -96,6 +101,25 @@ func (p *project) command(words ...[]string) proc.Command {
 	return command
 }
 
+// prefixed puts in front of a command what instrumented programs need, such as setarch -R.
+// A build needs it too, since it may run what it has just linked.
+func (p *project) prefixed(command proc.Command) proc.Command {
+	if prefix := p.w.Extras().Prefix; len(command.Args) < len(prefix) || !slices.Equal(command.Args[:len(prefix)], prefix) {
+		command.Args = slices.Concat(prefix, command.Args)
+	}
+	return command
+}
+
+// execute runs a command behind the prefix, and names the command itself if it fails.
+func (p *project) execute(ctx context.Context, command proc.Command) error {
+	command = p.prefixed(command)
+	err := command.Run(ctx)
+	if exit, failed := errors.AsType[*proc.ExitError](err); failed {
+		exit.Program = say.Foreign(filepath.Base(command.Args[len(p.w.Extras().Prefix)]))
+	}
+	return err
+}
+
 // run runs a command that configures or builds, and explains a failure by its first error.
 func (p *project) run(ctx context.Context, command proc.Command) error {
 	fmt.Fprintln(p.w.Log, "$", command)
@@ -107,7 +131,7 @@ func (p *project) watch(ctx context.Context, command proc.Command) error {
 	lines := proc.NewLines(found.line)
 	command.Stdout = io.MultiWriter(p.w.Log, lines)
 	command.Stderr = command.Stdout
-	err := command.Run(ctx)
+	err := p.execute(ctx, command)
 	lines.Flush()
 	if err != nil && ctx.Err() == nil && len(found.list) > 0 {
 		return p.report(found.list)
@@ -125,7 +149,7 @@ func (p *project) query(ctx context.Context, command proc.Command, each func(lin
 	})
 	command.Stdout = io.MultiWriter(tail, lines)
 	command.Stderr = command.Stdout
-	err := command.Run(ctx)
+	err := p.execute(ctx, command)
 	lines.Flush()
 	if err == nil || ctx.Err() != nil {
 		return err

@@ -58,6 +58,7 @@ func (p *project) refresh(ctx context.Context, done *progress) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	p.listed = listing.Files
 	// A run that is killed from here on leaves a folder of which nothing is known.
 	if err := w.Keep.WriteFile(stampFile, nil); err != nil {
 		return err
@@ -104,6 +105,8 @@ func (p *project) list(ctx context.Context) *worktree.Listing {
 
 func (p *project) outdates(file string) bool { return p.system != nil && p.system.outdatedBy(file) }
 
+func (p *project) overlooked(file string) bool { return p.system != nil && p.system.overlooks(file) }
+
 // buildsFrom counts any link, which may stand for files whose dates say nothing of the products.
 func (p *project) buildsFrom(last stamp, file string) bool {
 	return isCode(file) || p.outdates(file) || last.Sources[file].Link != ""
@@ -133,13 +136,13 @@ func (p *project) compare(last, now stamp) (why string) {
 		return "the settings changed"
 	}
 	for name := range last.Sources {
-		if _, kept := now.Sources[name]; !kept && p.buildsFrom(last, name) {
+		if _, kept := now.Sources[name]; !kept && (p.buildsFrom(last, name) || p.overlooked(name)) {
 			return name + " is gone"
 		}
 	}
 	for name, file := range now.Sources {
 		if before, known := last.Sources[name]; before != file {
-			if p.outdates(name) || known && before.Link != file.Link {
+			if p.outdates(name) || known && before.Link != file.Link || p.overlooked(name) {
 				return name + " changed"
 			}
 			p.changed = append(p.changed, name)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"example.com/specc/runner/internal/checkout/worktree"
 	"example.com/specc/runner/internal/format/testlog"
@@ -45,12 +46,16 @@ func TestScript(ctx context.Context, w workspace.Workspace, spec plan.Test, retr
 }
 
 // runScript shows all of a script's output, and hands its standard output to report.
-func (r *testRun) runScript(ctx context.Context, script proc.Command, report io.Writer) error {
+// The listeners get every line.
+func (r *testRun) runScript(ctx context.Context, script proc.Command, report io.Writer, listeners ...func(line []byte)) error {
 	var turn sync.Mutex
 	observe := func(line []byte) {
 		turn.Lock()
 		defer turn.Unlock()
 		r.observe(line)
+		for _, listen := range listeners {
+			listen(line)
+		}
 	}
 	stdout, stderr, log := proc.NewLines(observe), proc.NewLines(observe), &lockedWriter{to: r.w.Log}
 	script.Stdout = io.MultiWriter(log, stdout)
@@ -58,7 +63,7 @@ func (r *testRun) runScript(ctx context.Context, script proc.Command, report io.
 	if report != nil {
 		script.Stdout, script.Stderr = io.MultiWriter(log, stdout, report), io.MultiWriter(log, stderr)
 	}
-	err := r.launched(script).Run(ctx)
+	err := r.execute(ctx, r.launched(script))
 	stdout.Flush()
 	stderr.Flush()
 	return err
@@ -76,8 +81,19 @@ func (l *lockedWriter) Write(data []byte) (int, error) {
 }
 
 func (r *testRun) plainScript(ctx context.Context, script proc.Command) error {
-	r.uncounted = "the test script"
-	return r.runScript(ctx, script, nil)
+	inBuild, inPlace := watchCTest(r.w.Build.Path()), watchCTest(script.Dir)
+	listeners, output, start := []func([]byte){r.signs.Line}, goalOutput{signs: &testlog.Signs{}}, time.Time{}
+	onlyMake := callsOnlyMake(script)
+	if onlyMake {
+		listeners, start = append(listeners, output.Line), beforeAnyWrite(ctx)
+	}
+	err := r.runScript(ctx, script, nil, listeners...)
+	if err == nil && onlyMake && r.scriptDidNothing(ctx, script, &output, start) {
+		r.signs.Add("make", false)
+	}
+	inBuild.tell(&r.signs)
+	inPlace.tell(&r.signs)
+	return r.uncountable("the test script", err, r.signs.Idle() != "" && startsOwnTests(script))
 }
 
 func (r *testRun) tapScript(ctx context.Context, script proc.Command) error {

@@ -44,6 +44,7 @@ var shownCases = map[string][]string{
 		`project: {system: cargo, dir: a b, type: release, args: --offline}, steps: [build: {targets: sample, args: -v},
 			test: {filter: a, exclude: beta, args: --lib -- --nocapture}, test: {filter: a$, args: --profile dev --no-fail-fast -- beta --nocapture}]`,
 		`project: cargo, shards: 2`,
+		`project: {system: cargo, dir: members}`,
 	},
 	"go": {
 		`project: {system: go, dir: a b, args: -tags x}, steps: [build: {targets: ., args: -v},
@@ -80,8 +81,8 @@ func TestTheWorkflowShowsMirisCommands(t *testing.T) {
 	t.Parallel()
 	job := compiled(t, "project: cargo, matrix: {toolchain: rust-nightly, sanitizer: miri}, steps: [test]")
 	w := workspaceOf(t, job.Plan.Cells[0]).With(workspace.Additions{Extras: workspace.Extras{Miri: true}})
-	c := cargo{open(w)}
-	assert.Equal(t, "$ "+c.buildCommands(buildStep{})[0].String()+"\n$ "+c.testCommand(testStep{}).String(), job.Steps[1].Commands)
+	c := cargoOf(open(w))
+	assert.Equal(t, "$ "+c.buildCommands(buildStep{})[0].String()+"\n$ "+c.testCommand(testStep{}).String(), strings.ReplaceAll(job.Steps[1].Commands, " [--workspace]", ""))
 }
 
 func compiled(t *testing.T, keys string) *ir.Job {
@@ -103,6 +104,10 @@ func workspaceOf(t *testing.T, cell plan.Cell) workspace.Workspace {
 	}
 	if cell.Project.System == "cargo" {
 		code["Cargo.toml"], code["src/lib.rs"] = cargoHeader, "/// ```\n/// ```\npub fn gamma_ray() {}\n#[test] fn alpha() {}\n#[test] fn beta() {}\n"
+	}
+	if cell.Project.Dir == "members" {
+		code["Cargo.toml"] += "[lib]\ndoctest = false\n[workspace]\nmembers = [\"b\"]\n"
+		code["b/Cargo.toml"], code["b/src/lib.rs"] = crate("b"), ""
 	}
 	files := map[string]string{}
 	for name, content := range code {
@@ -153,7 +158,7 @@ func start(t *testing.T, w workspace.Workspace, action plan.Action) (started str
 
 // patternOf reads the workflow's notation. A placeholder of one value takes one word.
 func patternOf(shown string) string {
-	several := regexp.MustCompile(`<(chosen tests|toolchain and target|options of [^>]*|autogen[^>]*)>`)
+	several := regexp.MustCompile(`<(chosen tests|toolchain and target|options of [^>]*|autogen[^>]*|[^>]* of each module)>`)
 	pattern := ""
 	for line := range strings.SplitSeq(shown, "\n") {
 		line = " " + regexp.QuoteMeta(strings.ReplaceAll(strings.TrimPrefix(line, "$ "), `"`, "")) + "\n"

@@ -57,6 +57,9 @@ func isHeader(file string) bool {
 	return hasExtension(file, ".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".def")
 }
 
-func isCode(file string) bool {
-	return isHeader(file) || hasExtension(file, ".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".m", ".mm", ".s", ".asm", ".f", ".f90", ".rs", ".go")
+func isCode(file string) bool { return isNative(file) || hasExtension(file, ".rs", ".go") }
+
+// isNative holds for code that can include other files.
+func isNative(file string) bool {
+	return isHeader(file) || hasExtension(file, ".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".m", ".mm", ".s", ".asm", ".f", ".f90")
 }

@@ -143,9 +143,6 @@ func namesHungTest(t *testing.T, w workspace.Workspace) {
 func placesCompileError(t *testing.T, w workspace.Workspace, code string) {
 	files, _ := sample(w.Cell.Project.System)
 	worktest.Write(t, w.Root, map[string]string{code: strings.Replace(files[code], `"FAIL"`, "undeclared", 1)})
-	if w.Cell.Project.System == "autotools" { // the sample tracks no headers
-		worktest.Write(t, w.Root, map[string]string{"sub/beta.c": files["sub/beta.c"] + "\n"})
-	}
 	w = nextRun(t, w)
 	assert.ErrorContains(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{Attempts: 2}), code+":10: ")
 	require.NotEmpty(t, w.Result.Problems)

@@ -27,6 +27,8 @@ type testRun struct {
 	hung   []string
 	// uncounted names a run whose tests cannot be told apart.
 	uncounted string
+	// signs is what the drivers that such a run called have said.
+	signs testlog.Signs
 	// broken says that some tests could not be built.
 	broken bool
 	// exit is how the driver failed, if no test owns up to that.
@@ -60,7 +62,7 @@ func (r *testRun) observe(line []byte) {
 
 func (r *testRun) start(ctx context.Context, command proc.Command) error {
 	fmt.Fprintln(r.w.Log, "$", command)
-	return r.launched(command).Run(ctx)
+	return r.execute(ctx, r.launched(command))
 }
 
 // launched readies a command that starts test programs, keeping the variables that it has of its own.
@@ -71,8 +73,8 @@ func (r *testRun) launched(command proc.Command) proc.Command {
 			env[name] = value
 		}
 	}
-	command.Args, command.Env = slices.Concat(r.w.Extras().Prefix, command.Args), env
-	return command
+	command.Env = env
+	return r.prefixed(command)
 }
 
 func (r *testRun) finish(ctx context.Context, reader testlog.Reader) {
@@ -148,10 +150,3 @@ func inBatches(ctx context.Context, names []string, run func(names []string) err
 	}
 	return first
 }
-
-// silent is the reader of a driver that says nothing about its tests.
-type silent struct{ last []byte }
-
-func (s *silent) Line(line []byte)  { s.last = append(s.last[:0], line...) }
-func (s *silent) End()              {}
-func (s *silent) Running() []string { return nil }

@@ -1,0 +1,127 @@
+package buildsys
+
+import (
+	"bytes"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// includes is the files that a project's code and Makefiles pull in, whatever
+// they are called. It goes by a file's last name and ignores conditions, so it
+// may find too many, which costs a build, and needs no compiler's help.
+type includes struct {
+	// Each holds the folders of the files that pull a name in.
+	included  map[string][]string // in any way
+	assembled map[string][]string // by the assembler, and so unknown to a compiler's list of dependencies
+	inRules   map[string][]string // any word of a Makefile
+	// computed says that a macro names a file, which may then be any.
+	computed bool
+}
+
+var (
+	includeForms = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)#\s*(?:include|include_next|import|embed)\s*("[^"]*"|<[^>]*>|\w.*)` +
+			`|#\s*define\s+\w+\s+("[^"]*"|<[^>]*>)|^\s*[-s%]?include\s+(.*)|(?:-include|-imacros|-D\w+=)\s*(\S+)`)
+	})
+	assemblerForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(?:incbin|\.include)\b(.*)`) })
+	computedForm  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*#\s*(?:include|embed)\s+[A-Za-z_]`) })
+)
+
+// namesIn splits a text into what may be the last names of files.
+func namesIn(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-+*", r)
+	})
+}
+
+// lookUp gives the folders that pull a file in, by its name or as *.EXT.
+func lookUp(names map[string][]string, file string) []string {
+	parts := namesIn(path.Base(file))
+	if len(parts) == 0 {
+		return nil
+	}
+	last := parts[len(parts)-1]
+	if extension := path.Ext(last); extension != "" && !isCode(file) {
+		return slices.Concat(names[last], names["*"+extension])
+	}
+	return names[last]
+}
+
+func (in *includes) has(file string) bool { return lookUp(in.included, file) != nil }
+
+// mayHave counts any file that a macro could name, but for the specs.
+func (in *includes) mayHave(file string) bool {
+	return in.has(file) || in.computed && !isCode(file) && !strings.HasPrefix(file, ".github/") && !strings.HasPrefix(file, ".specc/")
+}
+
+// findIncludes reads the files that start picks, and then all that they pull in.
+func (p *project) findIncludes(start func(file string) bool) *includes {
+	in := &includes{included: map[string][]string{}, assembled: map[string][]string{}, inRules: map[string][]string{}}
+	read := map[string]bool{}
+	for more := true; more; {
+		more = false
+		for name := range p.listed {
+			if !read[name] && (start(name) || in.has(name)) {
+				read[name], more = true, true
+				// A link may lead to a device.
+				if info, err := os.Stat(p.w.Abs(name)); err == nil && info.Mode().IsRegular() {
+					_ = readLines(p.w.Abs(name), in.reader(name)) // what cannot be read cannot be built
+				}
+			}
+		}
+	}
+	return in
+}
+
+func (in *includes) reader(file string) func(line []byte) {
+	folder, rules := path.Dir(file), isMakefile(file)
+	add := func(to map[string][]string, parts ...[]byte) {
+		for _, name := range namesIn(string(bytes.Join(parts, []byte(" ")))) {
+			if !slices.Contains(to[name], folder) {
+				to[name] = append(to[name], folder)
+			}
+		}
+	}
+	return func(line []byte) {
+		if rules {
+			code, _, _ := bytes.Cut(line, []byte("#"))
+			add(in.inRules, code)
+		}
+		if !mayInclude(line) {
+			return
+		}
+		for _, match := range includeForms().FindAllSubmatch(line, -1) {
+			add(in.included, match[1:]...)
+		}
+		if match := assemblerForm().FindSubmatch(line); match != nil {
+			add(in.included, match[1])
+			add(in.assembled, match[1])
+		}
+		in.computed = in.computed || !rules && computedForm().Match(line)
+	}
+}
+
+// mayInclude spares most lines the patterns.
+func mayInclude(line []byte) bool {
+	return slices.ContainsFunc([]string{"inc", "INC", "import", "embed", "define", "-D", "-imacros"}, func(sign string) bool {
+		return bytes.Contains(line, []byte(sign))
+	})
+}
+
+// includes reads the project when a change first raises the question.
+func (p *project) includes() *includes {
+	if p.included == nil {
+		p.included = p.findIncludes(func(file string) bool { return isNative(file) || isMakefile(file) })
+	}
+	return p.included
+}
+
+// overlooks is for a build that follows the compiler's lists of dependencies.
+func (p *project) overlooks(file string) bool {
+	return (!isCode(file) || hasExtension(file, ".s", ".asm", ".inc")) && lookUp(p.includes().assembled, file) != nil
+}
