@@ -95,16 +95,21 @@ const gitignore = `/bin/
 /config.schema.json
 /*.plan.json
 # The repository's own patterns, such as build*/ or *.gz, must not drop these.
+!/.gitattributes
+!/.gitignore
 !/lock.yaml
 !/manifest
 !/*.committed.json
-!/runner*
+!/*.license
+!/runner.tar.gz
+!/runner/
 !/runner/**
 `
 
-const gitattributes = `* linguist-generated export-ignore text=auto eol=lf
+// A job's checkout runs no filter, so with Git LFS it would get a pointer in place of the file.
+const gitattributes = `* linguist-generated export-ignore text=auto eol=lf !filter
 /lock.yaml -linguist-generated
-/runner.tar.gz binary !eol !filter
+/runner.tar.gz binary !eol
 `
 
 // Files maps each path that specc generates, the lock aside, to its content. Git ignores
