@@ -62,6 +62,13 @@ func TestAPublishedRunnerHasAFirstJobOnlyWhereOneIsNeeded(t *testing.T) {
 	}
 }
 
+func TestTheEventsChoiceOfCellsDoublesNoQuote(t *testing.T) {
+	t.Parallel()
+	rendering := published("on: pull_request\njobs: {test: {project: make, runs-on: self-hosted, path: '${{ matrix.a }}', matrix: {a: [it's, that's]}}}", runnerPin("99.0.0"))
+	require.Empty(t, rendering.Diagnostics)
+	assert.Regexp(t, `fromJSON\((?s:.*)'\[\{"a":"it\\u0027s".*"that\\u0027s"`, string(rendering.Workflows[0].Text))
+}
+
 func TestAPublishedRunnerNeedsItsPin(t *testing.T) {
 	t.Parallel()
 	for pins, want := range map[string]string{"": "unpinned-runner", runnerPin("0.0.1"): "older-runner"} {

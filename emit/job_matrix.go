@@ -90,7 +90,8 @@ func keptRows(job *plan.Job, event string, fork bool) string {
 			rows = append(rows, cell.MatrixContext())
 		}
 	}
-	return "'" + strings.ReplaceAll(plantext.Inert(string(compactJSON(rows))), "'", "''") + "'"
+	// GitHub's library for JavaScript undoubles only the first doubled quote of a string.
+	return "'" + strings.ReplaceAll(plantext.Inert(string(compactJSON(rows))), "'", `\u0027`) + "'"
 }
 
 // choiceFits reports whether a job can do without specc-runner, within GitHub's 21,000 characters for an expression.
