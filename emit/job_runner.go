@@ -77,7 +77,7 @@ func (w workflow) runnerOutputs() *tree.Node {
 // buildEnv keeps the workflow's own env, which reaches this job too, from changing the binary.
 func (w workflow) buildEnv() *tree.Node {
 	env := mapping("CGO_ENABLED", "0", "GOFLAGS", "-trimpath -buildvcs=false", "GOWORK", "off")
-	for _, name := range []string{"GOOS", "GOARCH"} {
+	for _, name := range []string{"GOOS", "GOARCH", "GOAMD64", "GOARM64", "GOEXPERIMENT", "GOFIPS140", "GO111MODULE", "GOTOOLCHAIN"} {
 		if w.root.Get("env", name) != nil {
 			env.Set(name, tree.String(""))
 		}

@@ -95,3 +95,8 @@ func TestACheckIsNamedByItsCellUnlessItsNameReadsTheMatrix(t *testing.T) {
 		assert.Equal(t, want, w.Jobs["test"]["name"])
 	}
 }
+
+func TestTheWorkflowsSettingsForGoDoNotReachTheRunnersBuild(t *testing.T) {
+	w := parsed(t, emitted(t, "on: push\nenv: {GOEXPERIMENT: synctest, GOAMD64: v4, GO111MODULE: 'off'}\njobs: {test: {project: go}}\n"))
+	assert.Subset(t, w.Jobs["specc-runner"]["env"], map[string]any{"GOEXPERIMENT": "", "GOAMD64": "", "GO111MODULE": ""})
+}
