@@ -229,6 +229,12 @@ func contrastTexts(before, after string) string {
 func changedLine(before, after string) string {
 	a, b := strings.SplitAfter(before, "\n"), strings.SplitAfter(after, "\n")
 	i := commonPrefix(a, b)
+	if strings.TrimSuffix(before, "\n") == strings.TrimSuffix(after, "\n") {
+		return "differs in its last line break"
+	}
+	if i < min(len(a), len(b)) && a[i] != "" && b[i] != "" && strings.TrimSuffix(a[i], "\n") == strings.TrimSuffix(b[i], "\n") {
+		i++ // one ends with this line, and the other goes on
+	}
 	line := func(lines []string) string {
 		if i == len(lines) || lines[i] == "" {
 			return "the end"

@@ -30,6 +30,9 @@ func TestChangesInWords(t *testing.T) {
 		{steps("{run: a}, {run: b}"), steps("{run: new}, {run: a}, {run: b, if: x}"), `job test: step "b": if added: x; job test: step "new" added`},
 		{steps("{run: a}, {run: b}"), steps("{run: b}, {run: a}"), "job test: steps reordered"},
 		{steps(`{name: S, run: "a\nb\n"}`), steps(`{name: S, run: "a\nc\n"}`), `job test: step "S": run line 2: "b" → "c"`},
+		{steps(`{name: S, run: a}`), steps(`{name: S, run: "a\nb\n"}`), `job test: step "S": run line 2: the end → "b"`},
+		{steps(`{name: S, run: "a\nb"}`), steps(`{name: S, run: a}`), `job test: step "S": run line 2: "b" → the end`},
+		{steps(`{name: S, run: a}`), steps(`{name: S, run: "a\n"}`), `job test: step "S": run differs in its last line break`},
 		{"name: " + long + "a", "name: " + long + "b", "name …rd word word word a → …rd word word word b"},
 		{"a: b", "a: [", "it is not valid YAML"},
 	} {
