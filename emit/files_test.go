@@ -7,12 +7,15 @@ import (
 	"go/parser"
 	"go/token"
 	"maps"
+	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -128,6 +131,18 @@ func TestBothFormsOfTheCheckAreValidWorkflows(t *testing.T) {
 		assert.Contains(t, string(text), want)
 		assert.Empty(t, workflowtest.Faults(t, text), config)
 	}
+}
+
+func TestAJobNamesADamagedArchive(t *testing.T) {
+	t.Parallel()
+	files, folder := filesOf(t, plainSpec, ""), t.TempDir()
+	require.NoError(t, os.CopyFS(folder, fstest.MapFS{archive.Path: {Data: files[archive.Path][:5000]}}))
+	steps := parsed(t, files[stamp.CheckWorkflow]).Jobs["specc-check"]["steps"].([]any)
+	script := exec.Command("sh", "-ec", steps[len(steps)-1].(map[string]any)["run"].(string))
+	script.Dir, script.Env = folder, append(script.Environ(), "RUNNER_TEMP="+t.TempDir())
+	output, err := script.Output()
+	assert.Error(t, err)
+	assert.Contains(t, string(output), "::error::"+archive.Path+" cannot be unpacked")
 }
 
 func TestRefsAreWrittenWhereBotsAndStampsFindThem(t *testing.T) {

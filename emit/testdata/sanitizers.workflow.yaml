@@ -39,7 +39,8 @@ jobs:
         shell: sh
         run: |
           test -e .specc/runner.tar.gz || { echo "::error::The checkout lacks specc's runner. Run specc generate, and commit .specc/. To call this workflow from another repository, use specc publish."; exit 1; }
-          mkdir -p "$RUNNER_TEMP/specc-source" && tar -xzf .specc/runner.tar.gz -C "$RUNNER_TEMP/specc-source"
+          mkdir -p "$RUNNER_TEMP/specc-source" && tar -xzf .specc/runner.tar.gz -C "$RUNNER_TEMP/specc-source" ||
+            { echo "::error::.specc/runner.tar.gz cannot be unpacked. If it is damaged, specc generate --force writes it again."; exit 1; }
           go build -C "$RUNNER_TEMP/specc-source" -ldflags='-s -w' -o "$RUNNER_TEMP/specc/bin/specc-step$(go env GOEXE)" ./cmd/specc-runner
           echo "$RUNNER_TEMP/specc/bin" >> "$GITHUB_PATH"
       - name: Choose the cells, and build it for their platforms
