@@ -49,6 +49,30 @@ var headlines = [][2]string{
 	{"signal handler spoils errno", "errno-in-signal-handler"},
 }
 
+// undefinedKinds name UBSan's reports where a program's own options keep it from doing so.
+var undefinedKinds = [][2]string{
+	{"unsigned integer overflow", "unsigned-integer-overflow"},
+	{"signed integer overflow", "signed-integer-overflow"},
+	{"negation of", "signed-integer-overflow"},
+	{"division of", "signed-integer-overflow"},
+	{"division by zero", "integer-divide-by-zero"},
+	{"shift exponent", "invalid-shift-exponent"},
+	{"left shift of", "invalid-shift-base"},
+	{"out of bounds for type", "out-of-bounds-index"},
+	{"misaligned address", "misaligned-pointer-use"},
+	{"null pointer passed as argument", "invalid-null-argument"},
+	{"null pointer of type", "null-pointer-use"},
+	{"with insufficient space", "insufficient-object-size"},
+	{"not a valid value for type 'bool'", "invalid-bool-load"},
+	{"not a valid value for type '_Bool'", "invalid-bool-load"},
+	{"not a valid value for type", "invalid-enum-load"},
+	{"does not point to an object of type", "dynamic-type-mismatch"},
+	{"outside the range of representable values", "float-cast-overflow"},
+	{"variable length array bound", "non-positive-vla-index"},
+	{"without returning a value", "missing-return"},
+	{"unreachable program point", "unreachable-call"},
+}
+
 // NewSanitizer reads the logs of the sanitizers' runtimes, Go's too. A log's
 // name says nothing: clang writes ASan's reports to UBSan's path.
 func NewSanitizer(each func(Report)) *Parser {
@@ -95,7 +119,7 @@ func (s *sanitizerLog) headline(p *Parser, line string) {
 		if p.open != nil && slices.ContainsFunc(p.open.Frames, isHook) && p.open.Frames[0] == at {
 			p.drop() // with gcc's static runtimes, the report follows the hook's copy of it
 		}
-		p.begin("ubsan", unnamedUndefined, message)
+		p.begin("ubsan", cmp.Or(kindByPhrase(message, undefinedKinds), unnamedUndefined), message)
 		p.frame(at)
 		return
 	}
@@ -149,7 +173,7 @@ func (s *sanitizerLog) summary(p *Parser, line string) {
 		p.begin(tool, unnamedUndefined, strings.ReplaceAll(kind, "-", " "))
 		p.frame(Frame{Function: strings.TrimSpace(function), File: file, Line: number})
 	}
-	if p.open != nil && kind != "" && p.open.Tool == tool && facts.SanitizerNamed(tool).Reports.KindInSummary {
+	if p.open != nil && kind != "" && p.open.Tool == tool && facts.SanitizerNamed(tool).Reports.KindInSummary && (kind != unnamedUndefined || tool != "ubsan") {
 		p.open.Kind = kind
 	}
 	p.keep(line)

@@ -2,6 +2,7 @@ package sanitizer
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,12 +18,15 @@ import (
 func NoteChanges(w workspace.Workspace) {
 	compiles, _ := wrapper.Compiles(w) // Verify tells of the error
 	var dropped, quieted, ownOptions []string
-	spared := map[wrapper.Spared][]string{}
+	spared, conceded := map[wrapper.Spared][]string{}, map[string][]string{}
 	for _, compile := range compiles {
 		name := nameOf(w, compile)
 		dropped = append(dropped, compile.Dropped...)
 		if compile.Quieted {
 			quieted = append(quieted, name)
+		}
+		if compile.Concession != "" {
+			conceded[compile.Concession] = append(conceded[compile.Concession], name)
 		}
 		if compile.OwnOptions {
 			ownOptions = append(ownOptions, name)
@@ -39,6 +43,9 @@ func NoteChanges(w workspace.Workspace) {
 	note("left out of the project's flags, since they would hide bugs or their places", dropped)
 	note("only the cell's flags cause warnings here, so they are no errors", quieted)
 	note("the cell's options come before the default options of", ownOptions)
+	for _, flag := range slices.Sorted(maps.Keys(conceded)) {
+		note(say.Own("linked only with "+flag+", which turns a check off"), conceded[flag])
+	}
 	note("not checked, as sanitize.skip says", spared[wrapper.Skipped])
 	note("not checked, since the cell's flags need the C library", spared[wrapper.Freestanding])
 	note("not checked, since the cell's flags break the compile", spared[wrapper.Uncompilable])

@@ -61,6 +61,8 @@ func restoreCommon(failure attempt) change {
 	}
 }
 
+const noVptr = "-fno-sanitize=vptr"
+
 // withoutVptr is for code that uses a class whose type information is hidden
 // or was never made. UBSan's check of dynamic types is the only one to need it.
 func withoutVptr(failure attempt) change {
@@ -68,7 +70,7 @@ func withoutVptr(failure attempt) change {
 		if !failure.complains("typeinfo for") || !slices.Contains(entry.Sanitizers, "ubsan") || !IsCXX(entry.Sources[0]) {
 			return nil
 		}
-		return entry.Again(entry.Sources[0], output, "-fno-sanitize=vptr,function")
+		return entry.Again(entry.Sources[0], output, noVptr)
 	}
 }
 

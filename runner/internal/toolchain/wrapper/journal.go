@@ -39,6 +39,8 @@ type Compile struct {
 
 	Links   bool `json:",omitempty"`
 	Library bool `json:",omitempty"`
+	// Concession is a flag that turns a check off, with which the link's objects had to be compiled again.
+	Concession string `json:",omitempty"`
 	// OwnOptions marks a program that defines a sanitizer's default options.
 	OwnOptions bool     `json:",omitempty"`
 	Inputs     []string `json:",omitempty"` // the objects and libraries of a link

@@ -16,7 +16,8 @@ type linking struct {
 	// cxx adds what C++ code needs from a program that a C compiler links.
 	cxx bool
 	// modest leaves out all that the cell's flags do not need in order to link.
-	modest bool
+	modest     bool
+	concession string
 }
 
 // link makes a program or a library. Where the cell's flags break the link,
@@ -59,11 +60,11 @@ func (r request) link() error {
 
 // others lists the ways that may succeed after a failure. Some take time to prepare.
 func (l linking) others(failure attempt) []func() (linking, bool) {
-	remade := func(change change) func() (linking, bool) {
+	remade := func(change change, concession string) func() (linking, bool) {
 		return func() (linking, bool) {
 			args, changed := l.remade(change)
 			next := l
-			next.given, next.line.args = args, args
+			next.given, next.line.args, next.concession = args, args, concession
 			return next, changed
 		}
 	}
@@ -71,10 +72,10 @@ func (l linking) others(failure attempt) []func() (linking, bool) {
 	cxx.cxx, modest.modest = true, true
 	return []func() (linking, bool){
 		func() (linking, bool) { return cxx, !l.cxx && failure.complains("__ubsan_") },
-		remade(l.weakenShared(failure)),
+		remade(l.weakenShared(failure), ""),
 		func() (linking, bool) { return modest, true },
-		remade(restoreCommon(failure)),
-		remade(withoutVptr(failure)),
+		remade(restoreCommon(failure), common),
+		remade(withoutVptr(failure), noVptr),
 	}
 }
 
@@ -104,7 +105,7 @@ func (l linking) try() (attempt, Compile) {
 		// In front, the object is out of the reach of a -x.
 		args = slices.Concat([]string{object}, args)
 	}
-	return l.request.try(l.with(args)), Compile{Args: args, Dropped: dropped, OwnOptions: l.yield && !l.line.stdin}
+	return l.request.try(l.with(args)), Compile{Args: args, Dropped: dropped, Concession: l.concession, OwnOptions: l.yield && !l.line.stdin}
 }
 
 // revealed drops what takes the lines from a report, and what hides a
