@@ -20,6 +20,9 @@ func (r request) compile() error {
 	ours := r.instrumented()
 	entry := Compile{Args: ours.args, Dropped: ours.dropped}
 	first := r.try(r.cached(ours.args))
+	if first.err == nil {
+		r.leaveShortcut(ours)
+	}
 	// Memory that runs out in one run and not in the next must not decide what is checked.
 	if first.err == nil || r.line.stdin || slices.Equal(ours.args, r.given) || first.complains("Killed", "out of memory") {
 		return r.finish(first, entry)

@@ -43,6 +43,9 @@ type instrumentation struct {
 	args []string
 	// dropped lists the project's flags that would have blinded a sanitizer.
 	dropped []string
+	// appended says that the project's arguments are all there, after as many others as before counts.
+	appended bool
+	before   int
 }
 
 // Fortification is the macro that sends calls of the C library to twins that no sanitizer watches.
@@ -59,7 +62,7 @@ func (r request) instrumented() instrumentation {
 		})
 	}
 	if len(ours) == 0 {
-		return instrumentation{args: slices.Concat(r.given, flags)}
+		return instrumentation{args: slices.Concat(r.given, flags), appended: true}
 	}
 	flags = slices.Concat(withoutRivals(ours, line.args), flags, exemptions(line.args))
 	for _, name := range ours {
@@ -75,16 +78,17 @@ func (r request) instrumented() instrumentation {
 	if line.links() {
 		args = linkableWithRuntime(args)
 	}
-	if slices.Equal(args, line.args) {
+	appended, before := slices.Equal(args, line.args), 0
+	if appended {
 		args = r.given // with its response files, which may hold more than a command line can
 	}
 	if r.Unfortified != "" && len(line.sources)+len(line.headers) > 0 && !line.has("-nostdinc") && !slices.ContainsFunc(line.sources, isModule) {
-		args = slices.Concat([]string{"-isystem", r.Unfortified}, args)
+		args, before = slices.Concat([]string{"-isystem", r.Unfortified}, args), 2
 		if fortifies(line.args) {
 			dropped = append(dropped, "-D"+Fortification)
 		}
 	}
-	return instrumentation{slices.Concat(args, flags), dropped}
+	return instrumentation{slices.Concat(args, flags), dropped, appended, before}
 }
 
 // withoutBlinding takes out the flags that the catalog says hide bugs from one of the sanitizers.

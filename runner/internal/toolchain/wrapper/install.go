@@ -16,6 +16,7 @@ import (
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/toolchain/shortcut"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -101,7 +102,8 @@ func (in installer) write() error {
 	if err := in.folder.Make(); err != nil {
 		return err
 	}
-	if err := in.removeUnusedShims(); err != nil {
+	// They hold the last step's flags and variables.
+	if err := errors.Join(in.folder.RemoveAll(shortcut.Folder), in.removeUnusedShims()); err != nil {
 		return err
 	}
 	for name := range in.Shims {

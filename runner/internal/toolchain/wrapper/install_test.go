@@ -2,6 +2,7 @@ package wrapper
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -45,6 +46,44 @@ func TestShimBehavesAsTheCompiler(t *testing.T) {
 	assert.Equal(t, []string{w.Abs("a.c")}, compiles[0].Sources)
 	assert.Equal(t, []string{w.Abs("a.o")}, compiles[1].Inputs)
 	assert.True(t, compiles[1].Intact())
+}
+
+func TestShortcutDoesWhatTheLongWayDoes(t *testing.T) {
+	t.Parallel()
+	const source = "#if !defined(__SANITIZE_ADDRESS__)\n#error\n#endif\nconst char *name = NAME;\n"
+	w := worktest.New(t, plan.Cell{}, map[string]string{"a.c": source, "b é.c": source + "#warning heard", "broken.c": "#error heard too"})
+	worktest.Setenv(&w, "CC", "gcc")
+	w = worktest.Add(t, withFlags(w, "-fsanitize=address"), Install)
+	// compile tells the long way by the packages that start after the shortcut's.
+	compile := func(args ...string) (output string, long bool, err error) {
+		var said strings.Builder
+		command := w.Command(append([]string{"cc", "-D_FORTIFY_SOURCE=2", "-c"}, args...)...)
+		command.Env["GODEBUG"], command.Stderr = "inittrace=1", &said
+		err = command.Run(t.Context())
+		return said.String(), strings.Contains(said.String(), "init encoding/json "), err
+	}
+	_, long, err := compile(`-DNAME="a"`, "a.c", "-o", "a.o")
+	require.NoError(t, err)
+	assert.True(t, long)
+	output, long, err := compile(`-DNAME="\\"`, "b é.c", "-o", "b.o")
+	require.NoError(t, err)
+	assert.False(t, long, "a package that the shortcut imports now starts late:\n%s", output)
+	assert.Contains(t, output, "heard")
+	output, _, err = compile("broken.c", "-o", "c.o")
+	assert.Error(t, err)
+	assert.Equal(t, 1, strings.Count(output, "error: #error heard too"))
+
+	// The next step starts without shortcuts.
+	w = worktest.Add(t, w, Install)
+	_, long, err = compile(`-DNAME="\\"`, "b é.c", "-o", "b.o")
+	require.NoError(t, err)
+	assert.True(t, long)
+	compiles, err := Compiles(w)
+	require.NoError(t, err)
+	require.Len(t, compiles, 3)
+	assert.NotZero(t, compiles[1].Modified)
+	compiles[1].Modified = compiles[2].Modified
+	assert.Equal(t, compiles[2], compiles[1])
 }
 
 func TestShimNeverCallsItself(t *testing.T) {

@@ -50,6 +50,8 @@ type settings struct {
 	// Processors are the names of the cell's architecture in a target triple.
 	Processors []string
 	DeviceASan bool
+
+	shims string // the folder that these were read from
 }
 
 type replacement struct{ Original, Wrapped string }
@@ -80,7 +82,7 @@ func readSettings(folder string) (*settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := new(settings)
+	s := &settings{shims: folder}
 	return s, json.Unmarshal(data, s)
 }
 
