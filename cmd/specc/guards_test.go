@@ -45,9 +45,6 @@ func fileChanges(file *ast.File) (found []ast.Node) {
 		if call, ok := node.(*ast.CallExpr); ok && selected(call.Fun) == "os.OpenFile" && selected(call.Args[1]) == "os.O_RDWR" && file.Name.Name == "hardware" {
 			return false // it asks whether a GPU's device may be used
 		}
-		if call, ok := node.(*ast.CallExpr); ok && selected(call.Fun) == "os.OpenFile" && selected(call.Args[0]) == "s.Journal" && file.Name.Name == "shortcut" {
-			return false // it appends to the journal, before package owned has started
-		}
 		if from, name, ok := strings.Cut(selected(node), "."); ok && slices.Contains(banned[from], name) {
 			found = append(found, node)
 		}

@@ -9,6 +9,7 @@ import (
 	"example.com/specc/runner/internal/format/finding"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -40,7 +41,7 @@ func configureChecker(d *workspace.Draft, checker facts.Sanitizer) error {
 		d.Added.Launcher = launcher
 	}
 	if checker.Kind == facts.Checker {
-		return errors.Join(mergeSuppressions(w, checker, ""), setHook(w, define("VALGRIND_COMMAND", launcher...)))
+		return errors.Join(mergeSuppressions(w, checker, ""), setHook(w, wrapper.Define("VALGRIND_COMMAND", launcher...)))
 	}
 	if w.On.Instrument {
 		d.AddWords("NVCC_APPEND_FLAGS", "-lineinfo")

@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"fmt"
 	"runtime"
-	"strings"
 
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/toolchain/wrapper"
@@ -25,8 +24,8 @@ const anyLinkOrder = "verify_asan_link_order=0"
 
 // setRuntimeHook gives programs the cell's options as their defaults.
 func setRuntimeHook(w workspace.Workspace) error {
-	defines := define("LOG_PATH", logPrefix(w, checking)) + define("LAUNCHES", launchFolder(w).Path()) + define("COMMON_MARKER", wrapper.CommonMarker(w)) +
-		define("LEDGER", ledgerPath(w)) + fmt.Sprintln("#define LEDGER_SIZE", ledgerSize)
+	defines := wrapper.Define("LOG_PATH", logPrefix(w, checking)) + wrapper.Define("LAUNCHES", launchFolder(w).Path()) + wrapper.Define("COMMON_MARKER", wrapper.CommonMarker(w)) +
+		wrapper.Define("LEDGER", ledgerPath(w)) + fmt.Sprintln("#define LEDGER_SIZE", ledgerSize)
 	for i, tool := range activeRuntimes(w.Cell) {
 		defines += "#define HAS_" + tool.Name + "\n"
 		if i > 0 {
@@ -35,7 +34,7 @@ func setRuntimeHook(w workspace.Workspace) error {
 	}
 	defines += "#define EACH_RUNTIME(DO)"
 	for _, tool := range facts.SanitizersWhere(facts.Runtime.Is) {
-		defines += fmt.Sprintf(" DO(%s, %s)", tool.Name, literals(runtimeOptions(w, tool, checking, anyLinkOrder), runtimeOptions(w, tool, building, anyLinkOrder)))
+		defines += fmt.Sprintf(" DO(%s, %s)", tool.Name, wrapper.Literals(runtimeOptions(w, tool, checking, anyLinkOrder), runtimeOptions(w, tool, building, anyLinkOrder)))
 	}
 	return setHook(w, defines+"\n")
 }
@@ -49,26 +48,5 @@ func setHook(w workspace.Workspace, defines string) error {
 
 // withRecord completes a C file of specc's that runs in the project's programs.
 func withRecord(w workspace.Workspace, defines, source string) string {
-	return define("TESTING_MARKER", checking.marker(w)) + define("BUILDING_MARKER", building.marker(w)) + defines + recordSource + source
-}
-
-func define(name string, values ...string) string {
-	return "#define " + name + " " + literals(values...) + "\n"
-}
-
-// literals writes C strings, with commas between them.
-func literals(values ...string) string {
-	all := make([]string, len(values))
-	for i, value := range values {
-		var literal strings.Builder
-		for _, b := range []byte(value) {
-			if b < ' ' || b > '~' || b == '"' || b == '\\' || b == '?' {
-				fmt.Fprintf(&literal, `\%03o`, b)
-			} else {
-				literal.WriteByte(b)
-			}
-		}
-		all[i] = `"` + literal.String() + `"`
-	}
-	return strings.Join(all, ", ")
+	return wrapper.Define("TESTING_MARKER", checking.marker(w)) + wrapper.Define("BUILDING_MARKER", building.marker(w)) + defines + recordSource + source
 }

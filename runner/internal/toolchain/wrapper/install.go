@@ -16,7 +16,6 @@ import (
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/say"
-	"example.com/specc/runner/internal/toolchain/shortcut"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -57,7 +56,7 @@ func install(ctx context.Context, w *workspace.Draft) error {
 	if err := in.discardStaleBuild(); err != nil {
 		return err
 	}
-	if err := in.write(); err != nil {
+	if err := in.write(ctx); err != nil {
 		return say.Errorf("installing the compiler wrapper: %w", err)
 	}
 	w.Env.Prepend("PATH", in.folder.Path())
@@ -94,7 +93,7 @@ func (in installer) path(name string) string {
 	return in.folder.Path(name)
 }
 
-func (in installer) write() error {
+func (in installer) write(ctx context.Context) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -103,11 +102,16 @@ func (in installer) write() error {
 		return err
 	}
 	// They hold the last step's flags and variables.
-	if err := errors.Join(in.folder.RemoveAll(shortcut.Folder), in.removeUnusedShims()); err != nil {
+	if err := errors.Join(in.folder.RemoveAll(shortcutFolder), in.removeUnusedShims()); err != nil {
 		return err
 	}
-	for name := range in.Shims {
-		if err := in.link(self, in.path(name)); err != nil {
+	fast := in.fastShim(ctx, self)
+	for name, shim := range in.Shims {
+		program := self
+		if shim.Role == roleC {
+			program = fast
+		}
+		if err := in.link(program, in.path(name)); err != nil {
 			return err
 		}
 	}

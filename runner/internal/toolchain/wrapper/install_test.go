@@ -54,20 +54,20 @@ func TestShortcutDoesWhatTheLongWayDoes(t *testing.T) {
 	w := worktest.New(t, plan.Cell{}, map[string]string{"a.c": source, "b é.c": source + "#warning heard", "broken.c": "#error heard too"})
 	worktest.Setenv(&w, "CC", "gcc")
 	w = worktest.Add(t, withFlags(w, "-fsanitize=address"), Install)
-	// compile tells the long way by the packages that start after the shortcut's.
+	// compile tells the long way by the start of Go's packages.
 	compile := func(args ...string) (output string, long bool, err error) {
 		var said strings.Builder
 		command := w.Command(append([]string{"cc", "-D_FORTIFY_SOURCE=2", "-c"}, args...)...)
 		command.Env["GODEBUG"], command.Stderr = "inittrace=1", &said
 		err = command.Run(t.Context())
-		return said.String(), strings.Contains(said.String(), "init encoding/json "), err
+		return said.String(), strings.Contains(said.String(), "init os "), err
 	}
 	_, long, err := compile(`-DNAME="a"`, "a.c", "-o", "a.o")
 	require.NoError(t, err)
 	assert.True(t, long)
 	output, long, err := compile(`-DNAME="\\"`, "b é.c", "-o", "b.o")
 	require.NoError(t, err)
-	assert.False(t, long, "a package that the shortcut imports now starts late:\n%s", output)
+	assert.False(t, long)
 	assert.Contains(t, output, "heard")
 	output, _, err = compile("broken.c", "-o", "c.o")
 	assert.Error(t, err)

@@ -101,7 +101,17 @@ func readJournal(path, run string) ([]Compile, error) {
 	for line := range bytes.Lines(data) {
 		var compile Compile
 		// A killed build may leave half a line. Its object then counts as unlogged.
-		if json.Unmarshal(line, &compile) == nil && (compile.Run == run || compile.Intact()) {
+		if json.Unmarshal(line, &compile) != nil {
+			continue
+		}
+		// The fast shim writes paths as it got them.
+		for i, source := range compile.Sources {
+			compile.Sources[i] = absolute(compile.Dir, source)
+		}
+		if compile.Output != "" {
+			compile.Output = absolute(compile.Dir, compile.Output)
+		}
+		if compile.Run == run || compile.Intact() {
 			compiles = append(compiles, compile)
 		}
 	}

@@ -23,7 +23,8 @@ func Run(args []string) (status int, handled bool) {
 		return 0, false
 	}
 	// What the compiler starts in turn, such as rustc's linker, is not wrapped again.
-	call := invocation{settings: s, program: args[0], env: Unwrapped(env), wrappedEnv: env}
+	call := invocation{settings: s, env: Unwrapped(env), wrappedEnv: env}
+	delete(call.env, shortcutWanted)
 	var err error
 	if call.dir, err = os.Getwd(); err == nil {
 		err = call.as(self, args[1:])
@@ -64,7 +65,6 @@ func findShim(program string, env proc.Env) (*settings, shim, bool) {
 // invocation is one start of a shim.
 type invocation struct {
 	*settings
-	program    string
 	dir        string
 	env        proc.Env
 	wrappedEnv proc.Env

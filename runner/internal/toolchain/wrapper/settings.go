@@ -1,7 +1,7 @@
 // Package wrapper puts the running executable in front of a cell's compilers.
 //
 // Flags in CFLAGS are lost to any project that sets its own. So Install fills
-// a folder with shims, which are links to this executable under the names of
+// a folder with shims, which lead to this executable under the names of
 // compilers, and puts it on PATH and in CC. Started as a shim, Run adds the
 // cell's flags, runs the real compiler, and records in the journal what it
 // built. The journal is the evidence that a build was instrumented.
