@@ -41,6 +41,7 @@ func (r request) with(args ...[]string) []string {
 
 // cc stands in for a C or C++ compiler.
 func (v invocation) cc(self shim, args []string) error {
+	args = v.withTruePaths(args)
 	r := v.request(self, args)
 	line := r.line
 	switch probe := v.isConfigureProbe(line); {

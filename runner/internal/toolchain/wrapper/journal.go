@@ -45,6 +45,11 @@ type Compile struct {
 	OwnOptions bool     `json:",omitempty"`
 	Inputs     []string `json:",omitempty"` // the objects and libraries of a link
 
+	// Modest marks a link that succeeded only without the cell's LinkFlags and LinkedC.
+	Modest bool `json:",omitempty"`
+
+	Remaps []string `json:",omitempty"` // rustc's --remap-path-prefix
+
 	Command string `json:",omitempty"` // of go
 	Tests   bool   `json:",omitempty"` // it is go test
 }

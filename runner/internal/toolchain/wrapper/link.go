@@ -94,7 +94,7 @@ func (l linking) try() (attempt, Compile) {
 		}
 		args = slices.Concat(args, l.LinkFlags)
 		for _, source := range l.LinkedC {
-			sources = append(sources, []string{source})
+			sources = append(sources, append([]string{source}, l.linkFacts(source)...))
 		}
 	}
 	for _, source := range sources {
@@ -105,7 +105,7 @@ func (l linking) try() (attempt, Compile) {
 		// In front, the object is out of the reach of a -x.
 		args = slices.Concat([]string{object}, args)
 	}
-	return l.request.try(l.with(args)), Compile{Args: args, Dropped: dropped, Concession: l.concession, OwnOptions: l.yield && !l.line.stdin}
+	return l.request.try(l.with(args)), Compile{Args: args, Modest: l.modest, Dropped: dropped, Concession: l.concession, OwnOptions: l.yield && !l.line.stdin}
 }
 
 // revealed drops what takes the lines from a report, and what hides a
