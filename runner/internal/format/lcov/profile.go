@@ -60,6 +60,25 @@ func (f *File) Add(other *File) {
 	}
 }
 
+// AddMoved sums a file's counts into the places that move gives its lines. A line with no path is left out.
+func (p Profile) AddMoved(file *File, move func(line int) (path string, to int)) {
+	for line, count := range file.Lines {
+		if path, to := move(line); path != "" {
+			p.File(path).Lines[to] += count
+		}
+	}
+	for branch, count := range file.Branches {
+		if path, to := move(branch.Line); path != "" {
+			p.File(path).Branches[Branch{to, branch.Block, branch.Index}] += count
+		}
+	}
+	for line, function := range file.Functions {
+		if path, to := move(line); path != "" {
+			p.File(path).AddFunction(to, function.Name, function.Calls)
+		}
+	}
+}
+
 // AddFunction counts calls. The name that stays does not depend on the order of the additions.
 func (f *File) AddFunction(line int, name string, calls uint64) {
 	if known, found := f.Functions[line]; found {

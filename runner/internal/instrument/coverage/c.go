@@ -46,6 +46,7 @@ func readC(ctx context.Context, c *collection) error {
 			compiler, outputs = compile.Compiler, append(outputs, compile.Output)
 		}
 	}
+	c.noteSpared()
 	if len(rawProfiles(c.Workspace)) == 0 && !slices.Contains(c.Extras().CompilerFlags, "-fcoverage-mapping") {
 		return nil
 	}
@@ -57,7 +58,10 @@ func readC(ctx context.Context, c *collection) error {
 	if err != nil {
 		return err
 	}
-	return c.readLLVM(ctx, tools, objects)
+	if err := c.readLLVM(ctx, tools, objects); err != nil {
+		return err
+	}
+	return c.noteSystemHeaders(ctx)
 }
 
 func mayBeProgram(entry fs.DirEntry) bool {

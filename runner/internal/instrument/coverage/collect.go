@@ -30,6 +30,9 @@ type collection struct {
 	profile lcov.Profile
 	// ran says that some program wrote counters.
 	ran bool
+	// unrepeated holds the sources whose compile failed when it was repeated.
+	unrepeated map[string]bool
+	directives sync.Map
 }
 
 func collect(ctx context.Context, w workspace.Workspace) (*collection, error) {
@@ -37,7 +40,10 @@ func collect(ctx context.Context, w workspace.Workspace) (*collection, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &collection{Workspace: w, env: wrapper.Unwrapped(w.Env.Copy()), compiles: compiles, sources: newSources(w), profile: lcov.Profile{}}
+	c := &collection{
+		Workspace: w, env: wrapper.Unwrapped(w.Env.Copy()), compiles: compiles, sources: newSources(w),
+		profile: lcov.Profile{}, unrepeated: map[string]bool{},
+	}
 	if err := languageOf(w).read(ctx, c); err != nil {
 		return nil, err
 	}
@@ -47,6 +53,7 @@ func collect(ctx context.Context, w workspace.Workspace) (*collection, error) {
 			delete(c.profile, path)
 		}
 	}
+	c.noteUnplaced()
 	return c, nil
 }
 
@@ -61,11 +68,11 @@ func (c *collection) add(counts lcov.Profile, dirs ...string) {
 	}
 }
 
-func (c *collection) wants(path string, dirs ...string) bool {
+// measures reports whether the file at an absolute path counts.
+func (c *collection) measures(path string) bool {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	_, ok := c.sources.measured(path, dirs)
-	return ok
+	return c.sources.own(path) != ""
 }
 
 // tool prepares a reader of counters.

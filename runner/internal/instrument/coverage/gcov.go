@@ -25,8 +25,10 @@ import (
 // notes is a .gcno file: the compiler's map of one object's counters.
 type notes struct {
 	path string
-	// compiler and dir are empty when the compile went past the wrapper.
-	compiler, dir string
+	// The rest is empty when the compile went past the wrapper.
+	compile wrapper.Compile
+	source  string
+	survey
 }
 
 // data is where the object's programs write its counters.
@@ -55,23 +57,25 @@ func findNotes(w workspace.Workspace, compiles []wrapper.Compile) []notes {
 	for _, path := range filesIn(w.Build.Path(), withExtension(".gcno")) {
 		found[path] = notes{path: path}
 	}
-	stem := func(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
 	for _, compile := range compiles {
-		places := []string{stem(compile.Output)}
 		for _, source := range compile.Sources {
+			places := []string{stem(compile.Output)}
 			// Compilers disagree on the name when one command compiles and links.
 			if name := stem(filepath.Base(source)); compile.Links {
 				places = append(places, compile.Output+"-"+name, stem(compile.Output)+"-"+name, filepath.Join(compile.Dir, name))
 			}
-		}
-		for _, place := range places {
-			if path := place + ".gcno"; compile.Language == facts.C && disk.Exists(path) {
-				found[path] = notes{path, compile.Compiler, compile.Dir}
+			for i, place := range places {
+				// The program's own name may also be that of another source.
+				if path := place + ".gcno"; compile.Language == facts.C && disk.Exists(path) && (i > 0 || len(compile.Sources) == 1 || found[path].source == "") {
+					found[path] = notes{path: path, compile: compile, source: source}
+				}
 			}
 		}
 	}
 	return slices.SortedFunc(maps.Values(found), func(a, b notes) int { return strings.Compare(a.path, b.path) })
 }
+
+func stem(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
 
 // readGcov reads every object, also those that no test ran.
 func (c *collection) readGcov(ctx context.Context) error {
@@ -82,14 +86,27 @@ func (c *collection) readGcov(ctx context.Context) error {
 	groups := map[kind][]notes{}
 	for _, one := range findNotes(c.Workspace, c.compiles) {
 		c.ran = c.ran || disk.Exists(one.data())
-		if key := (kind{cmp.Or(one.compiler, defaultCompiler(c.env)), one.major()}); key.major > 0 {
+		if key := (kind{cmp.Or(one.compile.Compiler, defaultCompiler(c.env)), one.major()}); key.major > 0 {
 			groups[key] = append(groups[key], one)
 		}
 	}
+	surveyed := map[string][]notes{}
 	for key, group := range groups {
-		if err := c.readGroup(ctx, key.compiler, key.major, group); err != nil {
+		gcov, err := c.readGroup(ctx, key.compiler, key.major, group)
+		if err != nil {
 			return err
 		}
+		if gcov != "" {
+			surveyed[gcov] = append(surveyed[gcov], group...)
+		}
+	}
+	// Only now is it known which functions no object has.
+	for _, gcov := range slices.Sorted(maps.Keys(surveyed)) {
+		unemitted, err := c.unemitted(ctx, gcov, surveyed[gcov])
+		if err != nil {
+			return err
+		}
+		c.profile.Add(unemitted)
 	}
 	for path, file := range c.profile {
 		// gcc charges the cleanup after an exception to a closing brace. As in
@@ -103,25 +120,26 @@ func (c *collection) readGcov(ctx context.Context) error {
 	return nil
 }
 
-func (c *collection) readGroup(ctx context.Context, compiler string, major int, group []notes) error {
+// readGroup fills in the group's surveys, and returns its gcov if that prints JSON.
+func (c *collection) readGroup(ctx context.Context, compiler string, major int, group []notes) (string, error) {
 	const firstWithJSON, largestBatch = 9, 64
 	if identify(ctx, c.env, compiler).Family.IsClang() {
 		tools, err := c.clangTools(ctx, compiler)
 		if err != nil {
-			return err
+			return "", err
 		}
-		return c.inParallel(group, 1, func(one []notes) error { return c.readText(ctx, one[0], tools.cov, "gcov") })
+		return "", c.inParallel(group, 1, func(one []notes) error { return c.readText(ctx, one[0], tools.cov, "gcov") })
 	}
 	gcov, err := c.findGcov(ctx, compiler, strconv.Itoa(major))
 	if err != nil {
-		return err
+		return "", err
 	}
 	if major < firstWithJSON {
-		return c.inParallel(group, 1, func(one []notes) error { return c.readText(ctx, one[0], gcov) })
+		return "", c.inParallel(group, 1, func(one []notes) error { return c.readText(ctx, one[0], gcov) })
 	}
 	// Objects differ much in size, so each worker takes several batches.
 	size := min(largestBatch, 1+len(group)/(4*max(1, c.Parallel)))
-	return c.inParallel(group, size, func(batch []notes) error { return c.readJSON(ctx, gcov, batch) })
+	return gcov, c.inParallel(group, size, func(batch []notes) error { return c.readJSON(ctx, gcov, batch) })
 }
 
 var driver = sync.OnceValue(func() *regexp.Regexp {
@@ -162,18 +180,30 @@ func (c *collection) inParallel(all []notes, size int, read func([]notes) error)
 	return cmp.Or(failures...)
 }
 
-func (c *collection) readJSON(ctx context.Context, gcov string, batch []notes) error {
-	command := c.tool(gcov, "--json-format", "--stdout", "--branch-probabilities")
-	for _, one := range batch {
-		command.Args = append(command.Args, one.path)
+func (c *collection) readJSON(ctx context.Context, gcov string, batch []notes) (err error) {
+	command, byStem := c.tool(gcov, "--json-format", "--stdout", "--branch-probabilities"), map[string]notes{}
+	for i, one := range batch {
+		if batch[i].survey, err = c.survey(ctx, one); err != nil {
+			return err
+		}
+		command.Args, byStem[stem(one.path)] = append(command.Args, one.path), batch[i]
+	}
+	take := func(object gcovObject) error {
+		p := c.placer(byStem[stem(object.Data)], object.Dir)
+		counts, err := object.counts(func(name string) bool { return c.wants(p, name) })
+		c.addPlaced(counts, p)
+		return err
 	}
 	return c.runGcov(command, func(command proc.Command) error {
-		return stream(ctx, command, func(output io.Reader) error { return parseGcovJSON(output, c.wants, c.add) })
+		return stream(ctx, command, func(output io.Reader) error { return eachGcovObject(output, take) })
 	})
 }
 
 // readText reads the older format, which is only ever written to files.
-func (c *collection) readText(ctx context.Context, one notes, gcov ...string) error {
+func (c *collection) readText(ctx context.Context, one notes, gcov ...string) (err error) {
+	if one.survey, err = c.survey(ctx, one); err != nil {
+		return err
+	}
 	dir, err := c.Scratch.Unique("gcov-")
 	if err != nil {
 		return err
@@ -189,7 +219,7 @@ func (c *collection) readText(ctx context.Context, one notes, gcov ...string) er
 		if err != nil {
 			return err
 		}
-		c.add(parseGcovText(string(data)), cmp.Or(one.dir, c.Build.Path()), filepath.Dir(one.path))
+		c.addPlaced(parseGcovText(string(data)), c.placer(one, ""))
 	}
 	return nil
 }

@@ -13,13 +13,23 @@ import (
 
 // gcovObject is what gcov --json-format prints for one object.
 type gcovObject struct {
-	Dir   string `json:"current_working_directory"`
-	Files []struct {
-		File string `json:"file"`
-		// Most files are system headers, which are not worth decoding.
-		Lines     json.RawMessage `json:"lines"`
-		Functions json.RawMessage `json:"functions"`
-	} `json:"files"`
+	Data  string     `json:"data_file"`
+	Dir   string     `json:"current_working_directory"`
+	Files []gcovFile `json:"files"`
+}
+
+type gcovFile struct {
+	File string `json:"file"`
+	// Most files are system headers, which are not worth decoding.
+	Lines     json.RawMessage `json:"lines"`
+	Functions json.RawMessage `json:"functions"`
+}
+
+func (f gcovFile) decode() (lines []gcovLine, functions []gcovFunction, err error) {
+	if err := errors.Join(json.Unmarshal(f.Lines, &lines), json.Unmarshal(f.Functions, &functions)); err != nil {
+		return nil, nil, say.Errorf("gcov's output for %s: %w", f.File, err)
+	}
+	return lines, functions, nil
 }
 
 // gcovLine comes once for each function that has code on the line. Some
@@ -35,30 +45,37 @@ type gcovLine struct {
 type gcovFunction struct {
 	Name  string  `json:"name"`
 	Line  int     `json:"start_line"`
+	End   int     `json:"end_line"`
 	Calls float64 `json:"execution_count"`
 }
 
-func parseGcovJSON(output io.Reader, wants func(string, ...string) bool, add func(lcov.Profile, ...string)) error {
+func eachGcovObject(output io.Reader, take func(gcovObject) error) error {
 	for decoder := json.NewDecoder(output); decoder.More(); {
 		var object gcovObject
 		if err := decoder.Decode(&object); err != nil {
 			return say.Errorf("gcov's output: %w", err)
 		}
-		profile := lcov.Profile{}
-		for _, source := range object.Files {
-			if !wants(source.File, object.Dir) {
-				continue
-			}
-			var lines []gcovLine
-			var functions []gcovFunction
-			if err := errors.Join(json.Unmarshal(source.Lines, &lines), json.Unmarshal(source.Functions, &functions)); err != nil {
-				return say.Errorf("gcov's output for %s: %w", source.File, err)
-			}
-			addGcovCounts(profile.File(source.File), lines, functions)
+		if err := take(object); err != nil {
+			return err
 		}
-		add(profile, object.Dir)
 	}
 	return nil
+}
+
+// counts decodes the files that are wanted.
+func (o gcovObject) counts(wants func(name string) bool) (lcov.Profile, error) {
+	profile := lcov.Profile{}
+	for _, source := range o.Files {
+		if !wants(source.File) {
+			continue
+		}
+		lines, functions, err := source.decode()
+		if err != nil {
+			return nil, err
+		}
+		addGcovCounts(profile.File(source.File), lines, functions)
+	}
+	return profile, nil
 }
 
 func addGcovCounts(file *lcov.File, lines []gcovLine, functions []gcovFunction) {

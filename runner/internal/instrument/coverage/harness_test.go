@@ -124,3 +124,29 @@ var sample = map[string]string{
 const buildSample = `cd "$SPECC_BUILD"; $CC -Werror -c "$OLDPWD/t.c" "$OLDPWD/src/lib.c"; $CC -Werror t.o lib.o -o t`
 
 func onlySrc() *plan.Coverage { return &plan.Coverage{Include: []plan.Text{"src/**"}} }
+
+// ran lists the functions of a file that ran, and how often.
+func (r rig) ran(file string) map[string]uint64 {
+	calls := map[string]uint64{}
+	for _, function := range r.profile("total")[file].Functions {
+		if function.Calls > 0 {
+			calls[function.Name] = function.Calls
+		}
+	}
+	return calls
+}
+
+func functions(names ...string) (source string) {
+	for _, name := range names {
+		source += "void " + name + "(void) {\n}\n"
+	}
+	return source
+}
+
+func once(names ...string) map[string]uint64 {
+	calls := map[string]uint64{}
+	for _, name := range names {
+		calls[name] = 1
+	}
+	return calls
+}

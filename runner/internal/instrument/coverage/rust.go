@@ -31,6 +31,11 @@ func readRust(ctx context.Context, c *collection) error {
 	for _, crate := range c.compiles {
 		if crate.Language == facts.Rust && !crate.Aside {
 			last, products = crate, append(products, productsOf(crate)...)
+			for _, remap := range crate.Remaps {
+				if at := strings.LastIndex(remap, "="); at >= 0 {
+					c.sources.remaps[[2]string{absolute(crate.Dir, remap[:at]), remap[at+1:]}] = true
+				}
+			}
 		}
 	}
 	objects := mapped(products)

@@ -29,31 +29,89 @@ type sources struct {
 	// known holds the repository's path of each absolute one, or "" if it is not measured.
 	known   map[string]string
 	leftOut map[string]bool
+	// lost holds the names that lead to no file.
+	lost map[string]bool
+	// remaps holds each folder that a compiler has given another name, and that name.
+	remaps map[[2]string]bool
+	exists map[string]bool
+	texts  map[string]text
 }
 
 func newSources(w workspace.Workspace) *sources {
 	return &sources{
 		w: w, include: w.Words(w.Cell.Coverage.Include), exclude: w.Words(w.Cell.Coverage.Exclude),
 		known: map[string]string{}, leftOut: map[string]bool{},
+		lost: map[string]bool{}, remaps: map[[2]string]bool{}, exists: map[string]bool{}, texts: map[string]text{},
 	}
 }
 
+// measured gives the repository's path for a name that has counts.
 func (s *sources) measured(name string, dirs []string) (relative string, ok bool) {
-	if !filepath.IsAbs(name) {
-		// A build that maps its folders away names files from the root.
-		dirs = append(slices.Clone(dirs), s.w.Root)
-		at := slices.IndexFunc(dirs, func(dir string) bool { return disk.Exists(dir, name) })
-		if at < 0 {
-			return "", false
-		}
-		name = filepath.Join(dirs[at], name)
-	}
-	relative, found := s.known[name]
+	path, found := s.find(name, dirs)
 	if !found {
-		relative = s.decide(name)
-		s.known[name] = relative
+		// What the build made and removed again would not have counted, nor would "<stdin>" or Rust's library.
+		foreign := disk.Within(s.w.Build.Path(), name) || strings.HasPrefix(filepath.Base(name), "<") || strings.HasPrefix(name, "/rustc/")
+		if !foreign && !s.excludes(name) {
+			s.lost[name] = true
+		}
+		return "", false
 	}
+	relative = s.own(path)
 	return relative, relative != ""
+}
+
+// find makes a name absolute. A relative one starts at the first of dirs that
+// has it, or at the root, as in a build that maps its folders away.
+func (s *sources) find(name string, dirs []string) (path string, found bool) {
+	var paths []string
+	for remap := range s.remaps {
+		if rest, err := filepath.Rel(remap[1], name); err == nil && filepath.IsLocal(rest) {
+			paths = append(paths, filepath.Join(remap[0], rest))
+		}
+	}
+	slices.Sort(paths)
+	for _, dir := range slices.Concat(dirs, []string{s.w.Root}) {
+		paths = append(paths, absolute(dir, name))
+	}
+	for _, path := range paths {
+		exists, asked := s.exists[path]
+		if !asked {
+			_, own := s.w.SourcePath(path)
+			exists = own || disk.Exists(path)
+			s.exists[path] = exists
+		}
+		if exists {
+			return path, true
+		}
+	}
+	return "", false
+}
+
+// own gives the repository's path for an absolute one, or "" if it is not measured.
+func (s *sources) own(path string) string {
+	relative, found := s.known[path]
+	if !found {
+		relative = s.decide(path)
+		s.known[path] = relative
+	}
+	return relative
+}
+
+// excludes reports whether a pattern takes out a file, which need not exist.
+func (s *sources) excludes(name string) bool {
+	file := s.relative(strings.TrimPrefix(filepath.ToSlash(name), filepath.ToSlash(s.w.Build.Path())+"/"))
+	return slices.ContainsFunc(s.exclude, func(pattern string) bool { return s.matches(pattern, file) }) ||
+		slices.ContainsFunc(s.include, func(pattern string) bool {
+			unwanted, negated := strings.CutPrefix(pattern, "!")
+			return negated && s.matches(unwanted, file)
+		})
+}
+
+func (s *sources) text(path string) text {
+	if s.texts[path] == nil {
+		s.texts[path] = sourceLines("", path)
+	}
+	return s.texts[path]
 }
 
 func (s *sources) decide(absolute string) string {
