@@ -31,7 +31,7 @@ func instrumentC(ctx context.Context, d *workspace.Draft) error {
 	}
 	d.Env["LLVM_PROFILE_FILE"] = rawProfile(w)
 	d.Added.CompilerFlags = flags
-	return nil
+	return countOnLeaving(d)
 }
 
 // readC reads both kinds, since a project may instrument itself with either.

@@ -104,7 +104,7 @@ func (r *record) judge(cell *result.Cell, total lcov.Profile) error {
 	}
 	if !r.Ran {
 		return say.Error("coverage is empty: no instrumented program wrote its counters; " +
-			"the tests must run what this cell built, and a program that is killed or calls _exit writes none")
+			"the tests must run what this cell built, and a program that crashes or is killed writes none")
 	}
 	sum := total.Summary()
 	for _, path := range total.Paths() {
