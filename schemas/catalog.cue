@@ -73,7 +73,7 @@ _sanitizer: {
 	probeFlags?: [...string]
 	// Its further planted bugs in C, each of which some flag or option hides, with what to call them.
 	plants?: [string]: string
-	// The starts of a project's flags that would hide bugs from it, and are left out.
+	// A project's flags that would hide bugs from it, and are left out. A * at the end stands for any text.
 	blindedBy?: [...string]
 	// It watches calls of the C library, which _FORTIFY_SOURCE sends elsewhere.
 	unfortified?: true
@@ -142,6 +142,8 @@ _flagTypes: ["debug", "release", "relwithdebinfo", "minsizerel", "dev", "debugop
 _byName: ["test.filter", "test.exclude"]
 _byLabel: [for key in _byName {key}, "test.labels", "test.exclude-labels"]
 
+// The compiler adds the right runtimes by itself.
+_otherRuntimes: ["-fsanitize-minimal-runtime", "-lasan", "-llsan", "-ltsan", "-lubsan"]
 _stack: ["-fno-omit-frame-pointer", "-g"]
 _unix64: ["linux/amd64", "linux/arm64", "darwin"]
 
@@ -210,7 +212,7 @@ catalog: {
 		optionsOn: cuda: protect_shadow_gap: "0"
 		emulated: ["aarch64", "arm"]
 		plants: {stack: "overflow on the stack", global: "overflow of a global", libc: "use after free in strcpy"}
-		blindedBy: ["-fcommon", "-fsanitize-minimal-runtime", "-fsanitize=hwaddress", "-fsanitize=kernel-", for check in ["stack", "globals", "instrument-reads", "instrument-writes"] for how in ["--param=", "-mllvm=-"] {"\(how)asan-\(check)="}]
+		blindedBy: ["-fcommon", for flag in _otherRuntimes {flag}, "-fsanitize=hwaddress", "-fsanitize=kernel-*", for check in ["stack", "globals", "instrument-reads", "instrument-writes"] for how in ["--param=", "-mllvm=-"] {"\(how)asan-\(check)=*"}]
 		unfortified: true
 		preload: {gcc: "asan", clang: "asan"}
 		evidence: {symbols: ["__asan_init", "__asan_version_mismatch", "__asan_report_"], code: ["asan.module_ctor"], prefix: "__asan_"}
@@ -225,6 +227,7 @@ catalog: {
 			clang: {flags: _flags, platforms: ["linux", "darwin"]}
 			rust: {flags: ["-Zsanitizer=leak"], platforms: _unix64, nightly: true}
 		}
+		blindedBy: [for flag in _otherRuntimes {flag}]
 		evidence: {symbols: ["__lsan_init", "__asan_init", "liblsan.so"], linkOnly: true}
 		reports: {variable: "LSAN_OPTIONS", banner: "LeakSanitizer", buildOptions: "detect_leaks=0", defaults: "detect_leaks=1:leak_check_at_exit=1"}
 	}, {
@@ -245,7 +248,7 @@ catalog: {
 		options: second_deadlock_stack: "1"
 		optimize: "-O1"
 		probeFlags: ["-pthread"]
-		blindedBy: ["-fsanitize-minimal-runtime", "-fno-sanitize-thread-memory-access"]
+		blindedBy: [for flag in _otherRuntimes {flag}, "-fno-sanitize-thread-memory-access"]
 		unfortified: true
 		preload: {gcc: "tsan", clang: "tsan"}
 		evidence: {symbols: ["__tsan_init", "__tsan_func_entry"], code: ["tsan.module_ctor"], prefix: "__tsan_"}
@@ -259,7 +262,7 @@ catalog: {
 			go: {flags: ["-msan"], platforms: ["linux/amd64", "linux/arm64"], family: "clang", cgo: true}
 		}
 		plants: stack: "read of an uninitialised local"
-		blindedBy: ["-fsanitize-minimal-runtime", "-ftrivial-auto-var-init=", "-enable-trivial-auto-var-init-zero"]
+		blindedBy: [for flag in _otherRuntimes {flag}, "-ftrivial-auto-var-init=*", "-enable-trivial-auto-var-init-zero*"]
 		unfortified: true
 		evidence: {symbols: ["__msan_init", "__msan_warning"], code: ["msan.module_ctor"], prefix: "__msan_"}
 		reports: {variable: "MSAN_OPTIONS", banner: "MemorySanitizer", defaults: "poison_in_malloc=1:report_umrs=1"}
@@ -280,7 +283,7 @@ catalog: {
 		}
 		options: {halt_on_error: "1", print_stacktrace: "1"}
 		emulated: ["*"]
-		blindedBy: ["-fsanitize-minimal-runtime", "-fsanitize-trap", "-fsanitize-undefined-trap-on-error"]
+		blindedBy: [for flag in _otherRuntimes {flag}, "-fsanitize-trap*", "-fsanitize-undefined-trap-on-error"]
 		// gcc's libraries bring theirs along.
 		preload: {gcc: "", clang: "ubsan_standalone"}
 		evidence: {symbols: ["__ubsan_handle_"], code: ["-fsanitize=undefined"], prefix: "__ubsan_", sparse: true}

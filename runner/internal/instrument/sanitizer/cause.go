@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/toolchain/wrapper"
 )
 
 // suspect is something of the project's, and an attempt without it.
@@ -28,17 +30,31 @@ func (p *proof) explain(ctx context.Context, a attempt) error {
 			return nil
 		}
 	}
+	r := a.recipes[a.recipe]
+	isWhole := func(flag wrapper.Argument) bool {
+		return flag.Is("-fsanitize=") && strings.Contains(flag.Words[0], a.bug.tool.Check)
+	}
+	if a.bug.tool.Parts != nil && !slices.ContainsFunc(r.flags, isWhole) {
+		p.w.Note("not proved for %s: it has only some checks of %s, and none of those has a planted bug", r.source, tool)
+		return nil
+	}
 	alone := *a.specimen
-	alone.recipes = []recipe{a.recipes[a.recipe]}
+	alone.recipes = []recipe{r}
 	rebuilt := attempt{specimen: &alone, start: a.start, bug: a.bug}
-	cause := say.Plain("something in its flags, its link line or its test's variables")
-	for _, suspects := range [][]suspect{p.inStart(a), inRecipe(rebuilt), inCode(rebuilt), p.inLink(rebuilt), p.inLackOfOptions(a)} {
-		if guilty := p.convict(ctx, suspects); guilty != nil {
-			cause = say.Join(guilty, ", with ")
-			break
+	const inTest, inFile say.Own = "leave that out in this cell", "leave that out in this cell, or exempt the file with sanitize.skip"
+	for _, group := range []struct {
+		suspects []suspect
+		remedy   say.Own
+	}{
+		{p.inStart(a), inTest}, {p.inRecipe(rebuilt), inFile}, {inCode(rebuilt), inFile}, {p.inLink(rebuilt), inTest},
+		{p.inLackOfOptions(a), "let the test add to the variables that it is given"},
+	} {
+		if guilty := p.convict(ctx, group.suspects); guilty != nil {
+			return say.Errorf("%s misses a planted %s in %s; the cause is %s; %s", tool, what, a.name, say.Join(guilty, ", with "), group.remedy)
 		}
 	}
-	return say.Errorf("%s misses a planted %s in %s; the cause is %s; change that for this cell, or exempt the file with sanitize.skip", tool, what, a.name, cause)
+	return say.Errorf("%s misses a planted %s in %s, for more than one cause; look at its link line, its test's variables, and the flags of %s: %s",
+		tool, what, a.name, r.source, strings.Join(wrapper.Words(r.flags), " "))
 }
 
 func (p *proof) convict(ctx context.Context, suspects []suspect) (guilty []say.Text) {
@@ -97,13 +113,13 @@ func changed(a attempt, name say.Text, change func(s *specimen)) suspect {
 	return suspect{name, a, true}
 }
 
-func inRecipe(a attempt) (suspects []suspect) {
+func (p *proof) inRecipe(a attempt) (suspects []suspect) {
 	r := a.recipes[0]
 	for i, flag := range r.flags {
 		less := r
 		less.flags = slices.Delete(slices.Clone(r.flags), i, i+1)
 		// Fortification needs both its macro and optimisation, and only the macro is to blame.
-		if !flag.Is("-O") {
+		if !flag.Is("-O") && !slices.Contains(flags(p.w, facts.C), flag.Words[0]) {
 			name := say.Sprintf("the flag %s of %s", strings.Join(flag.Words, " "), r.source)
 			suspects = append(suspects, changed(a, name, func(s *specimen) {
 				s.recipes, s.without = []recipe{less}, flag.Words

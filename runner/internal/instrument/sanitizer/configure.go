@@ -50,7 +50,7 @@ type state struct {
 	Prefix []string
 	// BuildStd says that Rust's standard library can be built from its source.
 	BuildStd bool
-	// Interpreter is the library that puts the runtime in front of Python, once tests are known to need it.
+	// Interpreter is the library that puts the runtime in front of Python, once it has been built.
 	Interpreter string
 	Logs        map[string]progress
 	// Checked counts the programs on which a wrapping checker gave its verdict.

@@ -104,6 +104,15 @@ func TestBlindingHabitsAreMended(t *testing.T) {
 			on: "clang", sanitizer: "ubsan", files: files{"t.c": undefined}, build: `echo -fsanitize-minimal-runtime > more; $CC @more $S/t.c -o t`,
 			finding: "signed-integer-overflow t.c:3", note: "-fsanitize-minimal-runtime",
 		},
+		"another runtime": {
+			on: "gcc", sanitizer: "tsan", files: files{"t.c": race}, build: `$CC -fsanitize=address $S/t.c -lasan -o t`, finding: "data-race t.c:3", note: "-lasan",
+		},
+		"one static runtime of two": {
+			on: "gcc", sanitizer: "asan+ubsan", files: files{"t.c": overflow}, build: `$CC $S/t.c -static-libubsan -o t`, finding: "heap-buffer-overflow t.c:3",
+		},
+		"the C library by name": {
+			files: files{"t.c": overflow}, build: `$CC $S/t.c -nodefaultlibs -lc -o t`, test: `env -i ./t`, finding: "heap-buffer-overflow t.c:3",
+		},
 		"locals that start as zero": {
 			on: "clang", sanitizer: "msan", files: files{"t.c": localUnset}, build: `$CC -ftrivial-auto-var-init=pattern $S/t.c -o t`,
 			finding: "use-of-uninitialized-value t.c:3",
@@ -283,4 +292,13 @@ func TestCustomCompilerMustBuildSomething(t *testing.T) {
 			assert.ErrorContains(t, err, "the toolchain mine built nothing")
 		}
 	}
+}
+
+func TestSingleChecksWithoutAPlantedBug(t *testing.T) {
+	t.Parallel()
+	c := newCell(t, "gcc", "ubsan", files{"t.c": clean})
+	ownSwitch(c)
+	c.build(`$CC -fsanitize=null t.c -o $B/t`)
+	require.NoError(t, c.verify())
+	assert.Contains(t, c.notes(), "not proved for t.c: it has only some checks of ubsan")
 }

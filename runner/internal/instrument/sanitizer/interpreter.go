@@ -21,6 +21,8 @@ import (
 //go:embed assets/interpreter.c.in
 var interpreterSource string
 
+const interpreterLibrary = "specc-interpreter.so"
+
 // configureInterpreter lets Python load the cell's libraries. They need a runtime
 // that was there from the program's start, and Python was built without one.
 func configureInterpreter(ctx context.Context, d *workspace.Draft, st *state) error {
@@ -28,7 +30,10 @@ func configureInterpreter(ctx context.Context, d *workspace.Draft, st *state) er
 	if !hasHook || w.Purpose == workspace.Building || !w.Uses(facts.C) || w.Cell.Target.Cross != nil || len(activeRuntimes(w.Cell)) == 0 {
 		return nil
 	}
-	if st.Interpreter == "" && w.Purpose != workspace.Judging && mayLoadIntoPython(w) {
+	if !mayLoadIntoPython(w) {
+		return nil
+	}
+	if st.Interpreter == "" && w.Purpose != workspace.Judging {
 		if runtimes := sharedRuntimes(ctx, w); runtimes != nil {
 			library, err := buildInterpreter(ctx, w, runtimes)
 			if err != nil {
@@ -110,7 +115,7 @@ func buildInterpreter(ctx context.Context, w workspace.Workspace, runtimes []str
 	if err := folder.WriteFile("interpreter.c", []byte(withRecord(w, defines+"\n", interpreterSource))); err != nil {
 		return "", err
 	}
-	library := folder.Path("specc-interpreter.so")
+	library := folder.Path(interpreterLibrary)
 	command := inProject(w, append(cCompiler(w), "-w", "-shared", "-fPIC", folder.Path("interpreter.c"), "-o", library)...)
 	if output, err := combinedOutput(ctx, command); err != nil {
 		return "", say.Errorf("building the library that lets Python load instrumented code: %w", withOutput(err, output))

@@ -35,7 +35,7 @@ func verifyReportsWritten(w workspace.Workspace) error {
 	if _, wraps := wrappingChecker(w.Cell); wraps {
 		return nil
 	}
-	const causes = "look for a full disk, a limit on files, or a child that gave up root or changed its root folder; the test's output may have the report"
+	const causes = "look for a full disk, a limit on files, a child that gave up root, or a program that sets its own log; the test's output may have the report"
 	written := map[int]bool{}
 	entries, _ := os.ReadDir(checking.folder(w).Path()) // Collect has told of the error
 	for _, entry := range entries {

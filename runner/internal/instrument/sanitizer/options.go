@@ -36,7 +36,7 @@ func configureRuntimes(d *workspace.Draft, st *state, now phase) error {
 			}
 		}
 		d.Env[variable] = joinOptions(insisted(w, tool), runtimeOptions(w, tool, now, users))
-		if st.Interpreter != "" && tool.Name == "asan" {
+		if strings.Contains(d.Env["LD_PRELOAD"], interpreterLibrary) && tool.Name == "asan" {
 			d.Env[variable] = joinOptions(d.Env[variable], anyLinkOrder)
 		}
 		st.Given[d.Env[variable]] = users

@@ -140,7 +140,7 @@ func (p *probe) prove(ctx context.Context) error {
 		setarch := []string{"setarch", machineName(), "-R"}
 		if _, again := p.runAll(ctx, setarch); again == nil {
 			p.st.Prefix, err = setarch, nil
-			p.w.Note("%s runs here only without address randomisation, so the tests run under setarch -R", name)
+			p.w.Note("%s runs here only without address randomisation, so builds and tests run under setarch -R", name)
 		}
 	}
 	if err != nil {

@@ -93,9 +93,13 @@ func (r request) instrumented() instrumentation {
 
 // withoutBlinding takes out the flags that the catalog says hide bugs from one of the sanitizers.
 func withoutBlinding(sanitizers, args []string) (kept, dropped []string) {
-	var starts []string
+	var patterns []string
 	for _, name := range sanitizers {
-		starts = append(starts, facts.SanitizerNamed(name).BlindedBy...)
+		patterns = append(patterns, facts.SanitizerNamed(name).BlindedBy...)
+	}
+	// With one of gcc's runtimes in the program and another beside it, only one gets the log.
+	if slices.ContainsFunc(sanitizers, func(name string) bool { return !slices.Contains(args, "-static-lib"+name) }) {
+		patterns = append(patterns, "-static-libasan", "-static-liblsan", "-static-libtsan", "-static-libubsan")
 	}
 	for i := 0; i < len(args); i++ {
 		words := args[i : i+1]
@@ -103,7 +107,10 @@ func withoutBlinding(sanitizers, args []string) (kept, dropped []string) {
 			words, i = args[i:i+2], i+1
 		}
 		flag := strings.Join(words, "=")
-		if slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(flag, start) }) {
+		if slices.ContainsFunc(patterns, func(pattern string) bool {
+			start, isStart := strings.CutSuffix(pattern, "*")
+			return flag == pattern || isStart && strings.HasPrefix(flag, start)
+		}) {
 			dropped = append(dropped, flag)
 		} else {
 			kept = append(kept, words...)

@@ -83,7 +83,13 @@ func (l linking) try() (attempt, Compile) {
 	ours := l.instrumented()
 	args, dropped := ours.args, ours.dropped
 	var sources [][]string
-	if l.Hook != "" && l.line.linksProgram() && !l.line.bare() {
+	bare := l.line.bare()
+	// A program that names the C library itself can have the runtimes too, and what they need.
+	if !l.modest && l.line.linksProgram() && len(Sanitizers(l.Flags)) > 0 && l.line.has("-nodefaultlibs") {
+		args = slices.DeleteFunc(expandResponseFiles(args, 0), func(arg string) bool { return arg == "-nodefaultlibs" })
+		dropped, bare = append(dropped, "-nodefaultlibs"), l.line.has("-nostdlib", "-nostartfiles")
+	}
+	if l.Hook != "" && l.line.linksProgram() && !bare {
 		sources = append(sources, hookArguments(l.Hook, l.yield))
 	}
 	if !l.modest && !l.line.relocatable() {
