@@ -65,6 +65,9 @@ func (r request) instrumented() instrumentation {
 		return instrumentation{args: slices.Concat(r.given, flags), appended: true}
 	}
 	flags = slices.Concat(withoutRivals(ours, line.args), flags, exemptions(line.args))
+	if r.self.Clang && slices.Equal(ours, []string{"lsan"}) && slices.Equal(Sanitizers(line.args), []string{"ubsan"}) {
+		flags = append(flags, "-fno-sanitize=undefined") // clang takes LSan's runtime for one that has UBSan in it
+	}
 	for _, name := range ours {
 		level := facts.SanitizerNamed(name).Optimize
 		if level != "" && optimization(flags) == "" && slices.Contains([]string{"", "-O0"}, optimization(line.args)) {
