@@ -5,7 +5,7 @@ import YAML from "yaml";
 
 /** @import { Mapping } from "./types.mjs" */
 
-const LARGEST_WORKFLOW = 500_000;
+const LARGEST_WORKFLOW = 500 * 1024;
 
 /**
  * Reads a file as YAML 1.2.

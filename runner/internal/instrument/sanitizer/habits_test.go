@@ -302,3 +302,11 @@ func TestSingleChecksWithoutAPlantedBug(t *testing.T) {
 	require.NoError(t, c.verify())
 	assert.Contains(t, c.notes(), "not proved for t.c: it has only some checks of ubsan")
 }
+
+func TestUncountedTestsThatOnlyBuild(t *testing.T) {
+	t.Parallel()
+	c := newCell(t, "gcc", "asan", files{"t.c": overflow})
+	c.Result.Tests.Unknown = true
+	c.test(`$CC t.c -o $B/t`)
+	assert.ErrorContains(t, c.verify(), "started no program")
+}

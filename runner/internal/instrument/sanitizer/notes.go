@@ -116,15 +116,6 @@ func noteBuild(w workspace.Workspace, e *evidence) {
 	}
 }
 
-// noteIdlePrograms tells of tests that ran something else than what was built.
-// It is no failure, since they may load a library into an interpreter.
-func noteIdlePrograms(w workspace.Workspace, e *evidence) {
-	hooked := hasHook && compilesIn(w.Cell) && slices.ContainsFunc(e.units, func(u unit) bool { return u.link && u.logged })
-	if hooked && !w.Result.Tests.BuildOnly && !w.Result.Tests.EmptyShard && len(readLaunches(w)) == 0 {
-		w.Note("the tests started no program that this cell linked: check that they run those in $SPECC_BUILD")
-	}
-}
-
 func list(names []string) string {
 	const most = 8
 	names = slices.Compact(slices.Sorted(slices.Values(names)))

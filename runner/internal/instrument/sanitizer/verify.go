@@ -44,12 +44,14 @@ func Verify(ctx context.Context, w workspace.Workspace) error {
 		err = verifyInstrumented(w, e)
 	}
 	if err == nil {
+		err = verifyStarted(w, e)
+	}
+	if err == nil {
 		err = proveProject(ctx, w, st, e.compiles)
 	}
 	if err == nil {
 		noteBuild(w, e)
 		noteSkipped(w, e)
-		noteIdlePrograms(w, e)
 		noteExpectations(w, st)
 	}
 	return err
@@ -116,6 +118,24 @@ func whyNot(w workspace.Workspace, bypassed bool) error {
 		return say.Error("the build names a compiler by its path, or reuses old objects: let it use $CC and $CXX")
 	}
 	return say.Error("a flag turns the sanitizer off again")
+}
+
+// verifyStarted tells of tests that ran something else than what was built. That is only
+// a note if they were counted, or if there is a library that another program may have loaded.
+func verifyStarted(w workspace.Workspace, e *evidence) error {
+	tests := w.Result.Tests
+	hooked := hasHook && compilesIn(w.Cell) && slices.ContainsFunc(e.units, func(u unit) bool { return u.link && u.logged })
+	if !hooked || tests.BuildOnly || tests.EmptyShard || len(readLaunches(w)) > 0 {
+		return nil
+	}
+	idle := say.Error("the tests started no program that this cell linked: check that they run those in $SPECC_BUILD, and do not only build them")
+	mayHaveRun := slices.ContainsFunc(e.compiles, func(c wrapper.Compile) bool { return c.Library || c.Language != facts.C }) ||
+		slices.ContainsFunc(e.units, func(u unit) bool { return u.link && (!u.logged || u.spared != "") })
+	if tests.Unknown && !mayHaveRun {
+		return idle
+	}
+	w.Note("%v", idle)
+	return nil
 }
 
 func compilesIn(cell *plan.Cell) bool {
