@@ -33,7 +33,7 @@ func Read(packed []byte) (map[string][]byte, error) {
 	entries, files := tar.NewReader(stream), map[string][]byte{}
 	for size := int64(0); ; {
 		entry, err := entries.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return files, checkEnd(stream)
 		} else if err != nil {
 			return nil, err

@@ -36,7 +36,8 @@ func AddsLicenceText(repo fs.FS) bool {
 
 // lacksText is false where specc's tags are passed over, since REUSE refuses a text that no file uses.
 func lacksText(repo fs.FS) bool {
-	return !reuse.HasText(repo, licence.ID) && !(reuse.IsOverridden(repo, stamp.ManifestPath) && reuse.IsOverridden(repo, stamp.CheckWorkflow))
+	overridden := reuse.IsOverridden(repo, stamp.ManifestPath) && reuse.IsOverridden(repo, stamp.CheckWorkflow)
+	return !reuse.HasText(repo, licence.ID) && !overridden
 }
 
 func (r *Result) surveyLicences(repo fs.FS) {
