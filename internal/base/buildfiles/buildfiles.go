@@ -1,5 +1,6 @@
 // Package buildfiles reads a CMake or Meson project without running anything,
-// to learn what turns its tests on and which build type it prefers.
+// to learn what turns its tests on and which build type it prefers. Of a
+// Makefile it reads only single lines.
 //
 // A survey plays the build files with some settings, and counts the tests that
 // it reaches. Whatever only a real run knows, such as whether a library is
@@ -17,7 +18,7 @@ import (
 	"strings"
 )
 
-// Project is a project as a spec has it. Of other systems than cmake and meson nothing is found.
+// Project is a project as a spec has it. Options are found for cmake and meson alone.
 type Project struct {
 	Files  fs.FS
 	System string

@@ -14,7 +14,8 @@ import (
 // Job is a project, with what its build files say about testing it.
 type Job struct {
 	Project
-	advice buildfiles.Advice
+	advice    buildfiles.Advice
+	compilers []buildfiles.FixedCompiler
 	// ownType is the project's default build type, if that is optimised and the cells are not.
 	ownType  string
 	hasTests bool
@@ -52,13 +53,14 @@ func readJob(repo fs.FS, project Project, machine Machine) Job {
 		data, _ := fs.ReadFile(repo, path.Join(project.Dir, name)) // then it has no tests
 		return bytes.TrimPrefix(data, []byte("\uFEFF"))
 	}
+	files := buildfiles.Project{Files: repo, System: project.System, Dir: project.Dir, Defines: map[string]string{}}
 	switch project.System {
 	case "make":
-		return Job{Project: project, hasTests: testGoal.Match(text("Makefile"))}
+		makefile, _ := files.Makefile()
+		return Job{Project: project, hasTests: testGoal.MatchString(makefile), compilers: files.FixedCompilers()}
 	case "autotools":
 		return Job{Project: project, hasTests: automakeTests.Match(text("Makefile.am"))}
 	}
-	files := buildfiles.Project{Files: repo, System: project.System, Dir: project.Dir, Defines: map[string]string{}}
 	job := Job{Project: project, advice: files.Advise(machine.OS), hasTests: true}
 	for _, setting := range job.advice.Settings {
 		files.Defines[setting.Name] = setting.Value
@@ -77,6 +79,9 @@ func (j Job) Choices() (lines []string) {
 	}
 	for _, setting := range j.advice.Settings {
 		lines = append(lines, fmt.Sprintf("its tests need %s=%s (%s:%d)", setting.Name, setting.Value, setting.File, setting.Line))
+	}
+	for _, fixed := range j.compilers {
+		lines = append(lines, fmt.Sprintf("it sets %s to %s (%s:%d), so the spec hands it each cell's compiler", fixed.Name, fixed.Program, fixed.File, fixed.Line))
 	}
 	if j.advice.TestPreset != "" {
 		lines = append(lines, fmt.Sprintf("its tests run by the test preset %s, in a build of the preset %s", j.advice.TestPreset, j.advice.Preset))

@@ -25,7 +25,8 @@ func TestTheSpecTurnsTheTestsOn(t *testing.T) {
 		},
 		"project: autotools\n": {"CMakeLists.txt": "project(p)\n", "configure.ac": "", "Makefile.am": "SUBDIRS = src tests\r\n"},
 		"project: make\n":      {"CMakeLists.txt": "project(p)\n", "Makefile": "all:\r\ntest:\r\n"},
-		"project: cmake\n":     {"CMakeLists.txt": "project(p)\n", "Makefile": "test := 1\n"},
+		"project: {system: make, defines: {CC: $CC -std=c99, CPPC: $CXX}}\n": {"CMakeLists.txt": "project(p)\n", "GNUmakefile": "CC = gcc -std=c99\nCPPC := g++\ntest:\n"},
+		"project: cmake\n": {"CMakeLists.txt": "project(p)\n", "Makefile": "test := 1\n"},
 	} {
 		repo, machine := fstest.MapFS{}, Machine{"linux", []string{"gcc"}}
 		for name, text := range files {

@@ -69,6 +69,9 @@ var (
 
 func job(repo fs.FS, project Job, machine Machine) string {
 	advice := project.advice
+	for _, fixed := range project.compilers {
+		advice.Settings = append(advice.Settings, fixed.Setting)
+	}
 	var keys []string
 	if dir := project.Dir; dir != "." {
 		if !plainPath.MatchString(dir) || strings.EqualFold(dir, "null") {

@@ -33,7 +33,7 @@ func (p *project) asWritten() buildfiles.Project {
 	}
 	settings := slices.Clone(p.defines)
 	for i, arg := range p.args {
-		if setting, ok := strings.CutPrefix(arg, "-D"); ok || i > 0 && p.args[i-1] == "-D" {
+		if setting, ok := strings.CutPrefix(arg, "-D"); ok || p.Name == "make" || i > 0 && p.args[i-1] == "-D" {
 			settings = append(settings, setting)
 		}
 	}
@@ -58,6 +58,23 @@ func (p *project) noteOptimisedDefault() {
 	if own := project.OptimisedDefault(); own != "" {
 		p.w.Note("this is a debug build, and the project's own default is %s; to test that, put `type: %[1]s` into `project`", own)
 	}
+}
+
+// noteFixedCompilers names the remedy for a Makefile that passes over the cell's compiler.
+func (p *project) noteFixedCompilers() {
+	toolchain := p.w.Cell.Toolchain
+	own := words(filepath.Base(p.w.Text(toolchain.CC)), filepath.Base(p.w.Text(toolchain.CXX)))
+	fixed := p.asWritten().FixedCompilers()
+	other := slices.IndexFunc(fixed, func(f buildfiles.FixedCompiler) bool { return !slices.Contains(own, f.Program) })
+	if toolchain.CC == "" || other < 0 {
+		return
+	}
+	var settings []buildfiles.Setting
+	for _, f := range fixed {
+		settings = append(settings, f.Setting)
+	}
+	f := fixed[other]
+	p.w.Note("%s:%d sets %s to %s; to build with the cell's compiler, %s", say.Own(f.File), f.Line, say.Own(f.Name), f.Program, p.edit("defines: "+buildfiles.Defines(settings)))
 }
 
 // remedy is the end of a message about missing tests: the change that likely brings them, if one is found.

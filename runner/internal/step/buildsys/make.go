@@ -75,6 +75,11 @@ func (m makefile) buildCommands(step buildStep) []proc.Command {
 	return []proc.Command{command}
 }
 
+func (m makefile) configure(context.Context) error {
+	m.noteFixedCompilers()
+	return nil
+}
+
 func (m makefile) build(ctx context.Context, step buildStep) error {
 	if _, err := m.make(); err != nil {
 		return err

@@ -61,6 +61,19 @@ func TestMakeGoalAndFlags(t *testing.T) {
 	assert.FileExists(t, w.Build.Path("lib", "ran"))
 }
 
+func TestAMakefileThatNamesItsCompiler(t *testing.T) {
+	t.Parallel()
+	notes := func(compiler plan.Text, defines ...plan.Variable) []string {
+		w := newWorkspace(t, plan.Project{System: "make", Defines: defines}, map[string]string{"Makefile": "CC = gcc\nall:\n"})
+		w.Cell.Toolchain.CC = compiler
+		require.NoError(t, Build(t.Context(), asStep(t, w), plan.Build{}))
+		return say.Strings(w.Result.Notes)
+	}
+	assert.Equal(t, []string{"Makefile:1 sets CC to gcc; to build with the cell's compiler, write `project: {system: make, defines: {CC: $CC}}`"}, notes("clang"))
+	assert.Empty(t, notes("gcc"))
+	assert.Empty(t, notes("clang", plan.Variable{Name: "CC", Value: "$CC"}))
+}
+
 func TestTreeCopy(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, plan.Project{System: "make"}, map[string]string{
