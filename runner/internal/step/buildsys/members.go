@@ -31,7 +31,7 @@ func (p *project) noteUntested(members, taken []string, cause say.Own) error {
 	*notes = slices.DeleteFunc(*notes, func(note say.Text) bool { return strings.HasPrefix(note.String(), start) })
 	if left := slices.DeleteFunc(slices.Clone(members), func(name string) bool { return slices.Contains(tested, name) }); len(left) > 0 {
 		slices.Sort(left)
-		p.w.Note(start+", because of %s: %s", cause, strings.Join(left, ", "))
+		p.w.Note("%s, because of %s: %s", say.Own(start), cause, strings.Join(left, ", "))
 	}
 	return p.w.Save(record, tested)
 }
