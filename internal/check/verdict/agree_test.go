@@ -113,7 +113,7 @@ func TestRulesAndCUEAgree(t *testing.T) {
 	verdicts := map[bool]int{}
 	wanted := []string{"Matrix", "Sanitize", "Target", "Toolchain", "Retry", "Bench", "Profile", "Range", "Check", "Runner"}
 	lacks := func(definition string) bool { return !g.used[definition] }
-	for i := 0; i < 60 || i < 600 && slices.ContainsFunc(wanted, lacks); i++ {
+	for i := 0; i < 60 || i < 6000 && slices.ContainsFunc(wanted, lacks); i++ {
 		definition := []string{"Spec", "Spec", "Spec", "Config"}[i%4]
 		rule := shape.Definition(definition)
 		g.slots = nil
