@@ -128,15 +128,22 @@ func (p *project) run(ctx context.Context, command proc.Command) error {
 
 func (p *project) watch(ctx context.Context, command proc.Command) error {
 	var found diagnostics
-	lines := proc.NewLines(found.line)
+	var missing missingProgram
+	lines := proc.NewLines(func(line []byte) {
+		found.line(line)
+		missing.line(line)
+	})
 	command.Stdout = io.MultiWriter(p.w.Log, lines)
 	command.Stderr = command.Stdout
 	err := p.execute(ctx, command)
 	lines.Flush()
-	if err != nil && ctx.Err() == nil && len(found.list) > 0 {
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return err
+	case len(found.list) > 0:
 		return p.report(found.list)
 	}
-	return err
+	return missing.explain(err)
 }
 
 // query hands each line of a command's output to a function, and shows it only on failure.
