@@ -54,6 +54,13 @@ func isShunned(word string) bool {
 	return isNeed(word) || among(word, toolWords) || strings.HasPrefix(word, "saniti")
 }
 
+// NamesTests holds for a make target that is likely the ordinary tests, such as run-tests or smoke.
+func NamesTests(target string) bool {
+	words := wordsOf(target)
+	return anyAmong(words, testWords+" smoke unit runtest runtests") && !slices.ContainsFunc(words, isShunned) &&
+		!anyAmong(words, "clean install format style dist update")
+}
+
 // mentions passes over the project's own name, which may be "rapidfuzz".
 func (s *survey) mentions(text string, kind func(word string) bool) bool {
 	return slices.ContainsFunc(wordsOf(text), func(word string) bool { return kind(word) && !s.isOwnName(word) })

@@ -2,7 +2,6 @@ package buildsys
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path"
 	"path/filepath"
@@ -128,30 +127,4 @@ func (m makefile) test(ctx context.Context, r *testRun) error {
 		return nil
 	}
 	return r.driveMake(ctx, command)
-}
-
-// testGoal looks for a rule in make's database, which -p prints and -q keeps from running anything.
-func (m makefile) testGoal(ctx context.Context, command proc.Command) (string, error) {
-	goals := words("check", "test", "tests")
-	var found []string
-	previous := ""
-	lines := proc.NewLines(func(line []byte) {
-		name, rest, isRule := strings.Cut(string(line), ":")
-		if isRule && slices.Contains(goals, name) && !strings.Contains(rest, "=") && !strings.HasPrefix(previous, "# Not a target") {
-			found = append(found, name)
-		}
-		previous = string(line)
-	})
-	command.Args = append(slices.Clone(command.Args[:len(command.Args)-1]), "-npq", ".DEFAULT")
-	command.Env, command.Stdout, command.Stderr = command.Env.With("LANGUAGE", "en"), lines, nil
-	var exit *proc.ExitError
-	if err := m.execute(ctx, command); err != nil && !errors.As(err, &exit) { // there is seldom a rule for .DEFAULT
-		return "", err
-	}
-	for _, goal := range goals {
-		if slices.Contains(found, goal) {
-			return goal, nil
-		}
-	}
-	return "", say.Errorf("%w: the Makefile has no check or test target; name another in test.args, or give the step a `run`", ErrNoTests)
 }

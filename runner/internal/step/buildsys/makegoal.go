@@ -48,10 +48,14 @@ func (o *goalOutput) Running() []string { return nil }
 
 // driveMake runs a goal whose tests cannot be counted, and notices if it ran none.
 func (r *testRun) driveMake(ctx context.Context, command proc.Command) error {
-	options, goal := withoutGoals(command).Args, ""
+	options, goal, goals := withoutGoals(command).Args, "", 0
 	for _, arg := range command.Args {
-		if !slices.Contains(options, arg) {
-			goal = arg
+		if slices.Contains(options, arg) {
+			continue
+		}
+		goal, goals = arg, goals+1
+		if err := r.removeProduct(goal); err != nil {
+			return err
 		}
 	}
 	output := goalOutput{signs: &r.signs}
@@ -64,6 +68,13 @@ func (r *testRun) driveMake(ctx context.Context, command proc.Command) error {
 			r.whyNone = say.Sprintf("%s, which is also the name of a file or folder; add `.PHONY: %s` to the Makefile", r.whyNone, goal)
 		}
 		return nil
+	}
+	if err == nil && goals == 1 && !r.signs.Ran() {
+		var idle bool
+		if idle, err = r.onlyLinks(ctx, command, goal); idle {
+			r.whyNone = say.Sprintf("make %s only builds a program; to start it, write `steps: [build: {targets: %[1]s}, test: {run: %s}]`", goal, r.starter(goal))
+			return nil
+		}
 	}
 	if ctx.Err() != nil {
 		r.hung = words("make " + goal)
