@@ -46,6 +46,7 @@ forbid() {
   PATH=$folder:$PATH
 }
 forbid docker podman
+PATH=$top/cmd/specc/testdata/one-processor:$PATH
 
 # repository enters a new one. Its parent folder is for what the player writes.
 repository() {

@@ -39,7 +39,7 @@ func TestScript(t *testing.T) {
 		Dir: "testdata/script", UpdateScripts: *update, RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
 			env.Defer(func() { checkWorkflows(t, env.WorkDir) })
-			return errors.Join(shareTools(env), hideContainerEngines(env))
+			return errors.Join(shareTools(env), offerStandIns(env))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"commit": commit, "exits": exits, "json": holdsJSON, "clean": clean, "github": serveGitHub(t),
@@ -74,10 +74,11 @@ func shareTools(env *testscript.Env) error {
 	return nil
 }
 
-// hideContainerEngines keeps a script from starting a real container.
-func hideContainerEngines(env *testscript.Env) error {
-	stubs, err := filepath.Abs("testdata/no-engine")
-	env.Setenv("PATH", stubs+string(os.PathListSeparator)+env.Getenv("PATH"))
+// offerStandIns keeps a script from starting a real container, and tells it where the other stand-ins are.
+func offerStandIns(env *testscript.Env) error {
+	testdata, err := filepath.Abs("testdata")
+	env.Setenv("TESTDATA", testdata)
+	env.Setenv("PATH", filepath.Join(testdata, "no-engine")+string(os.PathListSeparator)+env.Getenv("PATH"))
 	return err
 }
 
