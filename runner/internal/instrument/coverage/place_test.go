@@ -32,6 +32,13 @@ func TestMappedPathsCountAndStayMappedInTheProgram(t *testing.T) {
 	}, gcc, clang)
 }
 
+func TestMappedPathsCountInEachCompileOfOneKind(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, plan.Cell{Toolchain: gcc}, map[string]string{"a.c": functions("a"), "b.c": functions("b")})
+	r.test("", `for name in a b; do $CC -ffile-prefix-map=$PWD=/pkg -c $PWD/$name.c -o "$SPECC_BUILD/$name.o"; done`)
+	assert.Equal(t, []string{"a.c", "b.c"}, r.profile("total").Paths())
+}
+
 func TestRustsMappedPathsCount(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, plan.Cell{Project: plan.Project{System: "cargo"}}, map[string]string{"src/main.rs": crate + "fn main() { sign(1); }\n"})

@@ -41,7 +41,10 @@ func (r request) with(args ...[]string) []string {
 
 // cc stands in for a C or C++ compiler.
 func (v invocation) cc(self shim, args []string) error {
-	args = v.withTruePaths(args)
+	if changed := v.withTruePaths(args); !slices.Equal(changed, args) {
+		// A shortcut would repeat the arguments as they came.
+		args, v.wrappedEnv = changed, v.wrappedEnv.With(shortcutWanted, "")
+	}
 	r := v.request(self, args)
 	line := r.line
 	switch probe := v.isConfigureProbe(line); {
