@@ -249,6 +249,9 @@ func TestTheCellsFlagsBreakNoBuild(t *testing.T) {
 				"t.cc":      "struct Shape { virtual int sides(); }; Shape *make(); int main() { return make()->sides(); }",
 			},
 		},
+		"a mock of syscall": {
+			files: files{"t.c": clean + "long syscall(long number, ...) { __builtin_trap(); }"}, build: `$CC $S/t.c -o t`,
+		},
 		"a mock of malloc": {
 			on: "gcc", files: files{"t.c": clean + "void *__wrap_malloc(unsigned long size) { __builtin_trap(); }"}, build: `$CC -c $S/t.c; $CC t.o -Wl,--wrap=malloc,-Map=t.map -o t`,
 		},
