@@ -128,6 +128,10 @@ func TestBlindingHabitsAreMended(t *testing.T) {
 			on: "gcc", files: files{"t.c": leak + `const char *__asan_default_options(void) { return "detect_leaks=0"; }`},
 			build: `$CC $S/t.c -o t`, finding: "memory-leak t.c:3", note: "default options of: t",
 		},
+		"own defaults under LTO": {
+			on: "gcc", files: files{"t.c": overflow + `const char *__asan_default_options(void) { return ""; }`},
+			build: `$CC -flto $S/t.c -o t`, finding: "heap-buffer-overflow t.c:3",
+		},
 		"own defaults, and a test with others": {
 			sanitizer: "ubsan", files: files{"t.c": undefined + `const char *__ubsan_default_options(void) { return ""; }`},
 			build: `$CC $S/t.c -o t`, test: `UBSAN_OPTIONS=print_stacktrace=1 ./t`, finding: "signed-integer-overflow t.c:3",

@@ -3,8 +3,10 @@ package wrapper
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/files/disk"
@@ -24,11 +26,30 @@ func SetHook(w workspace.Workspace, source string) error {
 	return w.Save(hookState, path)
 }
 
-func hookArguments(hook string, yield bool) []string {
-	if yield {
-		return []string{hook, "-DYIELD"}
+func hookArguments(hook string, yield bool, ownDefaults ...string) []string {
+	args := []string{hook}
+	if yield || len(ownDefaults) > 0 {
+		args = append(args, "-DYIELD")
 	}
-	return []string{hook}
+	// With gcc's LTO, even a weak definition beside the program's own leaves the runtime a null pointer.
+	for _, name := range ownDefaults {
+		args = append(args, "-D"+name+"=specc"+name)
+	}
+	return args
+}
+
+// defaultOptions lists the functions of that kind which a linker's complaint names.
+func (a attempt) defaultOptions() []string {
+	if a.err == nil {
+		return nil
+	}
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(a.names())) {
+		if strings.HasPrefix(name, "__") && strings.HasSuffix(name, "san_default_options") {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // objectOf compiles a C file of specc's, which flags may follow, once for each compiler and ABI.

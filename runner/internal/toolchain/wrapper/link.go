@@ -11,8 +11,8 @@ import (
 // linking is one way to make a link with the cell's flags.
 type linking struct {
 	request
-	// yield lets the program's own default options replace the hook's.
-	yield bool
+	// ownDefaults names the program's functions for default options, which replace the hook's.
+	ownDefaults []string
 	// cxx adds what C++ code needs from a program that a C compiler links.
 	cxx bool
 	// modest leaves out all that the cell's flags do not need in order to link.
@@ -32,11 +32,11 @@ func (r request) link() error {
 	case r.linksSkippedAlone():
 		return r.linkWithout(Skipped, nil)
 	}
-	way := linking{request: r, yield: line.stdin, cxx: r.HasCXX}
+	way := linking{request: r, cxx: r.HasCXX}
 	first, entry := way.try()
 	// Weak definitions would not do from the start: those in clang's runtime come first, and win.
-	if !line.stdin && r.Hook != "" && first.complains("_default_options") {
-		way.yield = true
+	if own := first.defaultOptions(); own != nil && !line.stdin && r.Hook != "" {
+		way.ownDefaults = own
 		first, entry = way.try()
 	}
 	switch {
@@ -90,7 +90,7 @@ func (l linking) try() (attempt, Compile) {
 		dropped, bare = append(dropped, "-nodefaultlibs"), l.line.has("-nostdlib", "-nostartfiles")
 	}
 	if l.Hook != "" && l.line.linksProgram() && !bare {
-		sources = append(sources, hookArguments(l.Hook, l.yield))
+		sources = append(sources, hookArguments(l.Hook, l.line.stdin, l.ownDefaults...))
 	}
 	if !l.modest && !l.line.relocatable() {
 		if len(Sanitizers(l.Flags)) > 0 {
@@ -111,7 +111,7 @@ func (l linking) try() (attempt, Compile) {
 		// In front, the object is out of the reach of a -x.
 		args = slices.Concat([]string{object}, args)
 	}
-	return l.request.try(l.with(args)), Compile{Args: args, Modest: l.modest, Dropped: dropped, Concession: l.concession, OwnOptions: l.yield && !l.line.stdin}
+	return l.request.try(l.with(args)), Compile{Args: args, Modest: l.modest, Dropped: dropped, Concession: l.concession, OwnOptions: l.ownDefaults != nil}
 }
 
 // revealed drops what takes the lines from a report, and what hides a
