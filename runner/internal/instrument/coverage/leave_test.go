@@ -148,3 +148,14 @@ int main(void) { CHILD(fork, broken = 1; _exit(7)) }
 		assert.Equal(t, uint64(1), r.ran("src/lib.c")["child"])
 	}, gcc, clang)
 }
+
+func TestALibraryCountsThatIsLinkedAsLibtoolDoes(t *testing.T) {
+	eachCompiler(t, func(t *testing.T, toolchain plan.Toolchain) {
+		r := newRig(t, plan.Cell{Toolchain: toolchain, Coverage: onlySrc()}, sample)
+		r.test("", `crt() { $CC -print-file-name=crt$1.o; }
+			$CC -fPIC -c src/lib.c; $CC -shared -nostdlib $(crt i) $(crt beginS) lib.o -lc -lgcc_s $(crt endS) $(crt n) -Wl,-z,defs -o lib.so
+			$CC t.c ./lib.so -o t; ./t`)
+		assert.Equal(t, once("twice"), r.ran("src/lib.c"))
+		assert.Empty(t, r.Result.Notes)
+	}, gcc, clang)
+}

@@ -83,6 +83,8 @@ func TestConfigureProbes(t *testing.T) {
 		"/b -c conftest_parser.c":                               false,
 		root + " -o conftest conftest.c":                        false,
 		root + "/configuring -o conftest conftest.c":            true,
+		root + "/configuring -shared -v conftest.o":             true,
+		root + " -o t conftest.o":                               false,
 	} {
 		words := strings.Fields(command)
 		call := invocation{settings: &settings{Root: root, Build: "/b"}, dir: words[0]}

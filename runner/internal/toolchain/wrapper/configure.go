@@ -18,7 +18,8 @@ func (v invocation) isConfigureProbe(line ccLine) bool {
 	if slices.ContainsFunc(files, func(path string) bool { return v.isBelow(v.abs(path), "meson-private") }) {
 		return true
 	}
-	if !slices.ContainsFunc(files, isConftest) {
+	// libtool reads a link of conftest.o, and repeats all that it sees there in each library of C++.
+	if !slices.ContainsFunc(slices.Concat(files, line.inputs), isConftest) {
 		return false
 	}
 	// A project may have a conftest.c of its own. confdefs.h is there only while autoconf's script runs.
