@@ -163,6 +163,15 @@ func TestBlindingHabitsThatCannotBeMendedAreNamed(t *testing.T) {
 			on: "gcc", files: files{"t.c": clean, "heap.c": ownHeap}, build: `$CC -c $S/t.c; $CC -c $S/heap.c; $CC t.o heap.o -o t`,
 			fault: "the program has its own calloc, free, malloc",
 		},
+		"a heap of its own that is hidden": {
+			files: files{"t.c": clean, "heap.c": ownHeap}, build: `$CC -fvisibility=hidden $S/t.c $S/heap.c -o t`, fault: "the program has its own calloc, free, malloc",
+		},
+		"a heap of its own in a program that was moved": {
+			on: "gcc", files: files{"t.c": clean, "heap.c": ownHeap}, build: `$CC $S/t.c $S/heap.c -o new; mv new t`, fault: "the program has its own",
+		},
+		"a heap of its own in a program that was installed": {
+			on: "gcc", files: files{"t.c": clean, "heap.c": ownHeap}, build: `$CC $S/t.c $S/heap.c -Wl,--build-id -o new; install -s new t`, fault: "the program has its own",
+		},
 		"a program that turns LeakSanitizer off": {
 			files: files{"t.c": clean + "int __lsan_is_turned_off(void) { return 1; }"}, build: `$CC $S/t.c -o t`,
 			fault: planted + "leak in a copy of t; the cause is that the program has its own __lsan_is_turned_off",

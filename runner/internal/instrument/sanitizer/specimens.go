@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"debug/elf"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 )
@@ -97,6 +99,9 @@ func programSpecimens(w workspace.Workspace, compiles []wrapper.Compile, starts 
 			link, known = programs[plainName(started.program)]
 		}
 		if !known {
+			link, known = originalOf(started.program, programs)
+		}
+		if !known {
 			continue
 		}
 		if kinds[link.Output] == nil {
@@ -124,6 +129,31 @@ func plainName(path string) string {
 		return rest
 	}
 	return name
+}
+
+// originalOf finds the link of a program that has another name now: a copy by its build ID, and one that was moved by its date.
+func originalOf(program string, links map[string]wrapper.Compile) (wrapper.Compile, bool) {
+	id, date := buildID(program), disk.Modified(program).UnixNano()
+	for _, name := range slices.Sorted(maps.Keys(links)) {
+		link := links[name]
+		if name == link.Output && (id != "" && buildID(name) == id || link.Modified == date && !link.Intact()) {
+			return link, true
+		}
+	}
+	return wrapper.Compile{}, false
+}
+
+func buildID(program string) string {
+	file, err := elf.Open(program)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	var id []byte
+	if note := file.Section(".note.gnu.build-id"); note != nil {
+		id, _ = note.Data() // one that cannot be read matches nothing
+	}
+	return string(id)
 }
 
 func size(path string) int64 {
@@ -169,14 +199,18 @@ func replacedFunctions(link wrapper.Compile, program string) (names []string) {
 		return names // a test may remove its program
 	}
 	defer file.Close()
-	symbols, _ := file.DynamicSymbols() // a static program has none
+	// Only the full table has those that -fvisibility=hidden keeps to the program.
+	symbols, err := file.Symbols()
+	if err != nil {
+		symbols, _ = file.DynamicSymbols() // a static program has none
+	}
 	for _, symbol := range symbols {
 		// A runtime's own are weak.
-		own := symbol.Section != elf.SHN_UNDEF && elf.ST_BIND(symbol.Info) == elf.STB_GLOBAL
+		own := symbol.Section != elf.SHN_UNDEF && elf.ST_BIND(symbol.Info) != elf.STB_WEAK && elf.ST_TYPE(symbol.Info) == elf.STT_FUNC
 		if own && (slices.Contains([]string{"malloc", "calloc", "free", "__lsan_is_turned_off"}, symbol.Name) || strings.HasSuffix(symbol.Name, "san_default_suppressions")) {
 			names = append(names, symbol.Name)
 		}
 	}
 	slices.Sort(names)
-	return names
+	return slices.Compact(names)
 }
