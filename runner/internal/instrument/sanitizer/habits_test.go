@@ -262,6 +262,12 @@ func TestTheCellsFlagsBreakNoBuild(t *testing.T) {
 				"t.cc":      "struct Shape { virtual int sides(); }; Shape *make(); int main() { return make()->sides(); }",
 			},
 		},
+		"an operator new of its own": {
+			on: "clang", sanitizer: "tsan", build: `$CXX $S/t.cc -o t`,
+			files: files{"t.cc": `#include <cstdlib>
+				int calls; void *operator new(size_t size) { calls++; return malloc(size); }
+				int main() { int *volatile p = new int; delete p; return calls == 0; }`},
+		},
 		"a mock of syscall": {
 			files: files{"t.c": clean + "long syscall(long number, ...) { __builtin_trap(); }"}, build: `$CC $S/t.c -o t`,
 		},

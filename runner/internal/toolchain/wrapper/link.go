@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"example.com/specc/internal/base/argv"
 )
 
 // linking is one way to make a link with the cell's flags.
@@ -15,6 +17,8 @@ type linking struct {
 	ownDefaults []string
 	// cxx adds what C++ code needs from a program that a C compiler links.
 	cxx bool
+	// runtimeLast lets the program's operators new and delete win. Those of most of clang's runtimes are not weak.
+	runtimeLast bool
 	// modest leaves out all that the cell's flags do not need in order to link.
 	modest     bool
 	concession string
@@ -68,10 +72,13 @@ func (l linking) others(failure attempt) []func() (linking, bool) {
 			return next, changed
 		}
 	}
-	cxx, modest := l, l
-	cxx.cxx, modest.modest = true, true
+	cxx, last, modest := l, l, l
+	cxx.cxx, last.runtimeLast, modest.modest = true, true, true
 	return []func() (linking, bool){
 		func() (linking, bool) { return cxx, !l.cxx && failure.complains("__ubsan_") },
+		func() (linking, bool) {
+			return last, failure.complains("libclang_rt.") && failure.complains("operator new", "operator delete")
+		},
 		remade(l.weakenShared(failure), ""),
 		func() (linking, bool) { return modest, true },
 		remade(restoreCommon(failure), common),
@@ -102,6 +109,9 @@ func (l linking) try() (attempt, Compile) {
 		for _, source := range l.LinkedC {
 			sources = append(sources, append([]string{source}, l.linkFacts(source)...))
 		}
+	}
+	if l.runtimeLast {
+		args = l.withRuntimeLast(args)
 	}
 	for _, source := range sources {
 		object, err := l.objectOf(l.with(abiFlags(l.line)), source)
@@ -148,6 +158,18 @@ func (l linking) cxxRuntime() []string {
 		return flags
 	}
 	return append(flags, "-Wl,--push-state,--no-as-needed", "-lstdc++", "-Wl,--pop-state")
+}
+
+// withRuntimeLast asks clang for its runtimes, and names them behind the program's own code. Of two definitions the linker keeps the first.
+func (l linking) withRuntimeLast(args []string) []string {
+	words := argv.ResponseFile.Split(string(l.request.try(l.with(args, []string{"-###"})).complaint))
+	args = slices.Concat(args, []string{"-fno-sanitize-link-runtime", "-Wl,--allow-multiple-definition"})
+	for i, word := range words {
+		if i > 0 && words[i-1] == "--whole-archive" && strings.Contains(word, "libclang_rt.") {
+			args = append(args, "-Wl,--whole-archive", "-Xlinker", word, "-Wl,--no-whole-archive")
+		}
+	}
+	return append(args, "-Wl,--export-dynamic,--no-as-needed", "-lpthread", "-lrt", "-lm", "-ldl", "-lresolv")
 }
 
 // split compiles the sources of a link one by one, so that each can get flags of its own.
