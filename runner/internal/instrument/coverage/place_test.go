@@ -39,6 +39,16 @@ func TestMappedPathsCountInEachCompileOfOneKind(t *testing.T) {
 	assert.Equal(t, []string{"a.c", "b.c"}, r.profile("total").Paths())
 }
 
+func TestSourcesOfOneNameInOneCommandCount(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, plan.Cell{Toolchain: gcc, Coverage: onlySrc()}, map[string]string{
+		"src/a/x.c": functions("a"), "src/b/x.c": functions("b"), "t.c": "void a(void), b(void);\nint main(void) { a(), b(); }\n",
+	})
+	r.test("", `$CC t.c src/*/x.c -o "$SPECC_BUILD/t"; "$SPECC_BUILD/t"`)
+	assert.Equal(t, []map[string]uint64{once("a"), once("b")}, []map[string]uint64{r.ran("src/a/x.c"), r.ran("src/b/x.c")})
+	assert.Empty(t, r.Result.Notes)
+}
+
 func TestRustsMappedPathsCount(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, plan.Cell{Project: plan.Project{System: "cargo"}}, map[string]string{"src/main.rs": crate + "fn main() { sign(1); }\n"})

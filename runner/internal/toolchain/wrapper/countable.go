@@ -49,6 +49,15 @@ func (r request) lateInlining() []string {
 	return []string{"-fno-early-inlining"}
 }
 
+// sharesCounters holds for a link of two sources with one name. gcov's files are named after them alone.
+func (r request) sharesCounters() bool {
+	names := map[string]bool{}
+	for _, source := range r.line.sources {
+		names[objectName(source)] = true
+	}
+	return r.counts() && len(names) < len(r.line.sources)
+}
+
 // Optimises reports whether a C compiler's arguments turn its optimiser on.
 func (c Compile) Optimises() bool { return !slices.Contains([]string{"", "-O0"}, optimization(c.Args)) }
 

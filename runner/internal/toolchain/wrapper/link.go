@@ -29,7 +29,7 @@ type linking struct {
 func (r request) link() error {
 	line := r.line
 	switch {
-	case len(line.sources) > 0 && !line.stdin && (slices.ContainsFunc(line.sources, r.skips) || line.relocatable()):
+	case len(line.sources) > 0 && !line.stdin && (slices.ContainsFunc(line.sources, r.skips) || line.relocatable() || r.sharesCounters()):
 		return r.split()
 	case len(r.Flags) > 0 && line.freestanding():
 		return r.linkWithout(Freestanding, nil)
