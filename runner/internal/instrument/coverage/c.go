@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"example.com/specc/internal/base/facts"
+	"example.com/specc/runner/internal/format/lcov"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/toolchain/identity"
@@ -51,16 +52,19 @@ func readC(ctx context.Context, c *collection) error {
 		return nil
 	}
 	objects := mapped(append(outputs, filesIn(c.Build.Path(), mayBeProgram)...))
-	if len(objects) == 0 {
+	if len(objects) == 0 && len(c.unmapped()) == 0 {
 		return nil
 	}
 	tools, err := c.clangTools(ctx, compiler)
 	if err != nil {
 		return err
 	}
-	if err := c.readLLVM(ctx, tools, objects); err != nil {
+	fromGcov := c.profile
+	c.profile = lcov.Profile{}
+	if err := c.readMapped(ctx, tools, objects); err != nil {
 		return err
 	}
+	c.profile.Add(fromGcov)
 	return c.noteSystemHeaders(ctx)
 }
 

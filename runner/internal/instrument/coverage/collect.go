@@ -32,6 +32,8 @@ type collection struct {
 	ran bool
 	// unrepeated holds the sources whose compile failed when it was repeated.
 	unrepeated map[string]bool
+	// vanished holds the sources of which no object is left to read.
+	vanished   map[string]bool
 	directives sync.Map
 }
 
@@ -42,7 +44,7 @@ func collect(ctx context.Context, w workspace.Workspace) (*collection, error) {
 	}
 	c := &collection{
 		Workspace: w, env: wrapper.Unwrapped(w.Env.Copy()), compiles: compiles, sources: newSources(w),
-		profile: lcov.Profile{}, unrepeated: map[string]bool{},
+		profile: lcov.Profile{}, unrepeated: map[string]bool{}, vanished: map[string]bool{},
 	}
 	if err := languageOf(w).read(ctx, c); err != nil {
 		return nil, err

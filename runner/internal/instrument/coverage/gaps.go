@@ -26,6 +26,7 @@ func (c *collection) noteGap(gap say.Own, names map[string]bool) {
 
 func (c *collection) noteUnplaced() {
 	c.noteGap("coverage lacks the lines that the compiler puts in files which cannot be found", c.sources.lost)
+	c.noteGap("coverage lacks the files whose objects were removed, replaced or left as bitcode", c.vanished)
 	c.noteGap("coverage may lack unused inline functions and lines under #line, since these did not compile a second time", c.unrepeated)
 }
 

@@ -83,8 +83,8 @@ func (c *collection) readGcov(ctx context.Context) error {
 		compiler string
 		major    int
 	}
-	groups := map[kind][]notes{}
-	for _, one := range findNotes(c.Workspace, c.compiles) {
+	groups, found := map[kind][]notes{}, findNotes(c.Workspace, c.compiles)
+	for _, one := range found {
 		c.ran = c.ran || disk.Exists(one.data())
 		if key := (kind{cmp.Or(one.compile.Compiler, defaultCompiler(c.env)), one.major()}); key.major > 0 {
 			groups[key] = append(groups[key], one)
@@ -108,6 +108,7 @@ func (c *collection) readGcov(ctx context.Context) error {
 		}
 		c.profile.Add(unemitted)
 	}
+	c.findVanishedNotes(found)
 	for path, file := range c.profile {
 		// gcc charges the cleanup after an exception to a closing brace. As in
 		// gcovr, a line that holds no statement is not a missed line.

@@ -49,6 +49,25 @@ func TestSourcesOfOneNameInOneCommandCount(t *testing.T) {
 	assert.Empty(t, r.Result.Notes)
 }
 
+func TestSourcesWithoutAnObjectCountOrAreNamed(t *testing.T) {
+	eachCompiler(t, func(t *testing.T, toolchain plan.Toolchain) {
+		r := newRig(t, plan.Cell{Toolchain: toolchain, Coverage: onlySrc()}, map[string]string{
+			"src/unlinked.c": functions("unlinked"), "src/replaced.c": functions("replaced"), "src/removed.h": functions("removed"),
+			"src/data.c": "int data;\n", "t.c": "void CALL(void);\nint main(void) { CALL(); }\n",
+		})
+		r.test("", `root=$PWD; cd "$SPECC_BUILD"; $CC -flto -c $root/src/unlinked.c $root/src/data.c
+			$CC -c $root/src/replaced.c -o x.o; $CC -DCALL=replaced $root/t.c x.o -o t; ./t; $CC -c $root/src/data.c -o x.o
+			$CC -DCALL=removed -include $root/src/removed.h $root/t.c -o t; ./t; rm t`)
+		assert.Equal(t, []map[string]uint64{once(), once("removed")}, []map[string]uint64{r.ran("src/unlinked.c"), r.ran("src/removed.h")})
+		if toolchain.Family == "gcc" {
+			assert.Contains(t, say.Strings(r.Result.Notes), "coverage lacks the files whose objects were removed, replaced or left as bitcode: src/replaced.c")
+		} else {
+			assert.Equal(t, once("replaced"), r.ran("src/replaced.c"))
+			assert.Empty(t, r.Result.Notes)
+		}
+	}, gcc, clang)
+}
+
 func TestRustsMappedPathsCount(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, plan.Cell{Project: plan.Project{System: "cargo"}}, map[string]string{"src/main.rs": crate + "fn main() { sign(1); }\n"})
