@@ -268,6 +268,10 @@ func TestTheCellsFlagsBreakNoBuild(t *testing.T) {
 				int calls; void *operator new(size_t size) { calls++; return malloc(size); }
 				int main() { int *volatile p = new int; delete p; return calls == 0; }`},
 		},
+		"strict links": {
+			on: "clang", files: files{"t.c": callsSum, "sum.c": sum},
+			build: `$CC -fPIC -c $S/sum.c $S/t.c; $CC --shared sum.o -Wl,--unresolved-symbols=report-all -o sum.so; $CC t.o sum.o -fuse-ld=gold -Wl,--fatal-warnings -o t`,
+		},
 		"a mock of syscall": {
 			files: files{"t.c": clean + "long syscall(long number, ...) { __builtin_trap(); }"}, build: `$CC $S/t.c -o t`,
 		},

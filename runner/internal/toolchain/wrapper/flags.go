@@ -185,8 +185,8 @@ func (s *settings) forHIP(flags []string) []string {
 // program, and a library that may leave none of its symbols to the program.
 func linkableWithRuntime(args []string) []string {
 	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "-static" || arg == "--static" || arg == "-static-pie" })
-	if slices.Contains(args, "-shared") {
-		args, _ = withoutLinkerOptions(args, "-no-undefined", "-zdefs", "-no-allow-shlib-undefined")
+	if slices.Contains(args, "-shared") || slices.Contains(args, "--shared") {
+		args, _ = withoutLinkerOptions(args, "-no-undefined", "-zdefs", "-no-allow-shlib-undefined", "-unresolved-symbols=")
 	}
 	return args
 }

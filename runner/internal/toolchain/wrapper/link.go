@@ -19,6 +19,8 @@ type linking struct {
 	cxx bool
 	// runtimeLast lets the program's operators new and delete win. Those of most of clang's runtimes are not weak.
 	runtimeLast bool
+	// lenient keeps a linker's warning about the runtime from being an error.
+	lenient bool
 	// modest leaves out all that the cell's flags do not need in order to link.
 	modest     bool
 	concession string
@@ -72,12 +74,15 @@ func (l linking) others(failure attempt) []func() (linking, bool) {
 			return next, changed
 		}
 	}
-	cxx, last, modest := l, l, l
-	cxx.cxx, last.runtimeLast, modest.modest = true, true, true
+	cxx, last, lenient, modest := l, l, l, l
+	cxx.cxx, last.runtimeLast, lenient.lenient, modest.modest = true, true, true, true
 	return []func() (linking, bool){
 		func() (linking, bool) { return cxx, !l.cxx && failure.complains("__ubsan_") },
 		func() (linking, bool) {
 			return last, failure.complains("libclang_rt.") && failure.complains("operator new", "operator delete")
+		},
+		func() (linking, bool) {
+			return lenient, failure.complains("warning") && failure.complains(runtimeSymbols()...)
 		},
 		remade(l.weakenShared(failure), ""),
 		func() (linking, bool) { return modest, true },
@@ -109,6 +114,9 @@ func (l linking) try() (attempt, Compile) {
 		for _, source := range l.LinkedC {
 			sources = append(sources, append([]string{source}, l.linkFacts(source)...))
 		}
+	}
+	if l.lenient {
+		args = append(args, "-Wl,--no-fatal-warnings")
 	}
 	if l.runtimeLast {
 		args = l.withRuntimeLast(args)
