@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -23,11 +24,12 @@ func countOnLeaving(d *workspace.Draft) error {
 	if cross := d.Cell.Target.Cross; runtime.GOOS != "linux" || cross != nil && !strings.Contains(cross.Triple, "linux") {
 		return nil
 	}
-	path := d.Keep.Path(fmt.Sprintf("leave-%.8x.c", sha256.Sum256([]byte(leaveSource))))
+	source := []byte(strings.Replace(leaveSource, "KERNEL_CALLS", wrapper.KernelCalls, 1))
+	path := d.Keep.Path(fmt.Sprintf("leave-%.8x.c", sha256.Sum256(source)))
 	d.Added.LinkedC = []string{path}
 	d.Added.LinkFlags = []string{"-Wl,--wrap=" + strings.Join(leaving, ",--wrap=")}
 	if disk.Exists(path) {
 		return nil
 	}
-	return d.Keep.WriteFile(path, []byte(leaveSource))
+	return d.Keep.WriteFile(path, source)
 }

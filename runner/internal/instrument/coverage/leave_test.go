@@ -159,3 +159,13 @@ func TestALibraryCountsThatIsLinkedAsLibtoolDoes(t *testing.T) {
 		assert.Empty(t, r.Result.Notes)
 	}, gcc, clang)
 }
+
+func TestAProgramStartsAsItWouldWithoutCoverage(t *testing.T) {
+	eachCompiler(t, func(t *testing.T, toolchain plan.Toolchain) {
+		r := newRig(t, plan.Cell{Toolchain: toolchain}, map[string]string{
+			"t.c": "#include <errno.h>\nlong syscall(long number, ...) { __builtin_trap(); }\nint main(void) { return errno; }\n",
+		})
+		r.test("", `$CC t.c -o t; ./t; env -i ./t`)
+		assert.Equal(t, map[string]uint64{"main": 2}, r.ran("t.c"))
+	}, gcc, clang, clang16)
+}

@@ -48,5 +48,5 @@ func setHook(w workspace.Workspace, defines string) error {
 
 // withRecord completes a C file of specc's that runs in the project's programs.
 func withRecord(w workspace.Workspace, defines, source string) string {
-	return wrapper.Define("TESTING_MARKER", checking.marker(w)) + wrapper.Define("BUILDING_MARKER", building.marker(w)) + defines + recordSource + source
+	return wrapper.Define("TESTING_MARKER", checking.marker(w)) + wrapper.Define("BUILDING_MARKER", building.marker(w)) + defines + wrapper.KernelCalls + recordSource + source
 }

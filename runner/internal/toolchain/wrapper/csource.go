@@ -1,9 +1,15 @@
 package wrapper
 
 import (
+	_ "embed"
 	"fmt"
 	"strings"
 )
+
+// KernelCalls is C that defines the macro syscall. A header that declares the function must come before it.
+//
+//go:embed assets/kernel.c.in
+var KernelCalls string
 
 // Define is a line of C that defines a macro as strings.
 func Define(name string, values ...string) string {
