@@ -140,6 +140,11 @@ func TestBlindingHabitsAreMended(t *testing.T) {
 			on: "gcc", sanitizer: "ubsan", files: files{"t.c": undefined}, build: `$CC $S/t.c -o t`,
 			test: `UBSAN_OPTIONS=log_path=mine ./t || true`, finding: "signed-integer-overflow t.c:3",
 		},
+		"a log in each test's own folder": {
+			on: "gcc", sanitizer: "ubsan", files: files{"t.c": undefined, "ok.c": clean}, finding: "signed-integer-overflow t.c:3",
+			build: `mkdir second; $CC $S/ok.c -o t; $CC $S/t.c -o next`,
+			test:  `export UBSAN_OPTIONS=log_path=mine; ./t; mv next t; cd second; ../t || true`,
+		},
 		"a library that Python loads": {
 			files: files{"t.c": overflow, "t.py": "import ctypes\nctypes.CDLL('./t.so').main(1, 0)"},
 			build: `$CC -shared -fPIC $S/t.c -o t.so`, test: `ASAN_OPTIONS= python3 $S/t.py || true`, finding: "heap-buffer-overflow t.c:3",
