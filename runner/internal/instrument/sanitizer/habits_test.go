@@ -273,6 +273,9 @@ func TestTheCellsFlagsBreakNoBuild(t *testing.T) {
 				int calls; void *operator new(size_t size) { calls++; return malloc(size); }
 				int main() { int *volatile p = new int; delete p; return calls == 0; }`},
 		},
+		"a Makefile's question": {
+			on: "gcc", files: files{"t.c": clean}, build: `$CC -static $S/t.c -o /dev/null; $CC $S/t.c -o t`,
+		},
 		"strict links": {
 			on: "clang", files: files{"t.c": callsSum, "sum.c": sum},
 			build: `$CC -fPIC -c $S/sum.c $S/t.c; $CC --shared sum.o -Wl,--unresolved-symbols=report-all -o sum.so; $CC t.o sum.o -fuse-ld=gold -Wl,--fatal-warnings -o t`,

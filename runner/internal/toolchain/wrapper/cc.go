@@ -2,6 +2,7 @@ package wrapper
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -61,6 +62,12 @@ func (v invocation) cc(self shim, args []string) error {
 		return v.run(r.with(args))
 	case self.Aside || line.target != "" && !v.targets(line.target):
 		return r.finish(v.try(r.cached(args)), Compile{Args: args, Aside: true})
+	case line.output == os.DevNull && !line.stdin:
+		// A Makefile asks this way whether a flag such as -static works, and the cell's must not change the answer.
+		if first := v.try(r.with(r.instrumented().args)); first.err == nil {
+			return first.show()
+		}
+		return v.run(r.with(args))
 	case !line.makesCode():
 		return v.run(r.with(r.instrumented().args))
 	case line.links():
