@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"debug/elf"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -150,8 +151,19 @@ func mapped(paths []string) []string {
 	slices.Sort(paths)
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool {
 		magic := string(disk.Head(path, 4))
-		return !slices.ContainsFunc(readableFormats, func(format string) bool { return strings.HasPrefix(magic, format) }) || !namesMapping(path)
+		return !slices.ContainsFunc(readableFormats, func(format string) bool { return strings.HasPrefix(magic, format) }) || !namesMapping(path) || isDebugFile(path)
 	})
+}
+
+// isDebugFile recognises what objcopy --only-keep-debug leaves: a mapping without the names, on which llvm-cov fails.
+func isDebugFile(path string) bool {
+	file, err := elf.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	names := file.Section("__llvm_prf_names")
+	return names != nil && names.Type == elf.SHT_NOBITS
 }
 
 // namesMapping looks for the section's name, which spares three parsers of object files.

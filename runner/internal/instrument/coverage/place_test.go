@@ -68,6 +68,13 @@ func TestSourcesWithoutAnObjectCountOrAreNamed(t *testing.T) {
 	}, gcc, clang)
 }
 
+func TestAProgramCountsWhoseDebugInformationLiesApart(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, plan.Cell{Toolchain: clang, Coverage: onlySrc()}, sample)
+	r.test("", buildSample+"; objcopy --only-keep-debug t t.debug; strip t; ./t")
+	assert.Equal(t, once("twice"), r.ran("src/lib.c"))
+}
+
 func TestRustsMappedPathsCount(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, plan.Cell{Project: plan.Project{System: "cargo"}}, map[string]string{"src/main.rs": crate + "fn main() { sign(1); }\n"})
