@@ -294,6 +294,12 @@ func TestTheCellsFlagsBreakNoBuild(t *testing.T) {
 			setup: skipping("vendor/**", "none.c"), files: files{"t.c": "int run(); int main(void) { return run(1, 0); }", "vendor/v.c": "#define main run\n" + undefined},
 			sanitizer: "ubsan", build: `$CC $S/t.c $S/vendor/v.c -o t`, note: "as sanitize.skip says: vendor/v.c",
 		},
+		"a precompiled header, and files that go without": {
+			setup: skipping("sum.c"), note: "flags break the compile: shy.c",
+			files: files{"t.c": callsSum, "sum.c": sum, "shy.c": "#ifdef __has_feature\n#if __has_feature(address_sanitizer)\n#error no\n#endif\n#endif\n#ifdef __SANITIZE_ADDRESS__\n#error no\n#endif\nint shy;"},
+			build: `echo 'extern int all;' > all.h; $CC -x c-header all.h -o all.h.gch
+				for name in t sum shy; do $CC -Werror -Winvalid-pch -include all.h -c $S/$name.c; done; $CC t.o sum.o shy.o -o t`,
+		},
 		"an exempt heap, with the project's own switch": {
 			on: "gcc", setup: func(c *cell) { ownSwitch(c); skipping("heap.c")(c) }, files: files{"t.c": clean, "heap.c": ownHeap},
 			build: `$CC -fsanitize=address -c $S/t.c $S/heap.c; $CC -fsanitize=address t.o heap.o -o t`, note: "as sanitize.skip says: heap.c",

@@ -11,7 +11,7 @@ import (
 func (r request) compile() error {
 	skipped := slices.DeleteFunc(slices.Clone(r.line.sources), func(source string) bool { return !r.skips(source) })
 	if len(skipped) == len(r.line.sources) && len(skipped) > 0 {
-		args := slices.Concat(r.given, r.unsanitized())
+		args := slices.Concat(r.given, r.unsanitized(), r.anyPrecompiled())
 		return r.finish(r.try(r.cached(args)), Compile{Args: args, Spared: Skipped})
 	}
 	if len(skipped) > 0 {
@@ -27,7 +27,8 @@ func (r request) compile() error {
 	if first.err == nil || r.line.stdin || slices.Equal(ours.args, r.given) || first.complains("Killed", "out of memory") {
 		return r.finish(first, entry)
 	}
-	if plain := r.try(r.with(r.given)); plain.err != nil {
+	own := slices.Concat(r.given, r.anyPrecompiled())
+	if plain := r.try(r.with(own)); plain.err != nil {
 		return plain.show()
 	}
 	// The project's own warnings have just passed its -Werror, so these are the cell's.
@@ -39,7 +40,18 @@ func (r request) compile() error {
 		return r.compileEach()
 	}
 	fmt.Fprintf(os.Stderr, "specc: %s compiles only without the cell's flags. With them:\n%s", r.line.sources[0], quoted(first.complaint))
-	return r.finish(r.try(r.with(r.given)), Compile{Args: r.given, Spared: Uncompilable})
+	return r.finish(r.try(r.with(own)), Compile{Args: own, Spared: Uncompilable})
+}
+
+// anyPrecompiled lets a compile without the cell's flags use a header that was precompiled with them.
+func (r request) anyPrecompiled() []string {
+	switch {
+	case r.self.Clang && r.line.has("-include-pch", "-include"):
+		return []string{"-Xclang", "-fno-validate-pch"}
+	case !r.self.Clang && r.line.has("-Winvalid-pch", "-Werror=invalid-pch"):
+		return []string{"-Wno-invalid-pch"} // gcc reads the header itself instead
+	}
+	return nil
 }
 
 // quoted keeps a complaint that failed nothing from being read as the build's error.
