@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"debug/elf"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -146,24 +145,13 @@ func (c *collection) runLLVM(ctx context.Context, command, many []string, parse 
 // llvm-cov refuses, are read from the programs that they are linked into.
 var readableFormats = []string{"\x7fELF", "\xcf\xfa\xed\xfe", "MZ"}
 
-// mapped keeps the files that hold a coverage mapping, each once.
+// mapped keeps the files that hold a coverage mapping, each once. llvm-cov fails on that of a debug file.
 func mapped(paths []string) []string {
 	slices.Sort(paths)
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool {
 		magic := string(disk.Head(path, 4))
-		return !slices.ContainsFunc(readableFormats, func(format string) bool { return strings.HasPrefix(magic, format) }) || !namesMapping(path) || isDebugFile(path)
+		return !slices.ContainsFunc(readableFormats, func(format string) bool { return strings.HasPrefix(magic, format) }) || !namesMapping(path) || disk.IsDebugFile(path)
 	})
-}
-
-// isDebugFile recognises what objcopy --only-keep-debug leaves: a mapping without the names, on which llvm-cov fails.
-func isDebugFile(path string) bool {
-	file, err := elf.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	names := file.Section("__llvm_prf_names")
-	return names != nil && names.Type == elf.SHT_NOBITS
 }
 
 // namesMapping looks for the section's name, which spares three parsers of object files.

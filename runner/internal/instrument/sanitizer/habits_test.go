@@ -248,6 +248,11 @@ func TestTheCellsFlagsBreakNoBuild(t *testing.T) {
 				ld boot.o thin.a -o raw; $CC t.o libsum.a -o t; nm t | grep -q __asan_report; ! nm boot raw | grep -q __asan`,
 			note: "need the C library: boot, raw",
 		},
+		"copies of programs, and a debug file": {
+			on: "gcc", sanitizer: "tsan", files: files{"t.c": callsSum, "sum.c": sum, "boot.c": firmware},
+			build: `$CC -c $S/t.c $S/sum.c $S/boot.c; $CC -nostdlib -static -Wl,--build-id boot.o sum.o -o boot; cp boot boot.elf
+				$CC -flto $S/t.c $S/sum.c -o t; objcopy --only-keep-debug t t.debug; strip t`,
+		},
 		"a relocatable link of sources": {
 			on: "clang", sanitizer: "asan+ubsan", files: files{"t.c": callsSum, "sum.c": sum}, build: `$CC -nostdlib -no-pie -Xlinker -r $S/sum.c -o core.o; $CC $S/t.c core.o -o t`,
 		},

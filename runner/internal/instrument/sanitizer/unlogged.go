@@ -24,10 +24,19 @@ type unlogged struct {
 }
 
 func (e *evidence) addUnlogged(w workspace.Workspace, compiles []wrapper.Compile) {
+	spared := map[string]wrapper.Compile{}
+	for _, compile := range compiles {
+		if compile.Links && compile.Spared != "" {
+			spared[compile.Output] = compile
+		}
+	}
 	var found []*artifact
 	for _, path := range suspects(w, compiles) {
-		if a := examine(path); a != nil && a.isC() {
-			found = append(found, a)
+		if a := examine(path); a != nil && a.isC() && !disk.IsDebugFile(path) {
+			// A copy of a program that had to go without has been named with it.
+			if _, excused := originalOf(path, spared); !excused {
+				found = append(found, a)
+			}
 		}
 	}
 	if found == nil {
