@@ -77,7 +77,11 @@ func apiOf(t *testing.T, folder string) api {
 			public = append(public, p.PkgPath)
 		}
 	}
-	loaded, err := packages.Load(&packages.Config{Dir: folder, Mode: packages.NeedName | packages.NeedTypes}, public...)
+	// With the flags of a published specc, the compiles are shared with the tests that build one.
+	loaded, err := packages.Load(&packages.Config{
+		Dir: folder, Mode: packages.NeedName | packages.NeedTypes,
+		Env: append(os.Environ(), "CGO_ENABLED=0"), BuildFlags: []string{"-trimpath"},
+	}, public...)
 	require.NoError(t, err)
 	w := walker{api: api{}, seen: map[*types.TypeName]bool{}}
 	for _, p := range loaded {

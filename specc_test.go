@@ -175,8 +175,8 @@ func TestAnotherModuleCanGenerate(t *testing.T) {
 	}
 	program := regexp.MustCompile("(?s)```go\n(package main\n.*?)```").FindStringSubmatch(read("docs/api.md"))
 	require.NotNil(t, program)
-	run := exec.Command("go", "run", "-buildvcs=false", ".")
-	run.Env = append(os.Environ(), "GOPROXY=off", "GOWORK=off")
+	run := exec.Command("go", "run", "-buildvcs=false", "-trimpath", ".")
+	run.Env = append(os.Environ(), "GOPROXY=off", "GOWORK=off", "CGO_ENABLED=0")
 	run.Dir = folderOf(t, texts{
 		"main.go": program[1],
 		"go.sum":  read("go.sum"),
