@@ -96,7 +96,7 @@ func (c *Cell) headline() string {
 func (c *Cell) findingLines() []string {
 	var lines []string
 	for _, finding := range c.Findings {
-		line := finding.Kind + "  " + finding.Place()
+		line := finding.Kind + "  " + cmp.Or(finding.Place(), finding.Message)
 		if finding.Function != "" {
 			line += "  in " + finding.Function
 		}
