@@ -12,3 +12,23 @@ func IsDebugFile(path string) bool {
 	code := file.Section(".text")
 	return code != nil && code.Type == elf.SHT_NOBITS
 }
+
+// OwnFunctions lists those that a program defines, but for weak ones such as a sanitizer's. A file that is gone has none.
+func OwnFunctions(program string) (names []string) {
+	file, err := elf.Open(program)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	// Only the full table has those that -fvisibility=hidden keeps to the program.
+	symbols, err := file.Symbols()
+	if err != nil {
+		symbols, _ = file.DynamicSymbols() // a static program has none
+	}
+	for _, symbol := range symbols {
+		if symbol.Section != elf.SHN_UNDEF && elf.ST_BIND(symbol.Info) != elf.STB_WEAK && elf.ST_TYPE(symbol.Info) == elf.STT_FUNC {
+			names = append(names, symbol.Name)
+		}
+	}
+	return names
+}

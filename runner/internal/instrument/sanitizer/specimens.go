@@ -194,21 +194,9 @@ func replacedFunctions(link wrapper.Compile, program string) (names []string) {
 	if link.OwnOptions {
 		names = append(names, "default options")
 	}
-	file, err := elf.Open(program)
-	if err != nil {
-		return names // a test may remove its program
-	}
-	defer file.Close()
-	// Only the full table has those that -fvisibility=hidden keeps to the program.
-	symbols, err := file.Symbols()
-	if err != nil {
-		symbols, _ = file.DynamicSymbols() // a static program has none
-	}
-	for _, symbol := range symbols {
-		// A runtime's own are weak.
-		own := symbol.Section != elf.SHN_UNDEF && elf.ST_BIND(symbol.Info) != elf.STB_WEAK && elf.ST_TYPE(symbol.Info) == elf.STT_FUNC
-		if own && (slices.Contains([]string{"malloc", "calloc", "free", "__lsan_is_turned_off"}, symbol.Name) || strings.HasSuffix(symbol.Name, "san_default_suppressions")) {
-			names = append(names, symbol.Name)
+	for _, name := range disk.OwnFunctions(program) {
+		if slices.Contains([]string{"malloc", "calloc", "free", "__lsan_is_turned_off"}, name) || strings.HasSuffix(name, "san_default_suppressions") {
+			names = append(names, name)
 		}
 	}
 	slices.Sort(names)

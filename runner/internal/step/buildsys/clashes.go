@@ -3,6 +3,7 @@ package buildsys
 import (
 	"context"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,23 +13,62 @@ import (
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/toolchain/wrapper"
 )
 
-// noteOwnValgrind explains the failure of tests that use valgrind wherever it is
-// installed. A runtime that replaces malloc, as all but UBSan do, cannot start under it.
-func (r *testRun) noteOwnValgrind(ctx context.Context) {
-	clashing := facts.SanitizersWhere(func(s facts.Sanitizer) bool {
+// noteClashes explains tests that failed because something else wants the heap, which all runtimes but UBSan take over.
+func (r *testRun) noteClashes(ctx context.Context) {
+	runtimes := facts.SanitizersWhere(func(s facts.Sanitizer) bool {
 		return facts.Runtime.Is(s) && s.Name != "ubsan" && r.w.Cell.Sanitize.Has(s.Name)
 	})
-	if len(clashing) == 0 {
+	if len(runtimes) == 0 || r.log.Count(testlog.Failed) == 0 {
 		return
 	}
+	tool := say.Own(runtimes[0].Name)
+	if r.failedInValgrind() {
+		r.w.Note("a failed test seems to use valgrind, under which %s cannot run; %s", tool, r.valgrindSwitch(ctx))
+	}
+	if program := r.programWithOwnHeap(); program != "" {
+		r.w.Note("%s has its own malloc, with which %s crashes or sees nothing; %s", program, tool, r.heapSwitch())
+	}
+}
+
+// failedInValgrind is for suites that use valgrind wherever it is installed.
+func (r *testRun) failedInValgrind() bool {
 	for c := range r.log.With(testlog.Failed) {
 		if c.Details != nil && strings.Contains(strings.ToLower(c.Output), "valgrind") {
-			r.w.Note("a failed test seems to use valgrind, under which %s cannot run; %s", say.Own(clashing[0].Name), r.valgrindSwitch(ctx))
-			return
+			return true
 		}
 	}
+	return false
+}
+
+func (p *project) programWithOwnHeap() string {
+	compiles, _ := wrapper.Compiles(p.w) // without a journal there is only no note
+	var programs []string
+	for _, c := range compiles {
+		if c.Links && !c.Library && !c.Aside && c.Spared == "" {
+			programs = append(programs, c.Output)
+		}
+	}
+	for _, program := range slices.Sorted(slices.Values(programs)) {
+		if slices.Contains(disk.OwnFunctions(program), "malloc") {
+			return filepath.Base(program)
+		}
+	}
+	return ""
+}
+
+// heapSwitch looks for an option of CMake's that is on, and whose name or help speaks of malloc.
+func (p *project) heapSwitch() say.Text {
+	enabled := regexp.MustCompile(`(?i)\boption\s*\(\s*(\w+)\s+"[^"]*"\s+(?:ON|TRUE)\b`)
+	replaces := regexp.MustCompile(`(?i)(?:overrid|replac|use).*malloc`)
+	for _, option := range enabled.FindAllSubmatch(disk.Head(filepath.Join(p.source, "CMakeLists.txt"), 256<<10), -1) {
+		if p.Name == "cmake" && replaces.Match(option[0]) {
+			return say.Sprintf("to turn that off, likely %s", p.edit("defines: {"+string(option[1])+": OFF}"))
+		}
+	}
+	return say.Plain("turn that off in this cell")
 }
 
 // valgrindSwitch looks for the project's way to do without: an option, or else a variable that a script reads.

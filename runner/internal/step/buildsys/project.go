@@ -137,10 +137,11 @@ func (p *project) watch(ctx context.Context, command proc.Command) error {
 	command.Stderr = command.Stdout
 	err := p.execute(ctx, command)
 	lines.Flush()
-	switch {
-	case err == nil || ctx.Err() != nil:
+	if err == nil || ctx.Err() != nil {
 		return err
-	case len(found.list) > 0:
+	}
+	p.noteEmptySubmodules(ctx)
+	if len(found.list) > 0 && missing.fatal == "" {
 		return p.report(found.list)
 	}
 	return missing.explain(err)

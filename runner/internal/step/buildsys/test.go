@@ -100,7 +100,7 @@ func (p *project) runTests(ctx context.Context, step testStep, retry Retry, inte
 	if recordErr := first.record(time.Since(start)); err != nil || recordErr != nil {
 		return errors.Join(err, recordErr)
 	}
-	first.noteOwnValgrind(ctx)
+	first.noteClashes(ctx)
 	return first.judge()
 }
 
