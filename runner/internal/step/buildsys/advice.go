@@ -130,7 +130,9 @@ func (p *project) onlyTestedFolder() (highest string) {
 func (r *testRun) whyNoTests() say.Text {
 	remedy := r.remedy()
 	if needs := map[string]say.Own{"cmake": "enable_testing() and add_test()", "meson": "test()"}[r.Name]; remedy.IsZero() && needs != "" && r.format == "" {
-		remedy = say.Sprintf("; the project needs %s, which an option may switch on", needs)
+		if remedy = r.unregisteredRemedy(); remedy.IsZero() {
+			remedy = say.Sprintf("; the project needs %s, which an option may switch on", needs)
+		}
 	}
 	return say.Sprintf("%s%s", r.whyNone, remedy)
 }

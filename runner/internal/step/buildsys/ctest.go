@@ -83,7 +83,9 @@ func (c cmake) test(ctx context.Context, r *testRun) error {
 		}
 		command.Args = append(command.Args, "-I", list)
 	}
-	err = r.drive(ctx, command, testlog.CTest(r.log))
+	absent := absentPrograms{Reader: testlog.CTest(r.log)}
+	err = r.drive(ctx, command, &absent)
+	c.noteUnbuilt(absent.names)
 	if ctx.Err() == nil && r.log.Total() == 0 && strings.Contains(r.output.String(), "No tests were found") {
 		return nil // --no-tests=error has failed ctest, and the step says more
 	}

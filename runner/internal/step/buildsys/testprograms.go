@@ -1,0 +1,83 @@
+package buildsys
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/specc/internal/base/buildfiles"
+	"example.com/specc/runner/internal/format/testlog"
+	"example.com/specc/runner/internal/say"
+)
+
+// A project may build test programs that it does not register, or register some that it does not build.
+
+// mostNamedPrograms keeps a suggested line short enough to read.
+const mostNamedPrograms = 8
+
+// unregisteredRemedy is for a build folder in which no test is registered.
+func (p *project) unregisteredRemedy() say.Text {
+	var programs []string
+	_ = fs.WalkDir(os.DirFS(p.w.Build.Path()), ".", func(name string, entry fs.DirEntry, err error) error { // the callback returns no error
+		switch {
+		case err != nil:
+		case entry.IsDir() && slices.Contains([]string{"CMakeFiles", "_deps", "meson-private", "subprojects"}, entry.Name()):
+			return fs.SkipDir
+		case path.Ext(name) == "" && buildfiles.NamesTests(entry.Name()):
+			if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Mode()&0o100 != 0 {
+				programs = append(programs, "$SPECC_BUILD/"+name)
+			}
+		}
+		return nil
+	})
+	if programs == nil {
+		return say.Text{}
+	}
+	script := strings.Join(programs[:min(len(programs), mostNamedPrograms)], " && ")
+	if len(programs) > mostNamedPrograms {
+		script += " && …"
+	}
+	return say.Sprintf("; it builds tests that it does not register, so likely add `steps: [build, test: {run: %s}]`", script)
+}
+
+// absentPrograms watches ctest's output for the programs that it cannot find.
+type absentPrograms struct {
+	testlog.Reader
+	names []string
+}
+
+func (a *absentPrograms) Line(line []byte) {
+	if program, absent := bytes.CutPrefix(line, []byte("Unable to find executable: ")); absent {
+		a.names = append(a.names, strings.TrimSuffix(filepath.Base(string(program)), ".exe"))
+	}
+	a.Reader.Line(line)
+}
+
+// noteUnbuilt names the targets that EXCLUDE_FROM_ALL, or the step's own targets, have kept from the build.
+func (c cmake) noteUnbuilt(programs []string) {
+	if programs == nil {
+		return
+	}
+	var unbuilt, groups []string
+	_ = readLines(c.w.Build.Path("CMakeFiles", "TargetDirectories.txt"), func(line []byte) { // without it there is only no note
+		switch target := strings.TrimSuffix(path.Base(string(line)), ".dir"); {
+		case slices.Contains(programs, target):
+			unbuilt = append(unbuilt, target)
+		case target != "test" && buildfiles.NamesTests(target):
+			groups = append(groups, target)
+		}
+	})
+	switch {
+	case unbuilt == nil:
+		return
+	case len(unbuilt) > mostNamedPrograms && groups != nil:
+		unbuilt = groups[:1]
+	case len(unbuilt) > mostNamedPrograms:
+		unbuilt = append(unbuilt[:mostNamedPrograms], "…")
+	}
+	c.w.Note("the build left out programs that the tests need; likely add `steps: [build: {targets: [all, %s]}, test]`", strings.Join(unbuilt, ", "))
+}
