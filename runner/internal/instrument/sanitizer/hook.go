@@ -33,8 +33,9 @@ func setRuntimeHook(w workspace.Workspace) error {
 		}
 	}
 	defines += "#define EACH_RUNTIME(DO)"
+	optionsOf := runtimeOptions(w)
 	for _, tool := range facts.SanitizersWhere(facts.Runtime.Is) {
-		defines += fmt.Sprintf(" DO(%s, %s)", tool.Name, wrapper.Literals(runtimeOptions(w, tool, checking, anyLinkOrder), runtimeOptions(w, tool, building, anyLinkOrder)))
+		defines += fmt.Sprintf(" DO(%s, %s)", tool.Name, wrapper.Literals(optionsOf(tool, checking, anyLinkOrder), optionsOf(tool, building, anyLinkOrder)))
 	}
 	return setHook(w, defines+"\n")
 }

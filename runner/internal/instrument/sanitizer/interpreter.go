@@ -109,7 +109,7 @@ func buildInterpreter(ctx context.Context, w workspace.Workspace, runtimes []str
 	variables := optionsVariables(w)
 	for _, variable := range slices.Sorted(maps.Keys(variables)) {
 		// Python keeps much of its memory to the end.
-		defines += fmt.Sprintf(" DO(%s)", wrapper.Literals(variable, runtimeOptions(w, variables[variable], checking, ""), "detect_leaks=0"))
+		defines += fmt.Sprintf(" DO(%s)", wrapper.Literals(variable, runtimeOptions(w)(variables[variable], checking, ""), "detect_leaks=0"))
 	}
 	folder := w.Scratch.Sub("interpreter")
 	if err := folder.WriteFile("interpreter.c", []byte(withRecord(w, defines+"\n", interpreterSource))); err != nil {

@@ -28,6 +28,7 @@ func provide(tools []string, name string) bool {
 
 func configureRuntimes(d *workspace.Draft, st *state, now phase) error {
 	w := d.Workspace
+	optionsOf := runtimeOptions(w)
 	for variable, tool := range optionsVariables(w) {
 		users := st.usersPart(d.Env[variable])
 		if variable == tool.Reports.Variable {
@@ -35,7 +36,7 @@ func configureRuntimes(d *workspace.Draft, st *state, now phase) error {
 				return err
 			}
 		}
-		d.Env[variable] = joinOptions(insisted(w, tool), runtimeOptions(w, tool, now, users))
+		d.Env[variable] = joinOptions(insisted(w, tool), optionsOf(tool, now, users))
 		if strings.Contains(d.Env["LD_PRELOAD"], interpreterLibrary) && tool.Name == "asan" {
 			d.Env[variable] = joinOptions(d.Env[variable], anyLinkOrder)
 		}
@@ -87,10 +88,16 @@ func runtimeVariables(w workspace.Workspace) map[string]string {
 	return variables
 }
 
-// runtimeOptions composes a runtime's options. The last of a name wins: the
+// runtimeOptions composes the runtimes' options. The last of a name wins: the
 // catalog's, the spec's, the user's variable, and what the logs need.
-func runtimeOptions(w workspace.Workspace, tool facts.Sanitizer, now phase, users string) string {
-	return joinOptions(joinOptions(settings(w, tool.Name)...), users, machinery(w, tool, now))
+func runtimeOptions(w workspace.Workspace) func(tool facts.Sanitizer, now phase, users string) string {
+	var shared string // found once, since the search takes milliseconds
+	if symbolizer := findSymbolizer(w); symbolizer != "" {
+		shared = option("external_symbolizer_path", symbolizer)
+	}
+	return func(tool facts.Sanitizer, now phase, users string) string {
+		return joinOptions(shared, joinOptions(settings(w, tool.Name)...), users, machinery(w, tool, now))
+	}
 }
 
 func machinery(w workspace.Workspace, tool facts.Sanitizer, now phase) string {
@@ -129,9 +136,6 @@ func variables(w workspace.Workspace, name string) []plan.Variable {
 
 func settings(w workspace.Workspace, name string) []string {
 	var options []string
-	if symbolizer := findSymbolizer(w); symbolizer != "" {
-		options = append(options, option("external_symbolizer_path", symbolizer))
-	}
 	for _, variable := range variables(w, name) {
 		options = append(options, option(variable.Name, w.Expand(variable.Value)))
 	}
