@@ -21,7 +21,12 @@ type rule struct {
 	phony bool
 	// starts says that its recipe starts a program by a relative path.
 	starts bool
+	// recipe says that it has one, and writes that a line of it seems to write the target.
+	recipe, writes bool
 }
+
+// isTask holds for a rule that makes no file, whether or not it is declared so.
+func (r *rule) isTask() bool { return r.phony || r.recipe && !r.writes }
 
 // testRules reads make's database, which -p prints and -q keeps from running anything.
 func (m makefile) testRules(ctx context.Context, command proc.Command) (rules, error) {
@@ -34,6 +39,7 @@ func (m makefile) testRules(ctx context.Context, command proc.Command) (rules, e
 			current = &rule{}
 		case strings.HasPrefix(line, "\t"):
 			current.starts = current.starts || startsProgram(line)
+			current.recipe, current.writes = true, current.writes || strings.Contains(line, "$@") || strings.Contains(line, " -o")
 		case strings.HasPrefix(line, "#  Phony target"):
 			current.phony = true
 		case isRule && !strings.ContainsAny(name, "#%= ") && !strings.Contains(rest, "=") && !strings.HasPrefix(previous, "# Not a target") && buildfiles.NamesTests(name):
@@ -66,19 +72,20 @@ func (m makefile) testGoal(ctx context.Context, command proc.Command) (string, e
 			return goal, nil
 		}
 	}
-	var starting, phony, programs []string
+	var starting, tasks, programs []string
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		switch {
 		case found[name].starts:
 			starting = append(starting, name)
-		case found[name].phony:
-			phony = append(phony, name)
 		case m.isProgram(name):
 			programs = append(programs, name)
+		case found[name].isTask():
+			tasks = append(tasks, name)
 		}
 	}
-	if starting == nil {
-		starting = phony
+	if starting == nil && tasks != nil {
+		// Longer names are mostly variants, such as run_tests_mingw.
+		starting = []string{slices.MinFunc(tasks, func(a, b string) int { return len(a) - len(b) })}
 	}
 	remedy := say.Plain("name another in test.args, or give the step a `run`")
 	if starting != nil {

@@ -12,9 +12,10 @@ import (
 func TestAMakefileWithoutTheUsualGoals(t *testing.T) {
 	t.Parallel()
 	for rules, want := range map[string]string{
-		"all:\nsmoke:\n\t./t\nsmoke_b:\n\tcd b && ./t\nfuzz-test:\n\t./t\ndemo:\n\t./t\n": "`steps: [build, test: {args: smoke smoke_b}]`",
-		"all:\n.PHONY: run-tests clean-tests\nrun-tests:\n\tsh t\nclean-tests:\n":         "`steps: [build, test: {args: run-tests}]`",
-		"p-test: p-test.o\n\ttouch $@; chmod +x $@\np-test.o:\n\ttouch $@\n":              "`steps: [build, test: {run: cd \"$SPECC_BUILD\" && ./p-test}]`",
+		"all:\nsmoke:\n\t./t\nsmoke_b:\n\tcd b && ./t\nfuzz-test:\n\t./t\ndemo:\n\t./t\n":    "`steps: [build, test: {args: smoke smoke_b}]`",
+		"all:\n.PHONY: run-tests clean-tests\nrun-tests:\n\tsh t\nclean-tests:\n":            "`steps: [build, test: {args: run-tests}]`",
+		"p-test: p-test.o\n\ttouch $@; chmod +x $@\np-test.o:\n\ttouch $@\n":                 "`steps: [build, test: {run: cd \"$SPECC_BUILD\" && ./p-test}]`",
+		"a_test:\n\ttouch $@; chmod +x $@\nrun_tests:\n\tperl t\nrun_tests_mingw:\n\tsh t\n": "`steps: [build, test: {args: run_tests}]`",
 		"all:\nTEST_FLAGS := a\n": "name another in test.args",
 	} {
 		w := newWorkspace(t, plan.Project{System: "make"}, map[string]string{"Makefile": rules})

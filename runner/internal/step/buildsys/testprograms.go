@@ -16,8 +16,11 @@ import (
 
 // A project may build test programs that it does not register, or register some that it does not build.
 
-// mostNamedPrograms keeps a suggested line short enough to read.
-const mostNamedPrograms = 8
+// These keep a suggested line short enough to read. Targets may have a group to stand for them.
+const (
+	mostNamedPrograms = 30
+	mostNamedTargets  = 8
+)
 
 // unregisteredRemedy is for a build folder in which no test is registered.
 func (p *project) unregisteredRemedy() say.Text {
@@ -29,7 +32,7 @@ func (p *project) unregisteredRemedy() say.Text {
 			return fs.SkipDir
 		case path.Ext(name) == "" && buildfiles.NamesTests(entry.Name()):
 			if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Mode()&0o100 != 0 {
-				programs = append(programs, "$SPECC_BUILD/"+name)
+				programs = append(programs, "./"+name)
 			}
 		}
 		return nil
@@ -37,7 +40,7 @@ func (p *project) unregisteredRemedy() say.Text {
 	if programs == nil {
 		return say.Text{}
 	}
-	script := strings.Join(programs[:min(len(programs), mostNamedPrograms)], " && ")
+	script := `cd "$SPECC_BUILD" && ` + strings.Join(programs[:min(len(programs), mostNamedPrograms)], " && ")
 	if len(programs) > mostNamedPrograms {
 		script += " && …"
 	}
@@ -74,7 +77,7 @@ func (c cmake) noteUnbuilt(programs []string) {
 	switch {
 	case unbuilt == nil:
 		return
-	case len(unbuilt) > mostNamedPrograms && groups != nil:
+	case len(unbuilt) > mostNamedTargets && groups != nil:
 		unbuilt = groups[:1]
 	case len(unbuilt) > mostNamedPrograms:
 		unbuilt = append(unbuilt[:mostNamedPrograms], "…")

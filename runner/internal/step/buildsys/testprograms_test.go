@@ -18,7 +18,7 @@ func cmakeWith(lists string) map[string]string {
 func TestAProgramThatIsNotRegistered(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, plan.Project{System: "cmake"}, cmakeWith("foreach(name tool unit_tests fuzz_test)\nadd_executable(${name} a.c)\nendforeach()\n"))
-	assert.ErrorContains(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}), "`steps: [build, test: {run: $SPECC_BUILD/unit_tests}]`")
+	assert.ErrorContains(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}), "`steps: [build, test: {run: cd \"$SPECC_BUILD\" && ./unit_tests}]`")
 }
 
 func TestProgramsThatAreNotBuilt(t *testing.T) {
