@@ -23,6 +23,7 @@ jobs:
       CGO_ENABLED: '0'
       GOFLAGS: -trimpath -buildvcs=false
       GOWORK: 'off'
+      GOGC: '400'
     outputs:
       prefix: ${{ steps.choose.outputs.prefix }}
       sha256: ${{ steps.choose.outputs.sha256 }}
