@@ -11,7 +11,8 @@ import (
 )
 
 // BenchmarkChecks times a cold cell of one file, and the same commands typed
-// by hand, in turns. added-s is all that specc adds, and must stay under 1.
+// by hand, in turns. added-s is all that specc adds. Of that, the proof on
+// copies of the programs may take 1 s.
 func BenchmarkChecks(b *testing.B) {
 	const rounds = 5
 	specc := buildSpecc(b)
