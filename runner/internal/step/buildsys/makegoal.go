@@ -54,7 +54,7 @@ func (r *testRun) driveMake(ctx context.Context, command proc.Command) error {
 			continue
 		}
 		goal, goals = arg, goals+1
-		if err := r.removeProduct(goal); err != nil {
+		if err := r.removeProduct(ctx, command, goal); err != nil {
 			return err
 		}
 	}

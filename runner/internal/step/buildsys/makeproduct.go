@@ -15,8 +15,8 @@ import (
 // A goal may be the name of the test program, whose recipe links it and then starts it, or does not.
 
 // removeProduct deletes a goal that make has written, in the build or in an
-// earlier run. make would find it up to date, and start no test.
-func (r *testRun) removeProduct(goal string) error {
+// earlier run, if make would find it up to date and start no test.
+func (r *testRun) removeProduct(ctx context.Context, command proc.Command, goal string) error {
 	file := filepath.Join(r.dir, goal)
 	info, err := os.Lstat(file)
 	if err != nil || !info.Mode().IsRegular() || !filepath.IsLocal(goal) {
@@ -24,6 +24,10 @@ func (r *testRun) removeProduct(goal string) error {
 	}
 	if disk.Exists(r.source, goal) && !newSince(info, r.started()) {
 		return nil
+	}
+	// A phony goal may start a program of its own name, which another rule has built.
+	if _, err := r.dryRun(ctx, withoutGoals(command), "-q", goal); err != nil {
+		return context.Cause(ctx)
 	}
 	return r.w.Build.Remove(file)
 }

@@ -31,6 +31,9 @@ func TestAGoalThatIsTheTestProgram(t *testing.T) {
 	assert.FileExists(t, w.Build.Path("test"))
 	assert.ErrorContains(t, Test(t.Context(), asStep(t, nextStep(t, w, "FAIL", "alpha")), plan.Test{}, Retry{}), "make test failed")
 
+	w = newWorkspace(t, plan.Project{System: "make"}, map[string]string{"Makefile": "all:\n\techo : >test; chmod +x test\n.PHONY: test\ntest:\n\t./test\n"})
+	require.NoError(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}))
+
 	w = newWorkspace(t, plan.Project{System: "make", Dir: "lib"}, map[string]string{"lib/Makefile": links, "lib/t.c": cTest})
 	assert.EqualError(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}),
 		"no tests ran: make test only builds a program; to start it, write `steps: [build: {targets: test}, test: {run: cd \"$SPECC_BUILD/lib\" && ./test}]`")
