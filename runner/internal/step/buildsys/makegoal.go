@@ -85,7 +85,9 @@ func (r *testRun) driveMake(ctx context.Context, command proc.Command) error {
 // didNothing does not rely on make's saying so, which -s and .SILENT keep it from.
 // Where no recipe has printed or written anything, it asks which commands the goal has.
 func (r *testRun) didNothing(ctx context.Context, command proc.Command, output *goalOutput, start time.Time) bool {
-	if last := output.last; strings.HasPrefix(last, "make") && (strings.Contains(last, ": Nothing to be done for") || strings.HasSuffix(last, "is up to date.")) {
+	// An inner make speaks only for its own folder, and an earlier one may have run tests.
+	speaksForAll := strings.HasPrefix(output.last, "make:") || strings.HasPrefix(output.last, "make[") && len(output.others) == 0
+	if last := output.last; speaksForAll && (strings.Contains(last, ": Nothing to be done for") || strings.HasSuffix(last, "is up to date.")) {
 		return true
 	}
 	if len(output.others) > fewLines {

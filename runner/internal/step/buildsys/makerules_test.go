@@ -38,3 +38,12 @@ func TestAGoalThatIsTheTestProgram(t *testing.T) {
 	assert.EqualError(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}),
 		"no tests ran: make test only builds a program; to start it, write `steps: [build: {targets: test}, test: {run: cd \"$SPECC_BUILD/lib\" && ./test}]`")
 }
+
+func TestTheLastFolderHasNoTests(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, plan.Project{System: "make"}, map[string]string{
+		"Makefile":   "MAKEFLAGS += --no-print-directory\nall:\ncheck:\n\t@for d in a b; do $(MAKE) -C $$d $@; done\n",
+		"a/Makefile": "check:\n\tsh -c :\n", "b/Makefile": "check:\n",
+	})
+	assert.NoError(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}))
+}
