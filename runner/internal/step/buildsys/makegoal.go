@@ -25,21 +25,33 @@ var makeItself = sync.OnceValue(func() *regexp.Regexp {
 
 // goalOutput reads what make prints for a goal.
 type goalOutput struct {
-	last string
+	// lastOther is the last line that is not make's own, with those that a backslash has joined to it.
+	last, lastOther string
 	// others is the first lines that are not make's own.
 	others []string
 	signs  *testlog.Signs
 }
 
-const fewLines = 20
+const (
+	fewLines       = 20
+	longestCommand = 8000
+)
 
 func (o *goalOutput) Line(line []byte) {
 	o.last = string(line[:min(len(line), 1000)])
 	if mayBeMake := strings.Contains(o.last, "make") || strings.TrimSpace(o.last) == ""; mayBeMake && makeItself().MatchString(o.last) {
 		return
 	}
-	if o.signs.Line(line); len(o.others) <= fewLines {
-		o.others = append(o.others, o.last)
+	o.signs.Line(line)
+	start, continued := strings.CutSuffix(o.lastOther, `\`)
+	if continued = continued && len(start) < longestCommand; !continued {
+		start = ""
+	}
+	o.lastOther = start + string(line[:min(len(line), longestCommand)])
+	if continued && len(o.others) <= fewLines {
+		o.others[len(o.others)-1] = o.lastOther
+	} else if len(o.others) <= fewLines {
+		o.others = append(o.others, o.lastOther)
 	}
 }
 
@@ -73,6 +85,10 @@ func (r *testRun) driveMake(ctx context.Context, command proc.Command) error {
 		var idle bool
 		if idle, err = r.onlyLinks(ctx, command, goal); idle {
 			r.whyNone = say.Sprintf("make %s only builds a program; to start it, write `steps: [build: {targets: %[1]s}, test: {run: %s}]`", goal, r.starter(goal))
+			return nil
+		}
+		if err == nil && r.onlyLinksOthers(ctx, command, &output) {
+			r.whyNone = say.Sprintf("make %s only builds programs; name it in `build.targets`, and give the test step a `run` that starts them", goal)
 			return nil
 		}
 	}

@@ -47,3 +47,25 @@ func TestTheLastFolderHasNoTests(t *testing.T) {
 	})
 	assert.NoError(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}))
 }
+
+func TestAGoalThatStartsNothing(t *testing.T) {
+	t.Parallel()
+	for rules, want := range map[string]string{
+		"test:\n\t$(L) -o $@ \\\n\t  t.c\n":                       "only builds a program",
+		"test:\n\t@sh cc -o x\n\t$(L) -o $@ t.c\n\t@echo built\n": "only builds a program",
+		"test:\n\t$(L) -o $@ t.c && chmod +x $@\n":                "only builds a program",
+		"test: unit\nunit:\n\t$(L) -o $@ t.c\n":                   "only builds programs",
+		"test: unit\nunit:\n\t$(L) -o $@ t.c\n\t@./$@\n":          "",
+		"test:\n\t$(L) -o $@ t.c\n\t@echo input | ./$@\n":         "",
+		"test:\n\t$(L) -o asserts.o -c t.c\n":                     "",
+	} {
+		w := newWorkspace(t, plan.Project{System: "make"}, map[string]string{
+			"Makefile": "L = $(CURDIR)/cc\nall:\n" + rules, "cc": "#!/bin/sh\necho : >$2; chmod +x $2\n",
+		})
+		if err := Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}); want == "" {
+			assert.NoError(t, err, rules)
+		} else {
+			assert.ErrorContains(t, err, want, rules)
+		}
+	}
+}
