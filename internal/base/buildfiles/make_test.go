@@ -17,9 +17,11 @@ func TestFixedCompilers(t *testing.T) {
 		"CC = gcc\nCC += -std=c99\n":                         "{}",
 		"CC = gcc $(FLAGS)\nCXX = mpic++\nLD = ld\n":         "{}",
 		"CC ?= gcc\nHOSTCC = gcc\nall:\n\tCC=gcc ./build\n":  "{}",
+		"CC = gcc\nunit: CC = g++\n":                         "{}",
+		"CC = gcc\nCXX = g++\ncheck:\n\t$(MAKE) -C tests\n":  "{CXX: $CXX}",
 	} {
 		var settings []Setting
-		for _, fixed := range (Project{Files: fstest.MapFS{"lib/makefile": {Data: []byte(makefile)}}, System: "make", Dir: "lib"}).FixedCompilers() {
+		for _, fixed := range (Project{Files: fstest.MapFS{"lib/makefile": {Data: []byte(makefile)}, "lib/tests/Makefile": {Data: []byte("CC = g++\nCXX = g++\n")}}, System: "make", Dir: "lib"}).FixedCompilers() {
 			settings = append(settings, fixed.Setting)
 		}
 		assert.Equal(t, want, Defines(settings), makefile)
