@@ -9,11 +9,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"slices"
 	"time"
 
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/checkout/worktree"
+	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/say"
 )
 
@@ -92,6 +94,15 @@ func (p *project) refresh(ctx context.Context, done *progress) error {
 // list finds the files that the build depends on, which for a copy are all that go into it.
 func (p *project) list(ctx context.Context) *worktree.Listing {
 	if !p.InTree {
+		// The bindings of a C library lie beside its code, and neither tool follows that.
+		if (p.Name == "cargo" || p.Name == "go") && disk.Within(p.w.Root, p.source) {
+			whole := worktree.List(ctx, p.w, p.w.Root)
+			for name := range whole.Files {
+				if p.Name == "go" || path.Base(name) == "build.rs" {
+					return whole
+				}
+			}
+		}
 		return worktree.List(ctx, p.w, p.source)
 	}
 	listing := worktree.List(ctx, p.w, p.w.Root)

@@ -60,25 +60,25 @@ func TestAssembledFileChanges(t *testing.T) {
 
 func TestBuildScriptsInputChanges(t *testing.T) {
 	t.Parallel()
-	w := newWorkspace(t, plan.Project{System: "cargo"}, map[string]string{
-		"Cargo.toml": crate("sample"), "src/lib.rs": "", "t.c": "#include \"value.tpp\"\n", "value.tpp": "first\n",
-		"build.rs": `fn main() {
-			println!("cargo:rerun-if-changed=t.c");
-			std::process::Command::new("cc").args(["-E", "t.c", "-o", &std::env::var("RAN").unwrap()]).status().unwrap();
+	w := newWorkspace(t, plan.Project{System: "cargo", Dir: "rs"}, map[string]string{
+		"rs/Cargo.toml": crate("sample"), "rs/src/lib.rs": "", "t.c": "#include \"value.tpp\"\n", "value.tpp": "first\n",
+		"rs/build.rs": `fn main() {
+			println!("cargo:rerun-if-changed=../t.c");
+			std::process::Command::new("cc").args(["-E", "../t.c", "-o", &std::env::var("RAN").unwrap()]).status().unwrap();
 		}`,
 	})
 	w.CI = true // spares the commands that guard Cargo.lock
 	require.NoError(t, Build(t.Context(), asStep(t, w), plan.Build{}))
-	assert.False(t, rebuild(t, w, "src/lib.rs", "\n"))
+	assert.False(t, rebuild(t, w, "rs/src/lib.rs", "\n"))
 	rebuild(t, w, "value.tpp", "second\n")
 	assert.Contains(t, ran(w), "second")
 }
 
 func TestCgoIncludeChanges(t *testing.T) {
 	t.Parallel()
-	w := newWorkspace(t, plan.Project{System: "go"}, map[string]string{
-		"go.mod": goHeader, "include/value.h": "#define VALUE 1\n",
-		"main.go": "package main\n// #include \"include/value.h\"\nimport \"C\"\nimport \"os\"\nfunc main() { os.Stdout.Write([]byte{'0' + C.VALUE}) }\n",
+	w := newWorkspace(t, plan.Project{System: "go", Dir: "go"}, map[string]string{
+		"go/go.mod": goHeader, "include/value.h": "#define VALUE 1\n",
+		"go/main.go": "package main\n// #include \"../include/value.h\"\nimport \"C\"\nimport \"os\"\nfunc main() { os.Stdout.Write([]byte{'0' + C.VALUE}) }\n",
 	})
 	require.NoError(t, Build(t.Context(), asStep(t, w), plan.Build{}))
 	rebuild(t, w, "include/value.h", "#define VALUE (2)\n")
