@@ -185,3 +185,15 @@ func FuzzFormats(f *testing.F) {
 		}
 	})
 }
+
+func TestQuietCargoBreaksOff(t *testing.T) {
+	t.Parallel()
+	const whole = "\nrunning 1 test\n.\ntest result: ok. 1 passed; 0 failed; 0 ignored; 0 measured\n"
+	for output, want := range map[string]bool{"\nrunning 3 tests\n.\n" + whole: true, whole + whole: false, "\nrunning 3 tests\nfine\n": false} {
+		var signs Signs
+		for line := range strings.SplitSeq(output, "\n") {
+			signs.Line([]byte(line))
+		}
+		assert.Equal(t, want, signs.BrokeOff(), output)
+	}
+}

@@ -15,6 +15,9 @@ type Signs struct {
 	// Of cargo's test programs: those that it started, that began their tests, and that ended them.
 	started, began, ended int
 	cargoFailed           bool
+	// Under -q cargo names no program. genuine counts the runs that began as libtest's do, after a blank line.
+	genuine    int
+	afterBlank bool
 }
 
 // A sign is a line by which a driver shows that it has run a test, or none.
@@ -79,6 +82,9 @@ func (s *Signs) Line(line []byte) {
 func (s *Signs) followCargo(line []byte) {
 	if _, announces := announced(line); announces {
 		s.began++
+		if s.afterBlank {
+			s.genuine++
+		}
 	} else if bytes.Contains(line, []byte("test result: ")) {
 		s.ended++
 	} else if headingIn(line) != nil {
@@ -86,6 +92,7 @@ func (s *Signs) followCargo(line []byte) {
 	} else if bytes.Contains(line, []byte("test failed, to rerun pass")) {
 		s.cargoFailed = true
 	}
+	s.afterBlank = len(line) == 0
 }
 
 // Add takes what is known in another way of a driver's run.
@@ -105,4 +112,8 @@ func (s *Signs) Ran() bool { return s.ran || s.started > s.began }
 func (s *Signs) WentOn() bool { return s.wentOn }
 
 // BrokeOff reports whether a program of cargo's ended among its tests, and cargo saw no failure.
-func (s *Signs) BrokeOff() bool { return s.ended < min(s.started, s.began) && !s.cargoFailed }
+func (s *Signs) BrokeOff() bool {
+	// Without cargo's lines, only a summary shows that the harness is Rust's.
+	quiet := s.started == 0 && s.ended > 0 && s.ended < s.genuine
+	return (quiet || s.ended < min(s.started, s.began)) && !s.cargoFailed
+}
