@@ -1,6 +1,7 @@
 package buildsys
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -94,8 +95,16 @@ func (r *testRun) remedy() say.Text {
 	case advice.Preset != "":
 		return say.Sprintf("; the preset %s likely turns them on: %s, and add the step `test: {preset: %s}`", advice.Preset, p.edit("preset: "+advice.Preset), advice.TestPreset)
 	}
-	if folder := p.onlyTestedFolder(); folder != "" {
-		return say.Sprintf("; enable_testing() is not called at the top of the project, so add the step `test: {args: --test-dir %s}`", folder)
+	var steps []string
+	for _, folder := range p.testedFolders() {
+		if strings.Contains(folder, " ") {
+			steps = append(steps, fmt.Sprintf("`test: {args: [--test-dir, %q]}`", folder))
+		} else {
+			steps = append(steps, "`test: {args: --test-dir "+folder+"}`")
+		}
+	}
+	if steps != nil {
+		return say.Sprintf("; enable_testing() is not called at the top of the project, so add the step %s", strings.Join(steps, " and the step "))
 	}
 	return say.Text{}
 }
@@ -108,22 +117,21 @@ func (p *project) edit(key string) say.Text {
 	return say.Sprintf("put `%s` into `project`", key)
 }
 
-// onlyTestedFolder finds the highest folder with a list of tests, if the top has none.
-func (p *project) onlyTestedFolder() (highest string) {
+// testedFolders finds the highest folders with a list of tests, if the top has none.
+func (p *project) testedFolders() []string {
 	if p.Name != "cmake" {
-		return ""
+		return nil
 	}
+	var folders []string
 	for _, name := range p.ctestFiles() {
-		folder := path.Dir(name)
-		switch {
-		case path.Base(name) != "CTestTestfile.cmake" || strings.HasPrefix(name, "_deps/"):
-		case folder == ".":
-			return ""
-		case (highest == "" || strings.Count(folder, "/") < strings.Count(highest, "/")):
-			highest = folder
+		if path.Base(name) == "CTestTestfile.cmake" && !strings.HasPrefix(name, "_deps/") {
+			folders = append(folders, path.Dir(name))
 		}
 	}
-	return highest
+	if slices.Contains(folders, ".") {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(folders), func(folder string) bool { return slices.Contains(folders, path.Dir(folder)) })
 }
 
 // whyNoTests explains a step without a filter that found no test.

@@ -37,3 +37,14 @@ func TestProgramsThatAreNotBuilt(t *testing.T) {
 		assert.NoError(t, Test(t.Context(), asStep(t, nextStep(t, w)), plan.Test{}, Retry{}))
 	}
 }
+
+func TestEachFolderThatEnablesTesting(t *testing.T) {
+	t.Parallel()
+	const tests = "enable_testing()\nadd_test(NAME t COMMAND true)\n"
+	w := newWorkspace(t, plan.Project{System: "cmake"}, map[string]string{
+		"CMakeLists.txt":   "cmake_minimum_required(VERSION 3.16)\nproject(sample NONE)\nadd_subdirectory(a)\nadd_subdirectory(\"b c\")\n",
+		"a/CMakeLists.txt": tests + "add_subdirectory(inner)\n", "a/inner/CMakeLists.txt": tests, "b c/CMakeLists.txt": tests,
+	})
+	assert.ErrorContains(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}),
+		"add the step `test: {args: --test-dir a}` and the step `test: {args: [--test-dir, \"b c\"]}`")
+}
