@@ -87,6 +87,10 @@ func (c cargo) cargo(verb string, args ...[]string) proc.Command {
 	if profile := c.profile(nil); profile != "dev" && !buildargs.NamesProfile(all) {
 		own = append(own, "--profile", profile)
 	}
+	// cargo refuses --exclude by itself.
+	if chosen := buildargs.CargoPackages(all); len(chosen.Excluded) > 0 && !chosen.All {
+		own = append(own, "--workspace")
+	}
 	command := c.command(own, all)
 	if command.Env["CARGO_BUILD_JOBS"] == "" && c.w.Parallel < runtime.NumCPU() {
 		command.Env = command.Env.With("CARGO_BUILD_JOBS", c.jobs())

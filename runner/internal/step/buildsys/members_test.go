@@ -73,3 +73,9 @@ func TestGoWorkspace(t *testing.T) {
 	w.Cell.Project.Dir = "go/a"
 	assert.Equal(t, []string{untested + "`project.dir`: b, util"}, testSteps(t, w, 1, "-vet=off"))
 }
+
+func TestExcludeBringsTheWorkspace(t *testing.T) {
+	t.Parallel()
+	c := cargoOf(&project{w: newWorkspace(t, plan.Project{System: "cargo"}, nil), args: words("--exclude", "b", "--release")})
+	assert.Equal(t, words("cargo", "build", "--workspace", "--exclude", "b", "--release"), c.cargo("build").Args)
+}
