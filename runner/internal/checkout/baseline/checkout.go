@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/files/git"
@@ -55,22 +54,17 @@ func clone(ctx context.Context, from repository, folder owned.Folder, commit str
 }
 
 func cloneSubmodules(ctx context.Context, from repository, folder owned.Folder) error {
-	index, err := repository{from.w, folder.Path()}.git(ctx, "ls-files", "--stage", "-z")
+	submodules, err := git.Repository{Dir: folder.Path(), Env: from.w.Env.Copy()}.Submodules(ctx)
 	if err != nil {
 		return err
 	}
-	for entry := range strings.SplitSeq(index, "\x00") {
-		link, isSubmodule := strings.CutPrefix(entry, "160000 ")
-		commit, path, _ := strings.Cut(link, " 0\t")
-		if !isSubmodule {
-			continue
-		}
-		source := repository{from.w, filepath.Join(from.dir, path)}
+	for _, submodule := range submodules {
+		source := repository{from.w, filepath.Join(from.dir, submodule.Path)}
 		if _, err := os.Stat(filepath.Join(source.dir, ".git")); err != nil {
 			continue
 		}
-		if err := clone(ctx, source, folder.Sub(path), commit); err != nil {
-			return say.Errorf("submodule %s: %w", path, err)
+		if err := clone(ctx, source, folder.Sub(submodule.Path), submodule.Commit); err != nil {
+			return say.Errorf("submodule %s: %w", submodule.Path, err)
 		}
 	}
 	return nil

@@ -32,3 +32,17 @@ func OwnFunctions(program string) (names []string) {
 	}
 	return names
 }
+
+// BuildID is the same for the copies of a program, and empty if it has none.
+func BuildID(program string) string {
+	file, err := elf.Open(program)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	var id []byte
+	if note := file.Section(".note.gnu.build-id"); note != nil {
+		id, _ = note.Data() // one that cannot be read matches nothing
+	}
+	return string(id)
+}

@@ -62,6 +62,22 @@ func (r Repository) List(ctx context.Context, verb string, args ...string) ([]st
 	return strings.FieldsFunc(listing.String(), func(r rune) bool { return r == 0 }), err
 }
 
+// Submodule is a path in the index, and the commit that it should hold.
+type Submodule struct{ Path, Commit string }
+
+// Submodules lists those of the index, checked out or not.
+func (r Repository) Submodules(ctx context.Context) (found []Submodule, err error) {
+	entries, err := r.List(ctx, "ls-files", "--stage")
+	for _, entry := range entries {
+		if link, isSubmodule := strings.CutPrefix(entry, "160000 "); isSubmodule {
+			commit, _, _ := strings.Cut(link, " ")
+			_, path, _ := strings.Cut(link, "\t")
+			found = append(found, Submodule{path, commit})
+		}
+	}
+	return found, err
+}
+
 // Wrote reports whether a file is as git has it in the index, as after a checkout.
 func Wrote(ctx context.Context, env proc.Env, file string) bool {
 	// A file that is tracked is listed once, and again if it is modified.

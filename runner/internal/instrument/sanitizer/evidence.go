@@ -76,7 +76,7 @@ func (e *evidence) addCompile(w workspace.Workspace, compile wrapper.Compile, co
 			e.aside = append(e.aside, u.name)
 		}
 	}
-	if compile.Links && !compile.Aside && !compile.Library {
+	if compile.IsProgram() {
 		base.name, base.link, base.own = shortPath(w, compile.Output), true, true
 		e.units = append(e.units, base)
 	}

@@ -2,7 +2,6 @@ package sanitizer
 
 import (
 	"cmp"
-	"debug/elf"
 	"fmt"
 	"maps"
 	"os"
@@ -87,7 +86,7 @@ func programSpecimens(w workspace.Workspace, compiles []wrapper.Compile, starts 
 	programs, skipped := map[string]wrapper.Compile{}, map[string]bool{}
 	for _, compile := range compiles {
 		skipped[compile.Output] = compile.Spared == wrapper.Skipped
-		if compile.Links && !compile.Library && !compile.Aside && compile.Spared == "" && provesAny(w, compile) {
+		if compile.IsProgram() && compile.Spared == "" && provesAny(w, compile) {
 			// A build may copy or rename a program before it is tested.
 			programs[compile.Output], programs[plainName(compile.Output)] = compile, compile
 		}
@@ -133,27 +132,14 @@ func plainName(path string) string {
 
 // originalOf finds the link of a program that has another name now: a copy by its build ID, and one that was moved by its date.
 func originalOf(program string, links map[string]wrapper.Compile) (wrapper.Compile, bool) {
-	id, date := buildID(program), disk.Modified(program).UnixNano()
+	id, date := disk.BuildID(program), disk.Modified(program).UnixNano()
 	for _, name := range slices.Sorted(maps.Keys(links)) {
 		link := links[name]
-		if name == link.Output && (id != "" && buildID(name) == id || link.Modified == date && !link.Intact()) {
+		if name == link.Output && (id != "" && disk.BuildID(name) == id || link.Modified == date && !link.Intact()) {
 			return link, true
 		}
 	}
 	return wrapper.Compile{}, false
-}
-
-func buildID(program string) string {
-	file, err := elf.Open(program)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	var id []byte
-	if note := file.Section(".note.gnu.build-id"); note != nil {
-		id, _ = note.Data() // one that cannot be read matches nothing
-	}
-	return string(id)
 }
 
 func size(path string) int64 {

@@ -47,7 +47,7 @@ func (p *project) programWithOwnHeap() string {
 	compiles, _ := wrapper.Compiles(p.w) // without a journal there is only no note
 	var programs []string
 	for _, c := range compiles {
-		if c.Links && !c.Library && !c.Aside && c.Spared == "" {
+		if c.IsProgram() && c.Spared == "" {
 			programs = append(programs, c.Output)
 		}
 	}

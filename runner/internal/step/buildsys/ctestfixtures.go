@@ -3,8 +3,6 @@ package buildsys
 import (
 	"bytes"
 	"context"
-	"io/fs"
-	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -16,18 +14,8 @@ import (
 )
 
 // ctestFiles lists the scripts in the build folder that ctest may read.
-func (p *project) ctestFiles() (names []string) {
-	_ = fs.WalkDir(os.DirFS(p.w.Build.Path()), ".", func(name string, entry fs.DirEntry, err error) error { // the callback returns no error
-		switch {
-		case err != nil:
-		case entry.IsDir() && entry.Name() == "CMakeFiles":
-			return fs.SkipDir
-		case entry.Type().IsRegular() && path.Ext(name) == ".cmake":
-			names = append(names, name)
-		}
-		return nil
-	})
-	return names
+func (p *project) ctestFiles() []string {
+	return slices.DeleteFunc(p.builtFiles("CMakeFiles"), func(name string) bool { return path.Ext(name) != ".cmake" })
 }
 
 // mayHaveFixtures spares most projects a listing, which starts the discovery of their tests once more.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -97,13 +96,10 @@ func (m makefile) testGoal(ctx context.Context, command proc.Command) (string, e
 }
 
 // isProgram reports whether a target of the Makefile is a file that can be started.
-func (p *project) isProgram(target string) bool {
-	info, err := os.Stat(filepath.Join(p.dir, target))
-	return err == nil && info.Mode().IsRegular() && info.Mode()&0o100 != 0
-}
+func (p *project) isProgram(target string) bool { return isExecutable(filepath.Join(p.dir, target)) }
 
-// starter is a script that starts targets in the Makefile's folder. It needs no quotes in YAML.
+// starter is a script that starts targets in the Makefile's folder.
 func (p *project) starter(targets ...string) string {
 	folder, _ := filepath.Rel(p.w.Build.Path(), p.dir) // the copy holds it
-	return strings.Join(slices.Concat(words(`cd "`+filepath.ToSlash(filepath.Join("$SPECC_BUILD", folder))+`"`), each("./", targets)), " && ")
+	return startScript(folder, targets)
 }

@@ -64,13 +64,11 @@ func (m *missingProgram) explain(err error) error {
 
 // noteEmptySubmodules is for a build that has failed. Many build without theirs, so it is no more than a likely cause.
 func (p *project) noteEmptySubmodules(ctx context.Context) {
-	entries, _ := git.Repository{Dir: p.w.Root, Env: p.w.Env.Copy()}.List(ctx, "ls-files", "--stage") // without git there are none
+	submodules, _ := git.Repository{Dir: p.w.Root, Env: p.w.Env.Copy()}.Submodules(ctx) // without git there are none
 	var empty []string
-	for _, entry := range entries {
-		if mode, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(mode, "160000 ") {
-			if files, _ := os.ReadDir(filepath.Join(p.w.Root, name)); len(files) == 0 {
-				empty = append(empty, name)
-			}
+	for _, submodule := range submodules {
+		if files, _ := os.ReadDir(filepath.Join(p.w.Root, submodule.Path)); len(files) == 0 {
+			empty = append(empty, submodule.Path)
 		}
 	}
 	if empty != nil {

@@ -22,25 +22,40 @@ const (
 	mostNamedTargets  = 8
 )
 
-// unregisteredRemedy is for a build folder in which no test is registered.
-func (p *project) unregisteredRemedy() say.Text {
-	var programs []string
+// builtFiles lists the regular files in the build folder, but for those in folders of some names.
+func (p *project) builtFiles(without ...string) (names []string) {
 	_ = fs.WalkDir(os.DirFS(p.w.Build.Path()), ".", func(name string, entry fs.DirEntry, err error) error { // the callback returns no error
 		switch {
 		case err != nil:
-		case entry.IsDir() && slices.Contains([]string{"CMakeFiles", "_deps", "meson-private", "subprojects"}, entry.Name()):
+		case entry.IsDir() && slices.Contains(without, entry.Name()):
 			return fs.SkipDir
-		case path.Ext(name) == "" && buildfiles.NamesTests(entry.Name()):
-			if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Mode()&0o100 != 0 {
-				programs = append(programs, "./"+name)
-			}
+		case entry.Type().IsRegular():
+			names = append(names, name)
 		}
 		return nil
 	})
-	if programs == nil {
+	return names
+}
+
+func isExecutable(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o100 != 0
+}
+
+// startScript starts programs in a folder of the build. It needs no quotes in YAML.
+func startScript(folder string, programs []string) string {
+	return strings.Join(slices.Concat(words(`cd "`+filepath.ToSlash(filepath.Join("$SPECC_BUILD", folder))+`"`), each("./", programs)), " && ")
+}
+
+// unregisteredRemedy is for a build folder in which no test is registered.
+func (p *project) unregisteredRemedy() say.Text {
+	programs := slices.DeleteFunc(p.builtFiles("CMakeFiles", "_deps", "meson-private", "subprojects"), func(name string) bool {
+		return path.Ext(name) != "" || !buildfiles.NamesTests(path.Base(name)) || !isExecutable(p.w.Build.Path(name))
+	})
+	if len(programs) == 0 {
 		return say.Text{}
 	}
-	script := `cd "$SPECC_BUILD" && ` + strings.Join(programs[:min(len(programs), mostNamedPrograms)], " && ")
+	script := startScript(".", programs[:min(len(programs), mostNamedPrograms)])
 	if len(programs) > mostNamedPrograms {
 		script += " && …"
 	}

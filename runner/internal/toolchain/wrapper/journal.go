@@ -64,6 +64,9 @@ const (
 	Uncompilable Spared = "uncompilable" // it compiles only without them
 )
 
+// IsProgram holds for the link of a program that is under test.
+func (c Compile) IsProgram() bool { return c.Links && !c.Library && !c.Aside }
+
 // Intact reports whether the output is still as the compiler left it.
 func (c Compile) Intact() bool {
 	return c.Modified != 0 && disk.Modified(c.Output).UnixNano() == c.Modified
