@@ -106,10 +106,10 @@ func sharedRuntimes(ctx context.Context, w workspace.Workspace) []string {
 
 func buildInterpreter(ctx context.Context, w workspace.Workspace, runtimes []string) (string, error) {
 	defines := wrapper.Define("LAUNCHES", launchFolder(w).Path()) + "#define EACH_SETTING(DO) DO(" + wrapper.Literals("LD_PRELOAD", strings.Join(runtimes, ":"), "") + ")"
-	variables := optionsVariables(w)
+	variables, optionsOf := optionsVariables(w), runtimeOptions(w)
 	for _, variable := range slices.Sorted(maps.Keys(variables)) {
 		// Python keeps much of its memory to the end.
-		defines += fmt.Sprintf(" DO(%s)", wrapper.Literals(variable, runtimeOptions(w)(variables[variable], checking, ""), "detect_leaks=0"))
+		defines += fmt.Sprintf(" DO(%s)", wrapper.Literals(variable, optionsOf(variables[variable], checking, ""), "detect_leaks=0"))
 	}
 	folder := w.Scratch.Sub("interpreter")
 	if err := folder.WriteFile("interpreter.c", []byte(withRecord(w, defines+"\n", interpreterSource))); err != nil {

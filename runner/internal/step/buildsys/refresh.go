@@ -95,7 +95,7 @@ func (p *project) refresh(ctx context.Context, done *progress) error {
 func (p *project) list(ctx context.Context) *worktree.Listing {
 	if !p.InTree {
 		// The bindings of a C library lie beside its code, and neither tool follows that.
-		if (p.Name == "cargo" || p.Name == "go") && disk.Within(p.w.Root, p.source) {
+		if (p.Name == "cargo" || p.Name == "go") && p.source != p.w.Root && disk.Within(p.w.Root, p.source) {
 			whole := worktree.List(ctx, p.w, p.w.Root)
 			for name := range whole.Files {
 				if p.Name == "go" || path.Base(name) == "build.rs" {
