@@ -33,6 +33,8 @@ type Runner struct {
 	Private owned.Folder
 	// Again is the command that reproduces the cell.
 	Again string
+	// Only narrows the test steps.
+	Only workspace.Selection
 
 	CI               bool
 	MayChangeMachine bool
@@ -86,6 +88,7 @@ func (r *Runner) workspace(paths workspace.Paths, env proc.Env, into *result.Cel
 	env = env.With("SPECC_CELL", r.Cell.ID, "SPECC_BUILD", paths.Build.Path(), "SPECC_OUT", paths.Out.Path())
 	settings := workspace.Resolve(r.Cell, r.Job.Values, env)
 	settings.CI, settings.MayChangeMachine, settings.Parallel = r.CI, r.MayChangeMachine, r.Parallel
+	settings.Only = r.Only
 	return workspace.Workspace{Paths: paths, Settings: settings, Recorder: workspace.Recorder{Result: into, Log: r.Log, Progress: r.Progress}}
 }
 

@@ -31,9 +31,13 @@ type Cell struct {
 	Notes   []say.Text `json:"notes"`
 	Seconds float64    `json:"seconds"`
 	// Again is the command that reproduces the cell.
-	Again    string              `json:"again"`
-	Tests    Tests               `json:"tests"`
-	Findings []Finding           `json:"findings"`
+	Again string `json:"again"`
+	// Partial says that the run was asked for only some of the cell's tests.
+	Partial  bool      `json:"partial,omitempty"`
+	Tests    Tests     `json:"tests"`
+	Findings []Finding `json:"findings"`
+	// Known is the findings that the repository has accepted. They fail nothing.
+	Known    []Finding           `json:"known"`
 	Problems []Problem           `json:"problems"`
 	Coverage map[string]Coverage `json:"coverage"`
 	Rows
@@ -66,7 +70,7 @@ func (c *Cell) Note(format string, args ...any) {
 // New returns a result whose lists are empty, and not absent, in JSON.
 func New(id, again string) Cell {
 	return Cell{
-		ID: id, Again: again, Notes: []say.Text{}, Findings: []Finding{}, Problems: []Problem{},
+		ID: id, Again: again, Notes: []say.Text{}, Findings: []Finding{}, Known: []Finding{}, Problems: []Problem{},
 		Coverage: map[string]Coverage{}, Rows: Rows{Bench: []Bench{}},
 	}
 }

@@ -81,6 +81,9 @@ func (c *Cell) headline() string {
 	if len(c.Findings) > 0 {
 		parts = append(parts, Count(len(c.Findings), "finding"))
 	}
+	if len(c.Known) > 0 {
+		parts = append(parts, Count(len(c.Known), "known finding"))
+	}
 	for _, tally := range c.Tallies() {
 		parts = append(parts, Count(tally.Count, tally.Noun))
 	}
@@ -100,8 +103,12 @@ func (c *Cell) findingLines() []string {
 		if finding.Function != "" {
 			line += "  in " + finding.Function
 		}
+		remarks := finding.InTests()
 		if finding.Count > 1 {
-			line += fmt.Sprintf("   (%d times)", finding.Count)
+			remarks = slices.Insert(remarks, 0, Count(finding.Count, "time"))
+		}
+		if len(remarks) > 0 {
+			line += "   (" + strings.Join(remarks, ", ") + ")"
 		}
 		lines = append(lines, line)
 	}
@@ -112,7 +119,11 @@ func (c *Cell) testLines() []string {
 	var lines []string
 	for _, failure := range c.Tests.Failures {
 		message, _, _ := strings.Cut(failure.Message, "\n")
-		lines = append(lines, strings.Join(strings.Fields("failed: "+failure.Name+" "+place(failure.File, failure.Line)+" "+message), " "))
+		at := place(failure.File, failure.Line)
+		if strings.Contains(message, " at "+at) {
+			at = ""
+		}
+		lines = append(lines, strings.Join(strings.Fields("failed: "+failure.Name+" "+at+" "+message), " "))
 	}
 	for _, name := range c.Tests.FlakyNames {
 		lines = append(lines, "flaky: "+name)

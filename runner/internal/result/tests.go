@@ -34,4 +34,8 @@ type TestFailure struct {
 	Message string `json:"message,omitempty"`
 	File    string `json:"file,omitempty"`
 	Line    int    `json:"line,omitempty"`
+	// Report is the checker's report or the stack that explains the failure.
+	Report string `json:"report,omitempty"`
+	// Again is the command that runs this test alone, where one can.
+	Again string `json:"again,omitempty"`
 }

@@ -19,6 +19,9 @@ type Settings struct {
 	On     Switches
 	extras Extras
 
+	// Only is the tests that a local run asks for.
+	Only Selection
+
 	Purpose Purpose
 	// FirstStep says that no step of the spec comes before this one.
 	FirstStep bool

@@ -9,6 +9,8 @@ import (
 // Most is the number of different findings that a cell keeps.
 const Most = 100
 
+const mostTests = 20
+
 // Locate makes a finding at the report's first frame in the user's code.
 // source gives the repository's path of a file that is the user's.
 func (r Report) Locate(source func(path string) (string, bool)) result.Finding {
@@ -43,7 +45,13 @@ func Merge(findings []result.Finding, found result.Finding) (merged []result.Fin
 	switch {
 	case at >= 0:
 		findings[at].Count += found.Count
+		for _, test := range found.Tests {
+			if tests := findings[at].Tests; len(tests) < mostTests && !slices.Contains(tests, test) {
+				findings[at].Tests = append(slices.Clip(tests), test)
+			}
+		}
 	case len(findings) < Most:
+		found.Tests = found.Tests[:min(len(found.Tests), mostTests)]
 		findings = append(findings, found)
 	default:
 		return findings, false

@@ -133,9 +133,13 @@ func (c *Case) writeJUnit(out io.Writer, suite string) {
 		fmt.Fprintln(out, "/>")
 		return
 	}
+	text := details.Output
+	if details.Report != "" {
+		text = strings.TrimSpace(details.Report + "\n\n" + text)
+	}
 	// flakyFailure is Maven Surefire's, which most viewers know.
 	element := [...]string{Failed: "failure", Skipped: "skipped", Flaky: "flakyFailure"}[c.Status]
-	fmt.Fprintf(out, ">\n      <%s message=\"%s\">%s</%[1]s>\n    </testcase>\n", element, escape(details.Message), escape(details.Output))
+	fmt.Fprintf(out, ">\n      <%s message=\"%s\">%s</%[1]s>\n    </testcase>\n", element, escape(details.Message), escape(text))
 }
 
 // escape also replaces the characters that XML has no way to write.

@@ -15,6 +15,9 @@ var place = sync.OnceValue(func() *regexp.Regexp {
 // Locate finds where a failed test went wrong, and what it said there.
 // Resolve turns a path as printed into one of the project's, if it is one.
 func (c *Case) Locate(resolve func(printed string) (string, bool)) {
+	if c.Report != "" {
+		return
+	}
 	lines := strings.Split(c.Message+"\n\n"+c.Output, "\n")
 	own := false
 	if c.File != "" {

@@ -49,6 +49,8 @@ type Details struct {
 	Output  string
 	File    string
 	Line    int
+	// Report is a checker's report or a stack. With one, the message and the place are final.
+	Report string
 }
 
 // Title names the test for people.
@@ -72,9 +74,9 @@ const (
 
 // Log is the tests of one run, in the order in which they ended.
 type Log struct {
-	cases                    []*Case
-	unlisted                 [Flaky + 1]int
-	passes, failures, output int // bytes used
+	cases                             []*Case
+	unlisted                          [Flaky + 1]int
+	passes, failures, output, reports int // bytes used
 }
 
 // Add records a test. It returns the record, or nil when the test was only counted.
@@ -96,6 +98,7 @@ func (l *Log) Add(c Case) *Case {
 	if c.Details != nil && kept.Details != nil {
 		kept.Message, kept.File, kept.Line = clip(c.Message, longestMessage), clip(c.File, longestName), c.Line
 		*used += caseOverhead + len(kept.Message) + len(kept.File)
+		kept.Report = c.Report
 		l.Explain(kept, c.Output)
 	}
 	l.cases = append(l.cases, kept)
@@ -107,6 +110,14 @@ func (l *Log) Explain(c *Case, output string) {
 	if c != nil && c.Status == Failed && l.output < roomForOutput {
 		c.Output = strings.Clone(output)
 		l.output += len(output)
+	}
+}
+
+// Blame gives a failed test the cause that was found outside its output.
+func (l *Log) Blame(c *Case, cause Details) {
+	c.Message, c.File, c.Line, c.Report = clip(cause.Message, longestMessage), cause.File, cause.Line, cause.Report
+	if l.reports += len(cause.Report); l.reports > roomForOutput {
+		c.Report = c.Message
 	}
 }
 

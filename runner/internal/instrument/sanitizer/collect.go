@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,8 +14,8 @@ import (
 	"example.com/specc/internal/base/argv"
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/files/disk"
-	"example.com/specc/runner/internal/files/glob"
 	"example.com/specc/runner/internal/format/finding"
+	"example.com/specc/runner/internal/instrument/incident"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/toolchain/launch"
@@ -41,8 +40,9 @@ type progress struct {
 // into w.Result.Findings, and returns them.
 func Collect(w workspace.Workspace) (fresh []result.Finding, err error) {
 	if len(w.Cell.Sanitize.Tools) > 0 {
-		if fresh, err = collect(w); err != nil {
-			return nil, say.Errorf("reading the sanitizer's reports: %w", err)
+		leave(w)
+		if fresh, err = collect(w, nil); err != nil {
+			return nil, err
 		}
 	}
 	for _, found := range fresh {
@@ -53,6 +53,16 @@ func Collect(w workspace.Workspace) (fresh []result.Finding, err error) {
 		return fresh, err
 	}
 	return fresh, w.Out.WriteFile(SARIFFile, sarif)
+}
+
+// Attribute reads the reports of the tests that have just run, for the next Collect
+// to return. owners names the tests of each report, also of one that is excused.
+func Attribute(w workspace.Workspace, owners func(incident.Incident) (tests []string)) error {
+	if len(w.Cell.Sanitize.Tools) == 0 {
+		return nil
+	}
+	_, err := collect(w, owners)
+	return err
 }
 
 // specFile stands in for the place of a finding that has none in the user's code.
@@ -67,32 +77,39 @@ func specFile(w workspace.Workspace) string {
 type collector struct {
 	w       workspace.Workspace
 	st      *state
-	sources *sources
+	sources *incident.Sources
+	owners  func(incident.Incident) []string
 	found   map[phase][]result.Finding
 	remarks []string
 }
 
-func collect(w workspace.Workspace) ([]result.Finding, error) {
-	leave(w)
+func collect(w workspace.Workspace, owners func(incident.Incident) []string) ([]result.Finding, error) {
 	st, err := loadState(w)
 	if err != nil {
 		return nil, err
 	}
-	c := &collector{w: w, st: st, sources: newSources(w), found: map[phase][]result.Finding{}}
+	c := &collector{w: w, st: st, sources: incident.NewSources(w), owners: owners, found: map[phase][]result.Finding{}}
 	if err := errors.Join(c.readFolder(building), c.readFolder(checking), c.readOwnLogs()); err != nil {
-		return nil, err
+		return nil, say.Errorf("reading the sanitizer's reports: %w", err)
 	}
 	c.print()
 	if watcher, ok := w.Watcher.(*miriWatcher); ok {
-		if watcher.parser.Finish().Concluded {
+		if watcher.parser.Finish().Concluded && owners == nil {
 			st.Checked++
 		}
 		for _, report := range watcher.reports {
-			c.add(checking, "", report)
+			c.add(checking, 0, "", report)
 		}
 		watcher.reports = nil
 	}
-	return c.found[checking], w.Save(stateName, st)
+	fresh := st.Attributed
+	for _, found := range c.found[checking] {
+		fresh, _ = finding.Merge(fresh, found)
+	}
+	if st.Attributed = nil; owners != nil {
+		st.Attributed = fresh
+	}
+	return fresh, w.Save(stateName, st)
 }
 
 func (c *collector) readFolder(p phase) error {
@@ -136,13 +153,13 @@ func (c *collector) readLog(p phase, file string) error {
 	// Valgrind names its program in the log, before any report.
 	identify := func() {
 		if command := argv.ResponseFile.Split(parser.Command()); len(command) > 0 {
-			program, ours = filepath.Base(command[0]), c.sources.isProgram(command[0])
+			program, ours = filepath.Base(command[0]), c.sources.IsProgram(command[0])
 		}
 	}
 	parser = newParser(c.w.Cell, func(report finding.Report) {
 		now.Reports++
 		if identify(); now.Reports > before.Reports && ours {
-			c.add(p, program, report)
+			c.add(p, processOf(file), program, report)
 		}
 	})
 	log, err := parseFile(parser, file, now.Size)
@@ -184,35 +201,19 @@ func logProgram(name string) string {
 	return program
 }
 
-func (c *collector) add(p phase, program string, report finding.Report) {
-	found, program := report.Locate(c.sources.find), strings.TrimSuffix(program, launch.Suffix)
-	expected := false
-	for i, expectation := range c.w.Cell.Sanitize.Expect {
-		if matches(c.w, expectation, found, program) {
-			c.st.Met[i], expected = true, true
-		}
+func (c *collector) add(p phase, process int, program string, report finding.Report) {
+	happened := incident.Incident{Finding: report.Locate(c.sources.Find), Process: process, Program: strings.TrimSuffix(program, launch.Suffix), Frames: report.Frames}
+	c.excuse(&happened)
+	if c.owners != nil && p == checking {
+		happened.Tests = c.owners(happened)
 	}
-	if expected {
+	if happened.Excuse != "" {
 		return
 	}
 	var kept bool
-	if c.found[p], kept = finding.Merge(c.found[p], found); !kept {
+	if c.found[p], kept = finding.Merge(c.found[p], happened.Finding); !kept {
 		c.w.Note("only the first %d different findings are listed", finding.Most)
 	}
-}
-
-func matches(w workspace.Workspace, expected plan.Expected, found result.Finding, program string) bool {
-	kind, file, name := w.Text(expected.Kind), w.Expand(expected.File), w.Expand(expected.Program)
-	// An entry whose values all came out empty names no report, and must not excuse every one.
-	return kind+file+name != "" && (kind == "" || matchesKind(kind, found.Kind)) &&
-		(file == "" || found.File != "" && (glob.Match(file, found.File) || glob.Match(file, path.Base(found.File)))) &&
-		(name == "" || program != "" && glob.Match(path.Base(name), strings.TrimSuffix(program, ".exe")))
-}
-
-// matchesKind takes a glob, or whole words of the kind: leak matches memory-leak.
-func matchesKind(pattern, kind string) bool {
-	pattern, kind = strings.ToLower(strings.Join(strings.Fields(pattern), "-")), strings.ToLower(kind)
-	return glob.Match(pattern, kind) || strings.Contains("-"+kind+"-", "-"+pattern+"-")
 }
 
 // print shows the reports, which the logs have taken away from standard error.
@@ -222,7 +223,7 @@ func (c *collector) print() {
 	}
 	for _, p := range []phase{building, checking} {
 		for i, found := range c.found[p] {
-			fmt.Fprintf(c.w.Log, "\n%s: %s (%s)\n", found.Tool, describe(found), result.Count(found.Count, "time"))
+			fmt.Fprintf(c.w.Log, "\n%s: %s (%s)\n", found.Tool, describe(found), strings.Join(append([]string{result.Count(found.Count, "time")}, found.InTests()...), ", "))
 			if i < mostPrinted {
 				fmt.Fprintln(c.w.Log, found.Report)
 			}
@@ -239,20 +240,4 @@ func describe(found result.Finding) string {
 		return found.Kind + " in " + cmp.Or(found.Function, "an unknown place")
 	}
 	return fmt.Sprintf("%s at %s:%d", found.Kind, found.File, found.Line)
-}
-
-func noteExpectations(w workspace.Workspace, st *state) {
-	for i, expected := range w.Cell.Sanitize.Expect {
-		var fields []string
-		for _, field := range [][2]plan.Text{{"kind", expected.Kind}, {"file", expected.File}, {"program", expected.Program}} {
-			if value := w.Text(field[1]); value != "" {
-				fields = append(fields, string(field[0])+": "+value)
-			}
-		}
-		outcome := say.Own("did not occur")
-		if st.Met[i] {
-			outcome = "occurred"
-		}
-		w.Note("the expected report {%s} %s", strings.Join(fields, ", "), outcome)
-	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/base/owned"
+	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
@@ -55,6 +56,8 @@ type state struct {
 	Logs        map[string]progress
 	// Checked counts the programs on which a wrapping checker gave its verdict.
 	Checked int
+	// Attributed holds the findings that Attribute has read, and Collect has not yet returned.
+	Attributed []result.Finding
 	// Met holds the indexes of the expected reports that were seen.
 	Met map[int]bool
 }

@@ -6,6 +6,7 @@ import (
 	"runtime"
 
 	"example.com/specc/internal/base/facts"
+	"example.com/specc/runner/internal/instrument/incident"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 )
@@ -44,7 +45,7 @@ func setHook(w workspace.Workspace, defines string) error {
 	if !hasHook {
 		return nil
 	}
-	return wrapper.SetHook(w, withRecord(w, defines, hookSource))
+	return wrapper.SetHook(w, withRecord(w, defines, incident.OriginSource(w)+hookSource))
 }
 
 // withRecord completes a C file of specc's that runs in the project's programs.

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/runner/internal/instrument/incident"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -91,7 +92,7 @@ func TestGo(t *testing.T) {
 	require.NoError(t, c.verify())
 	assert.Contains(t, c.notes(), "1 go command instrumented with tsan by go 1.")
 
-	file, _ := newSources(c.Workspace).find("example.com/sample/main.go")
+	file, _ := incident.NewSources(c.Workspace).Find("example.com/sample/main.go")
 	assert.Equal(t, "main.go", file, "a path under -trimpath")
 
 	c.again()

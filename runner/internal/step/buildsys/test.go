@@ -87,14 +87,14 @@ func (p *project) runTests(ctx context.Context, step testStep, retry Retry, inte
 	w.Progress("testing")
 	start := time.Now()
 	first := &testRun{project: p, testStep: step, env: env, log: &testlog.Log{}}
-	err = first.conclude(ctx, attempt(ctx, first))
+	err = first.attempted(ctx, attempt)
 	for try := 2; try <= retry.Attempts && err == nil && first.log.Count(testlog.Failed) > 0; try++ {
 		fmt.Fprintf(w.Log, "Trying the failed tests again: attempt %d of %d.\n", try, retry.Attempts)
 		if err = wait.For(ctx, retry.Wait); err != nil {
 			break
 		}
 		next := &testRun{project: p, testStep: step, env: env, log: &testlog.Log{}, again: rerunnable(first.log)}
-		err = next.conclude(ctx, attempt(ctx, next))
+		err = next.attempted(ctx, attempt)
 		first.log.Merge(next.log)
 	}
 	if recordErr := first.record(time.Since(start)); err != nil || recordErr != nil {
@@ -171,6 +171,8 @@ func (r *testRun) judge() error {
 		return say.Errorf("%s failed: %s", last.Name, say.Of(r.exit))
 	case len(failed) == 1 && last.StandIn && last.Message != "":
 		return say.Errorf("%s failed: %s", last.Name, last.Message)
+	case count == 1 && len(failed) == 1 && last.Report != "":
+		return say.Errorf("1 test failed: %s: %s", last.Name, last.Message)
 	case count == 1:
 		return say.Errorf("1 test failed: %s", some(failed))
 	case count > 1:

@@ -1,4 +1,4 @@
-package sanitizer
+package incident
 
 import (
 	"os"
@@ -8,21 +8,23 @@ import (
 	"sync"
 
 	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/files/glob"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 )
 
-// sources finds the user's file behind a path in a report. A relative path
+// Sources finds the user's file behind a path in a report. A relative path
 // starts wherever the compiler ran, which only the journal knows.
-type sources struct {
+type Sources struct {
 	w        workspace.Workspace
 	compiles func() []wrapper.Compile
 	renamed  func() [][2]string
 	known    map[string]string
 }
 
-func newSources(w workspace.Workspace) *sources {
-	s := &sources{w: w, known: map[string]string{}, compiles: sync.OnceValue(func() []wrapper.Compile {
+// NewSources reads the journal only when it must.
+func NewSources(w workspace.Workspace) *Sources {
+	s := &Sources{w: w, known: map[string]string{}, compiles: sync.OnceValue(func() []wrapper.Compile {
 		compiles, _ := wrapper.Compiles(w) // a report without its place is better than none; Verify tells of the error
 		return compiles
 	})}
@@ -30,7 +32,8 @@ func newSources(w workspace.Workspace) *sources {
 	return s
 }
 
-func (s *sources) find(path string) (string, bool) {
+// Find gives the repository's path of a file, if it is the user's.
+func (s *Sources) Find(path string) (string, bool) {
 	const mostKnown = 10_000
 	file, seen := s.known[path]
 	if !seen {
@@ -47,7 +50,7 @@ func (s *sources) find(path string) (string, bool) {
 	return file, file != ""
 }
 
-func (s *sources) candidates(path string) []string {
+func (s *Sources) candidates(path string) []string {
 	if filepath.IsAbs(path) {
 		return append([]string{path}, s.unmapped(path)...)
 	}
@@ -68,7 +71,7 @@ func (s *sources) candidates(path string) []string {
 	project := s.w.Abs(s.w.Expand(s.w.Cell.Project.Dir))
 	candidates := slices.Concat(compiled, folders, []string{s.w.Build.Path(path), filepath.Join(project, path), path}, s.unmapped(path), namesakes)
 	if filepath.Ext(path) == ".cu" { // compute-sanitizer prints the name alone, and nvcc is not in the journal
-		candidates = append(candidates, projectSources(s.w)[path])
+		candidates = append(candidates, glob.Files(s.w.Root, []string{"**/" + path, "!.specc", "!.git"})...)
 	}
 	// With -trimpath, Go prints the module's path in place of its folder.
 	if rest, ok := strings.CutPrefix(path, goModule(project)+"/"); ok {
@@ -78,7 +81,7 @@ func (s *sources) candidates(path string) []string {
 }
 
 // unmapped undoes the options with which a reproducible build renames its folders.
-func (s *sources) unmapped(path string) (paths []string) {
+func (s *Sources) unmapped(path string) (paths []string) {
 	for _, renamed := range s.renamed() {
 		if rest, ok := strings.CutPrefix(path, renamed[1]); ok {
 			paths = append(paths, filepath.Join(renamed[0], rest))
@@ -99,9 +102,9 @@ func renamedFolders(compiles []wrapper.Compile) (pairs [][2]string) {
 	return pairs
 }
 
-// isProgram reports whether a path is that of one of the project's programs,
+// IsProgram reports whether a path is that of one of the project's programs,
 // and not of a shell or an interpreter whose leaks are none of its business.
-func (s *sources) isProgram(path string) bool {
+func (s *Sources) IsProgram(path string) bool {
 	if !filepath.IsAbs(path) {
 		return filepath.Base(path) != path
 	}

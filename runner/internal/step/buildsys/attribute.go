@@ -1,0 +1,124 @@
+package buildsys
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.com/specc/runner/internal/format/testlog"
+	"example.com/specc/runner/internal/instrument/incident"
+	"example.com/specc/runner/internal/instrument/sanitizer"
+)
+
+// attempted makes one attempt at the tests, and gives each its reports, crashes and hangs.
+func (r *testRun) attempted(ctx context.Context, attempt func(context.Context, *testRun) error) error {
+	origins, err := incident.WatchOrigins(r.w)
+	if err != nil {
+		return err
+	}
+	err = r.conclude(ctx, attempt(ctx, r))
+	if ctx.Err() != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = afterTheEnd(ctx)
+		defer cancel()
+	}
+	a := attribution{
+		owners: owners{log: r.log, origins: origins, commands: sync.OnceValue(func() map[string]incident.Starter { return r.commands(ctx) })},
+		causes: map[*testlog.Case][]cause{},
+	}
+	err = cmp.Or(err, sanitizer.Attribute(r.w, a.add))
+	for _, crash := range r.crashes(ctx) {
+		a.add(crash)
+	}
+	for c := range r.log.With(testlog.Failed) {
+		if len(a.causes[c]) > 0 {
+			r.explainFailure(c, a.causes[c])
+		}
+	}
+	return err
+}
+
+// cause is an incident of a failed test.
+type cause struct {
+	incident.Incident
+	// direct says that it happened in the test's own process, and not in one that the test started.
+	direct bool
+}
+
+type attribution struct {
+	owners
+	causes map[*testlog.Case][]cause
+}
+
+// add returns the titles of the incident's tests.
+func (a attribution) add(happened incident.Incident) (titles []string) {
+	const mostCauses = 20
+	cases, direct := a.of(happened)
+	for _, c := range cases {
+		if !c.StandIn || len(cases) == 1 {
+			titles = append(titles, c.Title())
+		}
+		known := a.causes[c]
+		// Excused reports must not crowd out the one that matters.
+		hasRoom := len(known) < mostCauses || happened.Excuse == "" && len(known) < 2*mostCauses
+		if c.Status == testlog.Failed && hasRoom && !slices.ContainsFunc(known, func(other cause) bool { return other.Headline() == happened.Headline() }) {
+			a.causes[c] = append(known, cause{happened, direct})
+		}
+	}
+	return titles
+}
+
+// rank is lowest for the likeliest reason of a failure. One from `doubtful` on may be none.
+func (c cause) rank() int {
+	switch {
+	case c.Kind == incident.Hang:
+		return 0
+	case c.Tool != "" && c.Excuse == "":
+		return 1
+	case c.Survived:
+		return harmless
+	case c.direct:
+		return 2
+	}
+	return doubtful
+}
+
+// A death test's child crashes on purpose, and its test may fail for another reason.
+const doubtful, harmless = 3, 4
+
+// explainFailure makes the likeliest cause the test's message and place.
+func (r *testRun) explainFailure(c *testlog.Case, causes []cause) {
+	slices.SortStableFunc(causes, func(a, b cause) int { return cmp.Compare(a.rank(), b.rank()) })
+	first := causes[0]
+	own := testlog.Case{Details: new(*c.Details)}
+	own.Locate(func(printed string) (string, bool) { return r.resolve(printed, c.Suite) })
+	if first.rank() == harmless || first.rank() == doubtful && own.File != "" {
+		return
+	}
+	message := first.Headline()
+	switch {
+	case first.Excuse != "":
+		message = fmt.Sprintf("it could not go on after the %s %s", first.Excuse, message)
+	case first.Kind == incident.Hang && c.Message != "":
+		message = c.Message + ": " + message
+	case first.Tool == "" && own.File != "" && own.File == first.File && own.Line == first.Line:
+		message += ": " + own.Message // a failed assert has said what it is about
+	case first.Tool == "" && first.Message != "":
+		message += ": " + first.Message
+	}
+	var reports []string
+	for _, each := range causes[:min(len(causes), 3)] {
+		if each.rank() < doubtful || len(reports) == 0 {
+			reports = append(reports, each.Report)
+		}
+	}
+	r.log.Blame(c, testlog.Details{Message: message, File: first.File, Line: first.Line, Report: strings.Join(reports, "\n\n")})
+	fmt.Fprintf(r.w.Log, "\n%s failed: %s\n", c.Title(), message)
+	// The sanitizers' findings have been printed already.
+	if first.Tool == "" || first.Excuse != "" {
+		fmt.Fprintln(r.w.Log, first.Report)
+	}
+}
