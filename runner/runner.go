@@ -33,6 +33,10 @@ type Options struct {
 	Jobs     int // cells side by side, at least 1
 	Host     bool
 	Setup    bool
+	// Test is a regular expression for the tests to run.
+	Test string
+	// Failed asks for only the cells and tests that failed last time.
+	Failed bool
 	// LinuxRunner provides a static binary that holds the plan, for a cell in a container.
 	LinuxRunner func(ctx context.Context, p *plan.Plan, goarch string) (path string, err error)
 
@@ -65,6 +69,11 @@ func Plan(ctx context.Context, o Options) error {
 	return local.Plan(ctx, request)
 }
 
+// KnownTests lists the names of the tests that earlier runs of the selected cells have seen.
+func KnownTests(o Options) []string {
+	return local.KnownTests(local.Request{Root: o.Root, Plans: o.Plans, Patterns: o.Patterns})
+}
+
 // Intercept does the work of a helper and exits, if the program was started as
 // one: the compiler wrapper, or the watchdog that outlives a killed run.
 func Intercept() {
@@ -83,7 +92,7 @@ func (o Options) request() (local.Request, error) {
 	return local.Request{
 		Root: o.Root, Plans: o.Plans, Patterns: o.Patterns, Event: o.Event, Inputs: o.Inputs,
 		JSON: o.Format == "json", Verbose: o.Verbose, Jobs: o.Jobs, Host: o.Host, Setup: o.Setup,
-		InContainer: o.inContainer, LinuxRunner: o.LinuxRunner,
+		Test: o.Test, Failed: o.Failed, InContainer: o.inContainer, LinuxRunner: o.LinuxRunner,
 		Env: proc.Environ(os.Environ()), Stdout: o.Stdout, Stderr: o.Stderr,
 	}, nil
 }

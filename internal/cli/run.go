@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -34,6 +36,8 @@ specs are read as they stand, with no generate first. Builds and results go to
 ` + patternHelp,
 		Example: `  specc run                          # every cell
   specc run ci/test/gcc/asan+ubsan   # one cell
+  specc run ci/test/gcc --test '^parse$'
+  specc run --failed                 # what failed last time
   specc run 'ci/*/clang' --jobs 4
   specc run bench --input baseline=v1.2.0`,
 		ValidArgsFunction: a.completeCells,
@@ -51,6 +55,9 @@ specs are read as they stand, with no generate first. Builds and results go to
 	}
 	selectionFlags(command, &options, "show the cells' output as it comes")
 	flags := command.Flags()
+	flags.StringVar(&options.Test, "test", "", "run only the tests whose names match `REGEX`")
+	flags.BoolVar(&options.Failed, "failed", false, "run only the cells and tests that failed last time")
+	_ = command.RegisterFlagCompletionFunc("test", a.completeTests) // the flag is there
 	flags.StringArrayVar(&options.Inputs, "input", nil, "set an input of the workflow, as `NAME=VALUE`")
 	flags.IntVarP(&options.Jobs, "jobs", "j", 1, "run `N` cells side by side; they share the cores, the ports and the work tree")
 	flags.BoolVar(&options.Host, "host", false, "run here also the cells that need another machine")
@@ -131,6 +138,20 @@ func (a *app) completeCells(*cobra.Command, []string, string) (ids []cobra.Compl
 		}
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp
+}
+
+// completeTests offers the tests that the named cells had when they last ran, each as a pattern.
+func (a *app) completeTests(_ *cobra.Command, patterns []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+	var options runner.Options
+	quiet := app{stdout: io.Discard, stderr: io.Discard, dir: a.dir}
+	if quiet.loadPlans(&options, patterns) != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	for _, name := range runner.KnownTests(options) {
+		// A dot matches itself, and is easier to type.
+		names = append(names, strings.NewReplacer(`\.`, ".", "\t", ".", "\n", ".").Replace(regexp.QuoteMeta(name)))
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 // linuxRunners builds, once for each plan, the binary that runs a cell inside its container.

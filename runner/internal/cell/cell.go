@@ -53,6 +53,8 @@ type Invocation struct {
 	Dir, Script string
 }
 
+const keepFolder = "keep"
+
 // outputs is all of a checkout that a run may change.
 func outputs(root string) owned.Folder { return owned.At(filepath.Join(root, ".specc", "out")) }
 
@@ -75,7 +77,7 @@ func (r *Runner) Reset() error {
 
 func (r *Runner) paths() workspace.Paths {
 	tree := Folder(r.Root, r.Cell).Sub("build")
-	paths := workspace.Paths{Root: r.Root, Tree: tree, Build: tree, Out: r.Out(), Scratch: r.Private.Sub("scratch"), Keep: r.Private.Sub("keep")}
+	paths := workspace.Paths{Root: r.Root, Tree: tree, Build: tree, Out: r.Out(), Scratch: r.Private.Sub("scratch"), Keep: r.Private.Sub(keepFolder)}
 	// Git in the copy must find each file at the path that it tracks.
 	if !r.CI && facts.SystemNamed(r.Cell.Project.System).InTree {
 		paths.Build = tree.Sub(strings.TrimPrefix(r.Root, git.Top(r.Root)))
@@ -88,7 +90,7 @@ func (r *Runner) workspace(paths workspace.Paths, env proc.Env, into *result.Cel
 	env = env.With("SPECC_CELL", r.Cell.ID, "SPECC_BUILD", paths.Build.Path(), "SPECC_OUT", paths.Out.Path())
 	settings := workspace.Resolve(r.Cell, r.Job.Values, env)
 	settings.CI, settings.MayChangeMachine, settings.Parallel = r.CI, r.MayChangeMachine, r.Parallel
-	settings.Only = r.Only
+	settings.Only, settings.Again, settings.Secrets = r.Only, r.Again, r.withholds()
 	return workspace.Workspace{Paths: paths, Settings: settings, Recorder: workspace.Recorder{Result: into, Log: r.Log, Progress: r.Progress}}
 }
 

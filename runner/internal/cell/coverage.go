@@ -7,7 +7,6 @@ import (
 
 	"example.com/specc/runner/internal/instrument/coverage"
 	"example.com/specc/runner/internal/workspace"
-	"example.com/specc/runner/plan"
 )
 
 // finishCoverage passes over a cell that failed before it ran any test.
@@ -15,9 +14,13 @@ func (s *session) finishCoverage(ctx context.Context, w workspace.Workspace, ind
 	if !w.On.Coverage {
 		return nil
 	}
-	plainTests := !slices.ContainsFunc(s.Job.Steps, func(planned plan.Step) bool { return traitsOf(planned).Purpose == workspace.Testing })
+	plainTests := !slices.ContainsFunc(s.Job.Steps, isTest)
 	if !green && len(s.Result.Coverage) == 0 && (!plainTests || !coverage.Counted(w)) {
 		return nil
+	}
+	if s.Only.Partial() {
+		w.Note("no coverage gate was judged: the coverage is only that of the tests that ran")
+		return coverage.Finish(ctx, w, "")
 	}
 	base, err := s.checkoutBaseline(ctx, w, index)
 	return errors.Join(err, coverage.Finish(ctx, w, base))

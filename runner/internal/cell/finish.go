@@ -11,6 +11,7 @@ import (
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/step/buildsys"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -20,6 +21,10 @@ type Outcome struct {
 	Result result.Cell
 	// Lacking says that it failed for want of a tool, and so says nothing of the code.
 	Lacking bool
+	// Tests is what its test steps saw.
+	Tests buildsys.Account
+	// FailedTests is the names that select what failed. It is empty if only the whole cell would fail again.
+	FailedTests []string
 }
 
 // Finish cleans up, judges the cell and writes its result. failure is empty
@@ -36,6 +41,17 @@ func (r *Runner) Finish(ctx context.Context, env proc.Env, failure say.Text) (Ou
 	// A server that ran in the background may have reported since the last step.
 	late, err := sanitizer.Collect(s.bare)
 	e, w := s.evidence(failure), s.bare
+	account, accountErr := buildsys.AccountOf(w)
+	if !s.CI && accountErr == nil {
+		accountErr = buildsys.RememberTests(w, account)
+	}
+	err = errors.Join(err, accountErr)
+	if why := s.whyUnmatched(account, failure); why != "" && ctx.Err() == nil {
+		endFence()
+		skipped := result.New(s.Cell.ID, s.Result.Again)
+		skipped.Status, skipped.Reason, skipped.Partial = result.Skipped, say.Foreign(why), true
+		return Outcome{Result: skipped, Tests: account}, errors.Join(err, host.Cleanup(ctx, w))
+	}
 	sanitizer.NoteChanges(w)
 	soFar := judge(e)
 	for _, problem := range soFar.forgiven {
@@ -66,7 +82,11 @@ func (r *Runner) Finish(ctx context.Context, env proc.Env, failure say.Text) (Ou
 	s.annotate(r.Job.Steps[index], before, late, shown)
 
 	s.Result.Seconds = time.Since(s.Began).Round(time.Millisecond).Seconds()
-	return Outcome{Result: s.Result, Lacking: final.lacking}, s.publish()
+	outcome := Outcome{Result: s.Result, Lacking: final.lacking, Tests: account}
+	if !final.green() {
+		outcome.FailedTests = s.failedTests(account, final)
+	}
+	return outcome, s.publish()
 }
 
 func (s *session) evidence(failure say.Text) evidence {

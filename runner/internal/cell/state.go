@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
@@ -68,7 +69,11 @@ func (r *Runner) open(env proc.Env) (*session, error) {
 		err = r.Reset()
 	}
 	s.Began, s.Result = time.Now(), result.New(r.Cell.ID, r.Again)
-	s.Result.Tests.BuildOnly = true
+	s.Result.Tests.BuildOnly, s.Result.Partial = true, r.Only.Partial()
+	if r.Only.Pattern != "" {
+		s.Result.Again += " --test " + argv.Quote(r.Only.Pattern)
+	}
+	notePartial(&s.Result, r.Only)
 	return s, errors.Join(err, s.exportCell())
 }
 

@@ -146,6 +146,9 @@ func (s *session) perform(ctx context.Context, w workspace.Workspace, planned pl
 		return retry(ctx, call, func() error { return s.runScript(ctx, planned, call) })
 	case kind == nil:
 		return say.Errorf("this runner knows no %s step", say.Own(planned.Kind))
+	case kind.Traits().Alone && s.Only.Partial():
+		w.Note("a partial run leaves out the %s steps", say.Own(planned.Kind))
+		return nil
 	case kind.Traits().RetriesItself:
 		return kind.Run(ctx, call)
 	default:

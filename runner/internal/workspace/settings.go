@@ -21,6 +21,9 @@ type Settings struct {
 
 	// Only is the tests that a local run asks for.
 	Only Selection
+	// Again is the command that runs the whole cell, and Secrets says that its job has some.
+	Again   string
+	Secrets bool
 
 	Purpose Purpose
 	// FirstStep says that no step of the spec comes before this one.

@@ -40,7 +40,13 @@ func (r Request) runInContainer(ctx context.Context, t *task, p *player) (skip s
 		return "", err
 	}
 
-	args := append(r.argsFor(t.pick), "--in-container", "--format", "json")
+	args := slices.Concat([]string{"run"}, r.argsFor(t.pick), []string{"--in-container", "--format", "json"})
+	if r.Test != "" {
+		args = append(args, "--test="+r.Test)
+	}
+	if r.Failed {
+		args = append(args, "--failed")
+	}
 	if r.Setup {
 		args = append(args, "--setup")
 	}

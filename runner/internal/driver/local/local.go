@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/near"
 	"example.com/specc/runner/internal/files/glob"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/plan"
@@ -25,6 +26,12 @@ type Request struct {
 	Inputs   []string // NAME=VALUE
 	JSON     bool
 	Verbose  bool
+
+	// Test is a regular expression for the tests to run, and Failed asks for those that failed last time.
+	Test   string
+	Failed bool
+	// Trial says that the plan is that of `specc try`, and is in no file.
+	Trial bool
 
 	Jobs  int // cells side by side
 	Host  bool
@@ -46,6 +53,8 @@ type pick struct {
 	job   *plan.Job
 	cell  *plan.Cell
 	event string
+	// failed is what --failed repeats.
+	failed failures
 }
 
 // picks lists the selected cells in the order of their specs.
@@ -58,7 +67,7 @@ func (r Request) picks() ([]pick, error) {
 		}
 		for i := range p.Jobs {
 			for c := range p.Jobs[i].Cells {
-				all = append(all, pick{p, &p.Jobs[i], &p.Jobs[i].Cells[c], event})
+				all = append(all, pick{plan: p, job: &p.Jobs[i], cell: &p.Jobs[i].Cells[c], event: event})
 			}
 		}
 	}
@@ -78,6 +87,9 @@ func (r Request) picks() ([]pick, error) {
 	return slices.DeleteFunc(all, func(p pick) bool {
 		// A cell that is named in full runs whatever the event, so that any failure can be repeated.
 		leftOut := slices.Contains(p.cell.NotOn, p.event) && !slices.Contains(r.Patterns, p.cell.ID)
+		if r.Failed && r.Event == "" {
+			leftOut = false // the event is that of the run that failed
+		}
 		if len(r.Patterns) == 0 {
 			return leftOut || r.Event != "" && !runsOn(p.plan, r.Event)
 		}
@@ -125,6 +137,16 @@ func matching(pattern string, all []pick) []pick {
 func noMatch(pattern string, all []pick) error {
 	if len(matching("*"+pattern+"*", all)) > 0 {
 		return fmt.Errorf("no cell matches %q; an id starts with its spec and job, so try '*%[1]s*'", pattern)
+	}
+	// A pattern may be any start of an id.
+	var starts []string
+	for _, p := range all {
+		for id := p.cell.ID; id != "." && id != "/"; id = path.Dir(id) {
+			starts = append(starts, id)
+		}
+	}
+	if nearest := near.Names(strings.Trim(pattern, "*"), starts); len(nearest) > 0 {
+		return fmt.Errorf("no cell matches %q; did you mean %q? `plan` lists them", pattern, nearest[0])
 	}
 	return fmt.Errorf("no cell matches %q; `plan` lists them", pattern)
 }

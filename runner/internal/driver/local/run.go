@@ -3,6 +3,7 @@ package local
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -22,7 +23,13 @@ const (
 // Run runs the selected cells, prints their results and returns the exit status.
 func Run(ctx context.Context, r Request) (status int, err error) {
 	tasks, err := r.tasks()
-	if err != nil {
+	if errors.Is(err, errNothingFailed) {
+		fmt.Fprintln(r.Stderr, "Nothing failed last time, so there is nothing to run.")
+		if r.JSON {
+			return 0, r.printResults(nil)
+		}
+		return 0, nil
+	} else if err != nil {
 		return exitUnable, err
 	}
 	r.watchdog = proc.StartWatchdog()
@@ -33,6 +40,11 @@ func Run(ctx context.Context, r Request) (status int, err error) {
 	killLeftovers()
 	r.watchdog.Dismiss()
 
+	if r.Test != "" && ctx.Err() == nil && !r.InContainer {
+		if err := r.noTest(tasks); err != nil {
+			return exitUnable, err
+		}
+	}
 	judgeShards(tasks)
 	if err := r.printResults(tasks); err != nil {
 		return exitUnable, err
@@ -55,22 +67,33 @@ func (t *task) status() result.Status { return t.outcome.Result.Status }
 
 func (r Request) tasks() ([]*task, error) {
 	picks, err := r.picks()
-	if err != nil {
+	if err = errors.Join(err, r.checkTest()); err != nil {
 		return nil, err
 	}
 	if len(picks) == 0 {
 		return nil, errors.New("there is no managed job to run; give a job a `project` or a `matrix`")
 	}
-	given, err := givenInputs(r.Inputs, picks)
-	if err != nil {
+	if r.Failed {
+		if picks, err = r.onlyFailed(picks); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := givenInputs(r.Inputs, picks); err != nil {
 		return nil, err
 	}
 	tasks := make([]*task, len(picks))
 	for i, p := range picks {
 		tasks[i] = &task{pick: p, done: make(chan struct{})}
+		given, err := givenInputs(r.inputsFor(p), picks)
+		if err != nil {
+			return nil, err
+		}
 		if tasks[i].inputs, err = inputsOf(p, given); err != nil {
 			return nil, err
 		}
+	}
+	for _, t := range tasks {
+		t.leftOut = r.whyLeftOut(t, tasks)
 	}
 	return tasks, nil
 }
@@ -83,9 +106,9 @@ func (r Request) schedule(ctx context.Context, tasks []*task, progress *progress
 	slots := make(chan struct{}, width)
 	var running sync.WaitGroup
 	for _, t := range inOrderOfNeeds(tasks) {
-		var needs map[string]any
-		needs, t.upstream = needsOf(t, tasks)
-		p := r.player(t, facts, needs)
+		t.facts = facts
+		t.needs, t.upstream = needsOf(t, tasks)
+		p := r.player(t, t.facts, t.needs)
 		p.standing = t.upstream
 		p.runner.Parallel = (runtime.NumCPU() + width - 1) / width
 		if cell.RunsAlone(t.job) {

@@ -13,7 +13,7 @@ import (
 // judgeShards judges the coverage gates of sharded cells, which no shard can do alone.
 func judgeShards(tasks []*task) {
 	measured := slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool {
-		return t.cell.Shard.Count == 0 || t.status() != result.Passed || len(t.outcome.Result.Coverage) == 0
+		return t.cell.Shard.Count == 0 || t.outcome.Result.Partial || t.status() != result.Passed || len(t.outcome.Result.Coverage) == 0
 	})
 	for _, shards := range result.GroupBy(measured, func(t *task) string { return shard.WholeID(*t.cell) }) {
 		var outs []string

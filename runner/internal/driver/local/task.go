@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/workspace"
 )
 
 const (
@@ -27,7 +29,7 @@ const (
 // task is one cell of a local run.
 type task struct {
 	pick
-	inputs map[string]any
+	inputs, facts, needs map[string]any
 	// done is closed once the fields below are set.
 	done    chan struct{}
 	outcome cell.Outcome
@@ -36,6 +38,8 @@ type task struct {
 	upstream standing
 	// tolerated says that the job has continue-on-error, and passedOver that GitHub would skip it.
 	tolerated, passedOver bool
+	// leftOut is why --test has no use for the cell.
+	leftOut string
 	// log is the file with the cell's output, if it ran.
 	log          string
 	afterFailure span
@@ -43,20 +47,23 @@ type task struct {
 
 // again is the command that repeats one cell of this run.
 func (r Request) again(p pick) string {
-	return argv.Quote(append([]string{"specc"}, r.argsFor(p)...)...)
+	return argv.Quote(append([]string{"specc", r.verb()}, r.argsFor(p)...)...)
+}
+
+func (r Request) verb() string {
+	if r.Trial {
+		return "try"
+	}
+	return "run"
 }
 
 func (r Request) argsFor(p pick) []string {
-	args := []string{"run", p.cell.ID}
+	args := []string{p.cell.ID}
 	if p.event != p.plan.DefaultEvent() {
 		args = append(args, "--event", p.event)
 	}
-	for _, flag := range r.Inputs {
-		for _, input := range declared(p.plan, p.event) {
-			if strings.HasPrefix(flag, input.Name+"=") {
-				args = append(args, "--input", flag)
-			}
-		}
+	for _, flag := range r.inputsFor(p) {
+		args = append(args, "--input", flag)
 	}
 	if r.Host {
 		args = append(args, "--host")
@@ -64,9 +71,22 @@ func (r Request) argsFor(p pick) []string {
 	return args
 }
 
+// inputsFor lists the inputs that a cell's spec declares: those of the run that it repeats, and then this one's.
+func (r Request) inputsFor(p pick) (flags []string) {
+	for _, flag := range slices.Concat(p.failed.Inputs, r.Inputs) {
+		for _, input := range declared(p.plan, p.event) {
+			if sets := func(flag string) bool { return strings.HasPrefix(flag, input.Name+"=") }; sets(flag) {
+				flags = append(slices.DeleteFunc(flags, sets), flag)
+			}
+		}
+	}
+	return flags
+}
+
 // player prepares the cell without touching the disk.
 func (r Request) player(t *task, facts, needs map[string]any) *player {
 	folder := cell.Folder(r.Root, t.cell)
+	only := workspace.Selection{Pattern: r.Test, Names: t.failed.Tests}
 	workspace, temp := r.Root, folder.Sub("temp")
 	if filepath.Clean(string(t.cell.Checkout)) != "." {
 		workspace = temp.Path("workspace")
@@ -76,7 +96,7 @@ func (r Request) player(t *task, facts, needs map[string]any) *player {
 	p.env = p.variables(t.plan.Env)
 	maps.Copy(p.env, p.variables(t.job.Env))
 	p.runner = &cell.Runner{
-		Job: t.job, Cell: t.cell, Root: r.Root, Private: folder, Again: r.again(t.pick),
+		Job: t.job, Cell: t.cell, Root: r.Root, Private: folder, Again: r.again(t.pick), Only: only,
 		MayChangeMachine: r.Setup, InContainer: r.InContainer, Parallel: runtime.NumCPU(), Log: io.Discard, Progress: func(string) {},
 	}
 	return p
@@ -122,8 +142,8 @@ func (r Request) runTask(ctx context.Context, t *task, p *player) (skip string, 
 	switch err := p.takeError(); {
 	case err != nil:
 		return "", err
-	case skip != "":
-		return skip, nil
+	case skip != "" || t.leftOut != "":
+		return cmp.Or(skip, t.leftOut), nil
 	case t.cell.Target.Container != nil && !r.Host && !r.InContainer:
 		return r.runInContainer(ctx, t, p)
 	case !r.Host:
@@ -138,13 +158,41 @@ func (r Request) runTask(ctx context.Context, t *task, p *player) (skip string, 
 		return "", err
 	}
 	defer unlock()
-	if err := p.reset(); err != nil {
+	if err := r.playTask(ctx, t, p); err != nil || ctx.Err() != nil {
 		return "", err
+	}
+	if t.status() == result.Skipped && r.Test == "" {
+		// The tests that failed are gone, or have other names now.
+		whole := r.player(t, t.facts, t.needs)
+		whole.runner, p.runner.Only.Names = p.runner, nil
+		*p = *whole
+		if err := r.playTask(ctx, t, p); err != nil || ctx.Err() != nil {
+			return "", err
+		}
+		t.outcome.Result.Note("the tests that failed last time are no longer there, so all ran")
+	}
+	if t.status() == result.Skipped {
+		return "", nil
+	}
+	return "", r.remember(t)
+}
+
+// playTask runs the cell here. One that has none of the tests that were asked for keeps its earlier results.
+func (r Request) playTask(ctx context.Context, t *task, p *player) (err error) {
+	if p.runner.Only.Partial() {
+		end, asideErr := setAside(r.Root, t.cell, p.runner.Out())
+		if asideErr != nil {
+			return asideErr
+		}
+		defer func() { err = errors.Join(err, end(t.status() == result.Skipped)) }()
+	}
+	if err := p.reset(); err != nil {
+		return err
 	}
 	t.log = p.runner.Out().Path(logFile)
 	log, err := p.runner.Out().OpenLog(logFile)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer log.Close()
 	if r.Verbose {
@@ -152,7 +200,7 @@ func (r Request) runTask(ctx context.Context, t *task, p *player) (skip string, 
 	}
 	t.outcome, err = p.play(ctx, log)
 	t.outputs, t.afterFailure = p.variables(t.job.Outputs), p.afterFailure
-	return "", err
+	return err
 }
 
 // reset clears an earlier run away. A checkout with a `path` gets a workspace with a link there.

@@ -2,7 +2,8 @@
 //
 // Configure instruments every step. Begin and End bracket a test step: the
 // counters start from zero, and are then added to the step's suite and to the
-// total. Finish judges the total, unless it is only one shard's.
+// total. Finish judges the total, unless it is only one shard's, or that
+// of some tests.
 package coverage
 
 import (
@@ -163,7 +164,7 @@ func Finish(ctx context.Context, w workspace.Workspace, base string) error {
 		}
 	}
 	var verdict error
-	if w.Cell.Shard.Count == 0 {
+	if w.Cell.Shard.Count == 0 && !w.Only.Partial() {
 		verdict = s.judge(w.Result, total)
 	}
 	return errors.Join(verdict, explain(s.publish(w, total)))

@@ -37,17 +37,24 @@ func (a autotools) test(ctx context.Context, r *testRun) error {
 		if r.filter != "" || r.exclude != "" {
 			return say.Error("test.filter and test.exclude need Automake's TESTS, and this project has a check target of its own")
 		}
-		if r.leftToFirstShard() {
+		if r.cannotList() || r.leftToFirstShard() {
 			return nil
 		}
 		return r.driveMake(ctx, a.testCommand(r.testStep))
 	}
-	for _, test := range suite.tests {
-		if err := errors.Join(a.w.Build.Remove(test.results+".trs"), a.w.Build.Remove(test.results+".log")); err != nil {
-			return err
+	inStep, mine, err := r.choose(slices.Collect(maps.Keys(suite.tests)))
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(inStep)), func(name string) bool {
+		// The results of a TAP script have titles of their own, and only run together.
+		wanted := r.only.wants(listedTest{name, path.Base(name), name}) || slices.ContainsFunc(r.only.below(name+": "), func(title string) bool {
+			return r.only.wants(listed(name, title[len(name)+2:]))
+		})
+		return !r.only.offer(name, wanted, mine[name])
+	})
+	for name, test := range suite.tests {
+		if _, runs := slices.BinarySearch(names, name); runs || !r.only.partial {
+			err = errors.Join(err, a.w.Build.Remove(test.results+".trs"), a.w.Build.Remove(test.results+".log"))
 		}
 	}
-	names, err := r.choose(slices.Collect(maps.Keys(suite.tests)))
 	if len(r.again) > 0 {
 		names = slices.DeleteFunc(names, func(name string) bool {
 			return !slices.ContainsFunc(r.again, func(c *testlog.Case) bool { return c.Suite == name })
@@ -55,6 +62,12 @@ func (a autotools) test(ctx context.Context, r *testRun) error {
 	}
 	if err != nil || len(names) == 0 {
 		return err
+	}
+	if r.only.partial && suite.custom {
+		r.w.Note("the project's own check rules were left out")
+		if err := a.buildChecks(ctx, r, suite); err != nil {
+			return err
+		}
 	}
 	if !suite.custom && len(r.again) == 0 {
 		// The tests run one at a time, but their programs need not be built so.
@@ -64,7 +77,7 @@ func (a autotools) test(ctx context.Context, r *testRun) error {
 		}
 	}
 	var serial testlog.Log
-	if reader := (&testlog.Serial{Log: &serial}); len(names) == len(suite.tests) {
+	if reader := (&testlog.Serial{Log: &serial}); len(names) == len(suite.tests) && !r.only.partial {
 		err = r.drive(ctx, a.testCommand(r.testStep), reader)
 	} else {
 		err = a.checkNamed(ctx, r, suite, names, reader)
@@ -75,9 +88,20 @@ func (a autotools) test(ctx context.Context, r *testRun) error {
 	return err
 }
 
+// buildChecks builds what the tests need, which `make check` cannot do without running the project's own rules.
+func (a autotools) buildChecks(ctx context.Context, r *testRun, suite automakeSuite) error {
+	for _, needs := range suite.needs {
+		build := a.command(words("make", "-k", "-j", a.jobs(), "-C", needs[0]), buildargs.MakeOverrides(r.testStep.args), needs[1:])
+		if err := r.start(ctx, build); ctx.Err() != nil { // any other failure comes again with the test
+			return err
+		}
+	}
+	return nil
+}
+
 func (a autotools) checkNamed(ctx context.Context, r *testRun, suite automakeSuite, names []string, reader testlog.Reader) (err error) {
 	// This runs the check-local rules, also in a retry: they may have failed too.
-	if suite.custom {
+	if suite.custom && !r.only.partial {
 		command := a.testCommand(r.testStep)
 		command.Args = append(command.Args, "TESTS=")
 		if err := r.drive(ctx, command, reader); err != nil {
@@ -138,6 +162,8 @@ type automakeSuite struct {
 	tests map[string]automakeTest // by their paths in the project
 	// custom says that "make check" does something of the project's own.
 	custom bool
+	// needs lists folders, each with its check_PROGRAMS and their like, in the order in which they are built.
+	needs [][]string
 }
 
 type automakeTest struct {
@@ -148,7 +174,8 @@ type automakeTest struct {
 
 // list asks make for a folder's tests, and those of the folders below it.
 func (s *automakeSuite) list(ctx context.Context, r *testRun, folder string) error {
-	const rule = "specc-list:\n\t@for word in $(TESTS); do echo test $$word; done; for word in $(TEST_EXTENSIONS); do echo extension $$word; done; for word in $(SUBDIRS); do echo folder $$word; done\n"
+	const rule = "specc-list:\n\t@for word in $(TESTS); do echo test $$word; done; for word in $(TEST_EXTENSIONS); do echo extension $$word; done; for word in $(SUBDIRS); do echo folder $$word; done; " +
+		"for word in $(check_LIBRARIES) $(check_LTLIBRARIES) $(check_PROGRAMS) $(check_SCRIPTS) $(check_DATA); do echo need $$word; done\n"
 	isAutomake, parallel := false, false
 	err := readLines(filepath.Join(r.dir, folder, "Makefile"), func(line []byte) {
 		isAutomake = isAutomake || bytes.HasPrefix(line, []byte("check-am:"))
@@ -177,6 +204,9 @@ func (s *automakeSuite) list(ctx context.Context, r *testRun, folder string) err
 		if below != "." && err == nil {
 			err = s.list(ctx, r, path.Join(folder, below))
 		}
+	}
+	if len(listed["need"]) > 0 {
+		s.needs = append(s.needs, append(words(folder), listed["need"]...))
 	}
 	return err
 }

@@ -48,6 +48,9 @@ func (c cargo) test(ctx context.Context, r *testRun) error {
 	}
 	return c.keepingLock(ctx, command.Args, func() error {
 		names := c.failedNames(r)
+		if r.only.partial {
+			return c.runSelected(ctx, r)
+		}
 		if plain := r.filter + r.exclude; names == nil && !r.sharded() && regexp.QuoteMeta(plain) == plain {
 			return c.drive(ctx, r, command)
 		}

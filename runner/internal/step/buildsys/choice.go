@@ -10,10 +10,19 @@ import (
 
 func (r *testRun) sharded() bool { return r.w.Cell.Shard.Count > 1 }
 
-// choose applies the step's filter and exclusion to a list of names, and returns this shard's share.
-func (r *testRun) choose(names []string) ([]string, error) {
-	names, err := r.matching(names)
-	return share(r, names), err
+// choose applies the step's filter and exclusion to a list of names, and returns this
+// shard's share. The first map has all that the step asks for.
+func (r *testRun) choose(names []string) (inStep, mine map[string]bool, err error) {
+	names, err = r.matching(names)
+	return setOf(names), setOf(share(r, names)), err
+}
+
+func setOf[T comparable](items []T) map[T]bool {
+	set := make(map[T]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
 }
 
 // matching returns the names that the step asks for, sorted and each once.

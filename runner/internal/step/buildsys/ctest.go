@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,8 +73,8 @@ func (c cmake) test(ctx context.Context, r *testRun) error {
 	switch {
 	case len(r.again) > 0:
 		command.Args = append(command.Args, "--rerun-failed")
-	case r.sharded():
-		positions, err := c.shard(ctx, r, command)
+	case r.sharded() || r.only.partial:
+		positions, err := c.positions(ctx, r, &command)
 		if err != nil || len(positions) == 0 {
 			return err
 		}
@@ -125,19 +126,36 @@ func (c cmake) list(ctx context.Context, r *testRun, command proc.Command) ([]ct
 	return listing.Tests, nil
 }
 
-// shard returns this shard's tests, by their positions among those that the filters leave.
-func (c cmake) shard(ctx context.Context, r *testRun, command proc.Command) ([]string, error) {
-	tests, err := c.list(ctx, r, command)
+// positions returns the tests of this shard that the run asks for, by their places among those that the command's filters leave.
+func (c cmake) positions(ctx context.Context, r *testRun, command *proc.Command) (positions []string, err error) {
+	tests, err := c.list(ctx, r, *command)
 	if err != nil {
 		return nil, err
 	}
-	var positions []string
-	for _, group := range share(r, dependentGroups(tests)) {
-		for _, index := range group {
-			positions = append(positions, strconv.Itoa(index+1))
+	mine, required, chosen := setOf(slices.Concat(share(r, dependentGroups(tests))...)), requiredFixtures(tests), map[string]bool{}
+	for i, test := range tests {
+		if r.only.offer(test.Name, r.only.wants(listed("", test.Name)), mine[i] || r.only.partial && test.serves(required)) {
+			positions, chosen[test.Name] = append(positions, strconv.Itoa(i+1)), true
 		}
 	}
-	return positions, nil
+	if !r.only.partial {
+		return positions, nil
+	}
+	maps.DeleteFunc(r.fixtures, func(name string, _ bool) bool { return chosen[name] }) // one that is asked for is a test
+	// There is only one -I, so the step's own has to go.
+	rest, taken := withoutOptions(command.Args, words("-U", "--union", "--rerun-failed"), words("-I", "--tests-information"))
+	if len(taken) == 0 {
+		return positions, nil
+	}
+	command.Args, _ = withoutOptions(rest, nil, words("-R", "--tests-regex"))
+	positions = nil
+	tests, err = c.list(ctx, r, *command)
+	for i, test := range tests {
+		if chosen[test.Name] {
+			positions = append(positions, strconv.Itoa(i+1))
+		}
+	}
+	return positions, err
 }
 
 // dependentGroups keeps a test with those that it DEPENDS on, whose files it may read.

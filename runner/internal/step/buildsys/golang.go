@@ -111,6 +111,9 @@ func (g golang) test(ctx context.Context, r *testRun) error {
 	r.whyNone = say.Plain("go test found no Test function in these packages")
 	args := g.arguments(r.testStep.args)
 	filter := cmp.Or(r.filter, option(args.Flags, "-run"))
+	if r.only.partial {
+		return g.runSelected(ctx, r, args, filter)
+	}
 	if len(r.again) > 0 {
 		return g.rerun(ctx, r, args, filter)
 	}
@@ -125,11 +128,11 @@ func (g golang) runAll(ctx context.Context, r *testRun, args buildargs.Go, filte
 		return g.drive(ctx, r, args, filter)
 	}
 	// A retry names one package, and must get the share that it had among all.
-	names, err := g.list(ctx, r, g.arguments(r.testStep.args), filter)
+	tests, err := g.list(ctx, r, g.arguments(r.testStep.args), filter)
 	if err != nil {
 		return err
 	}
-	return g.runNamed(ctx, r, args, filter, share(r, names))
+	return g.runNamed(ctx, r, args, filter, share(r, topNames(tests)))
 }
 
 // rerun goes package by package. One that crashed runs whole, for the tests that it never got to.
@@ -150,22 +153,40 @@ func (g golang) rerun(ctx context.Context, r *testRun, args buildargs.Go, filter
 	return err
 }
 
-// list names the top-level tests, each once: those of one name go to one shard, whatever their package.
-func (g golang) list(ctx context.Context, r *testRun, args buildargs.Go, filter string) ([]string, error) {
-	top, _, _ := strings.Cut(filter, "/")
+// list names the top-level tests.
+func (g golang) list(ctx context.Context, r *testRun, args buildargs.Go, filter string) (tests []listedTest, err error) {
+	var tops []string
+	for _, alternative := range splitPattern(filter, '|') {
+		tops = append(tops, splitPattern(alternative, '/')[0])
+	}
+	top := strings.Join(tops, "|")
 	isTest := regexp.MustCompile(`^(Test|Example|Fuzz)[\pL\pN_]*$`)
 	var names []string
 	command := g.command(words("go", "test"), args.Packages, words("-list", cmp.Or(top, ".")), args.Flags, args.Program)
-	err := g.query(ctx, r.launched(command), func(line string) {
+	err = g.query(ctx, r.launched(command), func(line string) {
 		if isTest.MatchString(line) {
 			names = append(names, line)
+		} else if _, rest, ended := strings.Cut(line, "ok  \t"); ended {
+			pkg, _, _ := strings.Cut(rest, "\t")
+			for _, name := range names {
+				tests = append(tests, listed(pkg, name))
+			}
+			names = nil
 		}
 	})
 	if skip, bad := regexp.Compile(r.exclude); bad == nil && r.exclude != "" && !strings.Contains(r.exclude, "/") {
-		names = slices.DeleteFunc(names, skip.MatchString)
+		tests = slices.DeleteFunc(tests, func(test listedTest) bool { return skip.MatchString(test.name) })
+	}
+	return tests, err
+}
+
+// topNames has each name once: tests of one name go to one shard, whatever their package.
+func topNames(tests []listedTest) (names []string) {
+	for _, test := range tests {
+		names = append(names, test.name)
 	}
 	slices.Sort(names)
-	return slices.Compact(names), err
+	return slices.Compact(names)
 }
 
 func (g golang) runNamed(ctx context.Context, r *testRun, args buildargs.Go, filter string, names []string) error {

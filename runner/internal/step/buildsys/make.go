@@ -115,6 +115,9 @@ func (m makefile) testCommand(step testStep) proc.Command {
 }
 
 func (m makefile) test(ctx context.Context, r *testRun) error {
+	if r.cannotList() {
+		return nil
+	}
 	command := m.testCommand(r.testStep)
 	if !buildargs.NamesGoal(r.testStep.args) {
 		goal, err := m.testGoal(ctx, command)

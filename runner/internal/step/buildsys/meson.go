@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -119,34 +120,75 @@ func (m meson) testCommand(step testStep) proc.Command {
 func (m meson) test(ctx context.Context, r *testRun) error {
 	r.whyNone = say.Plain("meson found none")
 	command := m.testCommand(r.testStep)
-	if len(r.again) == 0 && r.filter == "" && r.exclude == "" && !r.sharded() {
+	if len(r.again) == 0 && r.filter == "" && r.exclude == "" && !r.sharded() && !r.only.partial {
 		return m.drive(ctx, r, command)
 	}
 	listed, err := m.list(ctx, command)
 	if err != nil {
 		return err
 	}
-	var names, all []string
+	var all []string
+	var chosen []mesonTest
 	for _, test := range listed {
 		all = append(all, test.name)
 		if slices.ContainsFunc(r.again, func(c *testlog.Case) bool { return c.Name == test.title }) {
-			names = append(names, test.name)
+			chosen = append(chosen, test)
 		}
 	}
-	if len(names) == 0 {
-		if names, err = r.choose(all); err != nil {
+	if len(chosen) == 0 {
+		inStep, mine, err := r.choose(all)
+		if err != nil {
 			return err
 		}
+		chosen = slices.DeleteFunc(slices.Clone(listed), func(test mesonTest) bool {
+			return !inStep[test.name] || !r.only.offer(test.title, r.only.wants(listedTest{name: test.name, title: test.title}), mine[test.name])
+		})
 	}
 	// Names add up, so those among the step's own arguments have to go.
 	args := buildargs.ForMesonTest(r.testStep.args)
 	base := slices.Concat(command.Args[:len(command.Args)-len(args)], slices.DeleteFunc(args, func(arg string) bool {
 		return slices.Contains(all, arg) && !slices.Contains(words(option(r.testStep.args, "--suite"), option(r.testStep.args, "--no-suite")), arg)
 	}))
-	return inBatches(ctx, names, func(batch []string) error {
-		command.Args = slices.Concat(base, batch)
-		return m.drive(ctx, r, command)
-	})
+	bySuite := m.arguments(chosen, listed)
+	for _, suite := range slices.Sorted(maps.Keys(bySuite)) {
+		own := base
+		if suite != "" { // suites add up too
+			own, _ = withoutOptions(base, nil, words("--suite"))
+			own = append(own, "--suite="+suite)
+		}
+		err = cmp.Or(err, inBatches(ctx, slices.Compact(slices.Sorted(slices.Values(bySuite[suite]))), func(batch []string) error {
+			command.Args = slices.Concat(own, batch)
+			return m.drive(ctx, r, command)
+		}))
+	}
+	return err
+}
+
+// arguments names tests as Meson wants them. One that shares its name with a test that is not chosen goes under its suite.
+func (m meson) arguments(chosen, listed []mesonTest) map[string][]string {
+	var info struct {
+		Version struct{ Major, Minor int } `json:"meson_version"`
+	}
+	data, _ := os.ReadFile(m.w.Build.Path("meson-info", "meson-info.json"))
+	_ = json.Unmarshal(data, &info) // most names need no escapes
+	isChosen, shared, bySuite := setOf(chosen), map[string]bool{}, map[string][]string{}
+	for _, test := range listed {
+		shared[test.name] = shared[test.name] || !isChosen[test]
+	}
+	for _, test := range chosen {
+		name, suite := test.name, ""
+		if shared[name] {
+			suite = test.suite()
+		}
+		if version := info.Version; version.Major > 1 || version.Major == 1 && version.Minor >= 2 { // names are globs
+			name = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(name)
+		}
+		if strings.Contains(name, ":") || strings.HasPrefix(name, "-") { // a colon ends the name of a project
+			name = ":" + name
+		}
+		bySuite[suite] = append(bySuite[suite], name)
+	}
+	return bySuite
 }
 
 // drive works out which tests hung, since Meson names a test only when it ends:
@@ -170,6 +212,16 @@ func (m meson) drive(ctx context.Context, r *testRun, command proc.Command) erro
 
 // mesonTest has the name that selects it, and the title that Meson prints, which adds its suites.
 type mesonTest struct{ name, title string }
+
+// suite is the first of the test's suites, as --suite takes it. Titles are "project:a+b / name", and "a+b - project:name" in later versions.
+func (t mesonTest) suite() string {
+	prefix := strings.TrimSuffix(t.title, t.name)
+	if suites, project, later := strings.Cut(prefix, " - "); later {
+		prefix = project + suites
+	}
+	first, _, _ := strings.Cut(strings.TrimRight(prefix, " /:"), "+")
+	return first
+}
 
 func (m meson) list(ctx context.Context, command proc.Command) ([]mesonTest, error) {
 	var defined []struct{ Name string }

@@ -39,6 +39,8 @@ type project struct {
 	// listed is the files that the build depends on, in the step that has refreshed it.
 	listed   map[string]worktree.File
 	included *includes // for includes, which fills it
+	// only is the tests that the run asks for, in a test step.
+	only *selection
 }
 
 func open(w workspace.Workspace) *project {

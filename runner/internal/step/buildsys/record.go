@@ -48,7 +48,7 @@ func (r *testRun) record(elapsed time.Duration) error {
 	for c := range r.log.With(testlog.Failed) {
 		if len(tests.Failures) < mostNamed {
 			c.Locate(func(printed string) (string, bool) { return r.resolve(printed, c.Suite) })
-			tests.Failures = append(tests.Failures, result.TestFailure{Name: c.Title(), Message: c.Message, File: c.File, Line: c.Line, Report: c.Report})
+			tests.Failures = append(tests.Failures, result.TestFailure{Name: c.Title(), Message: c.Message, File: c.File, Line: c.Line, Report: c.Report, Again: r.alone(c)})
 		}
 	}
 	for c := range r.log.With(testlog.Flaky) {

@@ -42,7 +42,12 @@ func TestScript(ctx context.Context, w workspace.Workspace, spec plan.Test, retr
 	if !known {
 		return say.Errorf("test.format must be junit or tap, not %q", step.format)
 	}
-	return p.runTests(ctx, step, retry, true, func(ctx context.Context, r *testRun) error { return attempt(r, ctx, script) })
+	return p.runTests(ctx, step, retry, true, func(ctx context.Context, r *testRun) error {
+		if r.cannotList() {
+			return nil
+		}
+		return attempt(r, ctx, script)
+	})
 }
 
 // runScript shows all of a script's output, and hands its standard output to report.

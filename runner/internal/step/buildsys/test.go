@@ -72,6 +72,9 @@ func Test(ctx context.Context, w workspace.Workspace, spec plan.Test, retry Retr
 // runTests makes the attempts, records the tests and judges them.
 func (p *project) runTests(ctx context.Context, step testStep, retry Retry, intercept bool, attempt func(context.Context, *testRun) error) (err error) {
 	w := p.w
+	if p.only, err = newSelection(w); err != nil {
+		return err
+	}
 	env := w.Env.Copy()
 	// What the compiler wrapper linked starts valgrind by itself, and so keeps its name.
 	intercept = intercept && (!facts.AnySanitizer(w.Cell.Sanitize.Has, facts.Checker.Is) || p.Language == facts.Go)
@@ -97,7 +100,10 @@ func (p *project) runTests(ctx context.Context, step testStep, retry Retry, inte
 		err = next.attempted(ctx, attempt)
 		first.log.Merge(next.log)
 	}
-	if recordErr := first.record(time.Since(start)); err != nil || recordErr != nil {
+	if err == nil && p.only.passedOver() {
+		return first.account(nil)
+	}
+	if recordErr := errors.Join(first.record(time.Since(start)), first.account(err)); err != nil || recordErr != nil {
 		return errors.Join(err, recordErr)
 	}
 	first.noteClashes(ctx)
@@ -180,7 +186,7 @@ func (r *testRun) judge() error {
 	case ran > len(r.passedFixtures()):
 		return nil
 	// The first shard holds the first test, so it alone can tell that there is none.
-	case r.w.Cell.Shard.Index > 1:
+	case r.w.Cell.Shard.Index > 1 && !r.only.partial:
 		r.w.Result.Tests.EmptyShard = true
 		r.w.Note("no test fell to shard %d of %d", r.w.Cell.Shard.Index, r.w.Cell.Shard.Count)
 		return nil

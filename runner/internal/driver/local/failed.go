@@ -1,0 +1,91 @@
+package local
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"example.com/specc/runner/internal/cell"
+	"example.com/specc/runner/internal/result"
+)
+
+const failedFile = "failed.json"
+
+// failures is what has failed in a cell, and has not passed since. It is kept
+// beside the results, which a run of other tests replaces.
+type failures struct {
+	// Whole says that no choice of tests would repeat the failure.
+	Whole bool
+	Tests []string
+	// Event and Inputs are those of the run that failed.
+	Event  string
+	Inputs []string
+}
+
+func (f failures) any() bool { return f.Whole || len(f.Tests) > 0 }
+
+// lastFailures reports also whether the cell has ever run.
+func (r Request) lastFailures(p pick) (last failures, ran bool) {
+	data, err := os.ReadFile(cell.Folder(r.Root, p.cell).Path(failedFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return failures{}, false
+	}
+	if json.Unmarshal(data, &last) != nil {
+		return failures{Whole: true}, true
+	}
+	return last, true
+}
+
+// errNothingFailed ends a run that has no more to do, which is no failure.
+var errNothingFailed = errors.New("nothing failed last time")
+
+// onlyFailed keeps the cells that failed last time, each with the event that it had unless one is given.
+func (r Request) onlyFailed(picks []pick) (failed []pick, err error) {
+	anyRan := false
+	for _, p := range picks {
+		last, ran := r.lastFailures(p)
+		if anyRan = anyRan || ran; !last.any() {
+			continue
+		}
+		if p.failed = last; r.Event == "" && last.Event != "" {
+			p.event = last.Event
+		}
+		failed = append(failed, p)
+	}
+	switch {
+	case !anyRan:
+		return nil, fmt.Errorf("--failed repeats what failed in an earlier run, and there has been none; start with `specc %s`", r.verb())
+	case len(failed) == 0:
+		return nil, errNothingFailed
+	}
+	return failed, nil
+}
+
+// remember brings a cell's failures up to date. A run of some tests can clear only those.
+func (r Request) remember(t *task) error {
+	now := failures{Tests: t.outcome.FailedTests, Event: t.event, Inputs: r.inputsFor(t.pick)}
+	now.Whole = t.status() == result.Failed && len(now.Tests) == 0
+	if last, _ := r.lastFailures(t.pick); t.outcome.Result.Partial && (r.Test != "" || t.status() == result.Failed) {
+		ran := map[string]bool{}
+		for _, title := range t.outcome.Tests.Ran {
+			ran[title] = true
+		}
+		for _, suite := range t.outcome.Tests.Suites {
+			ran[suite] = ran[suite] || r.Test == ""
+		}
+		if !now.any() {
+			now.Event, now.Inputs = last.Event, last.Inputs
+		}
+		now.Whole = now.Whole || last.Whole
+		now.Tests = slices.Concat(now.Tests, slices.DeleteFunc(last.Tests, func(name string) bool { return ran[name] }))
+	}
+	slices.Sort(now.Tests)
+	if now.Tests = slices.Compact(now.Tests); now.Whole {
+		now.Tests = nil
+	}
+	data, _ := json.Marshal(now) // plain data
+	return cell.Folder(r.Root, t.cell).WriteFile(failedFile, data)
+}
