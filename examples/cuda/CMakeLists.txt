@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.21)
-project(scale CXX CUDA)
-
-add_executable(scale_test scale.cu)
+project(kernels CXX CUDA)
 
 enable_testing()
-add_test(NAME scale COMMAND scale_test)
+foreach(name scale reverse tally vote)
+  add_executable(${name}_test ${name}.cu)
+  add_test(NAME ${name} COMMAND ${name}_test)
+endforeach()

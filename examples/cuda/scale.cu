@@ -1,6 +1,6 @@
-#include <cstdio>
-#include <cstdlib>
 #include <vector>
+
+#include "check.h"
 
 constexpr int block_size = 256;
 
@@ -12,13 +12,6 @@ __global__ void scale(const float *in, float *out, float factor, int count) {
   // rounds sizes up, so the write harms nothing that the test can see.
   if (i == 0)
     out[count] = 0;
-}
-
-static void check(cudaError_t status) {
-  if (status != cudaSuccess) {
-    std::fprintf(stderr, "%s\n", cudaGetErrorString(status));
-    std::exit(1);
-  }
 }
 
 int main() {

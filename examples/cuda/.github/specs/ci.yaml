@@ -1,5 +1,5 @@
-# scale.cu writes out of bounds on purpose. Its test passes all the same, so the
-# cell without a sanitizer is green, and the one with cuda-memcheck fails.
+# Each .cu file has a planted bug that its test does not notice. So the cell
+# without a sanitizer is green, and each of the four tools finds one bug.
 on: [push, pull_request] # specc: ignore specs-in-subfolder
 targets:
   h100:
@@ -7,7 +7,7 @@ targets:
     gpu: {vendor: nvidia, arch: sm_90}
     container: nvidia/cuda:12.6.3-devel-ubuntu24.04
 jobs:
-  # Any machine can compile the kernel.
+  # Any machine can compile the kernels.
   compile:
     project:
       system: cmake
@@ -20,4 +20,4 @@ jobs:
     matrix:
       target: h100
       toolchain: cuda
-      sanitizer: [none, cuda-memcheck]
+      sanitizer: [none, cuda-memcheck, cuda-racecheck, cuda-initcheck, cuda-synccheck]
