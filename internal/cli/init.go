@@ -67,22 +67,12 @@ func (a *app) initialize(ctx context.Context, root string, args []string, system
 		fmt.Fprintf(a.stderr, "specc: no file was changed, because there is a spec already: %s\n", inputs.Paths()[i])
 		return exitStatus(exitFound)
 	}
-	projects, err := a.findProjects(root, args, system)
+	name, spec, err := a.firstSpec(ctx, root, args, system)
 	if err != nil {
 		return err
 	}
-	repo := os.DirFS(root)
-	name := scaffold.Name(repo)
 	options.Edits = a.firstConfig(ctx, inputs)
-	machine := scaffold.ThisMachine(ctx)
-	jobs := scaffold.Jobs(repo, projects, machine, system != "")
-	options.Edits[scaffold.Path(name)] = scaffold.Spec(repo, jobs, machine, scaffold.DefaultBranch(ctx, root))
-	for _, job := range jobs {
-		fmt.Fprintf(a.stderr, "found %s in %s\n", job.System, path.Join(filepath.Base(root), job.Dir))
-		for _, line := range job.Choices() {
-			fmt.Fprintln(a.stderr, "  "+line)
-		}
-	}
+	options.Edits[scaffold.Path(name)] = spec
 	folders := foldersToCommit(root)
 	if err := a.generate(ctx, root, options); err != nil {
 		return err
@@ -95,6 +85,23 @@ Next:
   3. on GitHub, require the check "%s result"
 `, strings.Join(folders, " "), name)
 	return nil
+}
+
+// firstSpec finds the projects, says what it chose for each, and gives the spec that tests them.
+func (a *app) firstSpec(ctx context.Context, root string, args []string, system string) (name string, spec []byte, err error) {
+	projects, err := a.findProjects(root, args, system)
+	if err != nil {
+		return "", nil, err
+	}
+	repo, machine := os.DirFS(root), scaffold.ThisMachine(ctx)
+	jobs := scaffold.Jobs(repo, projects, machine, system != "")
+	for _, job := range jobs {
+		fmt.Fprintf(a.stderr, "found %s in %s\n", job.System, path.Join(filepath.Base(root), job.Dir))
+		for _, line := range job.Choices() {
+			fmt.Fprintln(a.stderr, "  "+line)
+		}
+	}
+	return scaffold.Name(repo), scaffold.Spec(repo, jobs, machine, scaffold.DefaultBranch(ctx, root)), nil
 }
 
 // firstConfig is the configuration and the pins that suit where this specc came from. One that exists is left alone.
@@ -160,6 +167,6 @@ func (a *app) findProjects(root string, args []string, system string) ([]scaffol
 	if projects := find(repo, folder, system); projects != nil {
 		return projects, nil
 	}
-	return nil, fmt.Errorf("found no project (%s) in %s; name its folder, as in `specc init src/lib`",
+	return nil, fmt.Errorf("found no project (%s) in %s; name its folder, as in `specc init src/lib` or `specc -C src/lib try`",
 		cmp.Or(system, strings.Join(scaffold.Systems(), ", ")), start)
 }

@@ -39,7 +39,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "work as if started in `DIR`")
-	root.AddCommand(a.initCommand())
+	root.AddCommand(a.tryCommand(), a.initCommand())
 	root.AddCommand(a.planCommand(), a.runCommand())
 	root.AddCommand(a.specCommands()...)
 	root.AddCommand(a.outputCommands()...)

@@ -1,6 +1,8 @@
 package cell
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"example.com/specc/internal/base/annotation"
@@ -24,19 +26,22 @@ func (s *session) annotate(planned plan.Step, before tally, findings []result.Fi
 		return
 	}
 	var problems []result.Problem
-	add := func(file string, line int, message string) {
+	add := func(file string, line int, message, again string) {
 		if file == "" {
 			file, line = planned.Source.File, planned.Source.Line
 		}
-		problems = append(problems, result.Problem{Level: annotation.Error, File: file, Line: line, Message: message + "\nagain: " + s.Again})
+		problems = append(problems, result.Problem{Level: annotation.Error, File: file, Line: line, Message: message + "\nagain: " + cmp.Or(again, s.Again)})
 	}
 	for _, finding := range findings {
-		add(finding.File, finding.Line, strings.TrimSpace(finding.Tool+": "+finding.Kind+"\n"+finding.Message))
+		headline := strings.Join(append([]string{finding.Tool + ": " + finding.Kind}, finding.InTests()...), ", ")
+		add(finding.File, finding.Line, strings.TrimSpace(headline+"\n"+finding.Message), finding.Again)
 	}
 	problems = append(problems, s.Result.Problems[min(before.problems, len(s.Result.Problems)):]...)
 	for _, failure := range s.Result.Tests.Failures[min(before.failures, len(s.Result.Tests.Failures)):] {
-		if failure.File != "" {
-			add(failure.File, failure.Line, strings.TrimSpace(failure.Name+" failed\n"+failure.Message))
+		// A finding there has named its tests.
+		told := slices.ContainsFunc(findings, func(f result.Finding) bool { return f.File == failure.File && f.Line == failure.Line })
+		if failure.File != "" && (!told || failure.Report == "") {
+			add(failure.File, failure.Line, strings.TrimSpace(failure.Name+" failed\n"+failure.Message), failure.Again)
 		}
 	}
 	shown := map[annotation.Level]int{}
@@ -46,7 +51,7 @@ func (s *session) annotate(planned plan.Step, before tally, findings []result.Fi
 		}
 	}
 	if err != nil && shown[annotation.Error] == 0 {
-		add("", 0, err.Error())
+		add("", 0, err.Error(), "")
 		actions.Annotate(s.Log, s.Cell.ID, problems[len(problems)-1])
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/specc/internal/base/annotation"
 	"example.com/specc/runner/internal/result"
@@ -81,13 +82,41 @@ func (p *page) findings(cells []*cell) {
 			title = dotted(title, plural(finding.Count, "time"))
 		}
 		title = dotted(title, prose(finding.Tool))
+		if tests := finding.Tests; len(tests) > 0 {
+			title += "<br>In " + testNames(tests)
+		}
 		if finding.Message != "" {
 			title += "<br>" + prose(finding.Message)
 		}
 		p.block("%s", title+p.seenIn(seen.cells))
 		p.all(seen.cells)
 		p.output("The tool's report", finding.Report)
+		// A test that has failed shows its command itself.
+		if !slices.ContainsFunc(seen.cells[0].Tests.Failures, func(test result.TestFailure) bool { return test.Again == finding.Again }) {
+			p.again(finding.Again)
+		}
 	}))
+}
+
+func testNames(tests []string) string {
+	var names []string
+	for _, test := range tests[:min(len(tests), inline)] {
+		names = append(names, code(test))
+	}
+	switch {
+	case len(tests) == 1:
+		return "the test " + names[0]
+	case len(tests) > inline:
+		return "the tests " + strings.Join(names, ", ") + " and more"
+	}
+	return "the tests " + strings.Join(names, ", ")
+}
+
+// again shows the command for one test, where the page has room for output.
+func (p *page) again(command string) {
+	if command != "" && p.excerpt > 0 {
+		p.commands(command)
+	}
 }
 
 // errors shows what failed cells say of a line, such as the compiler's errors.
@@ -110,6 +139,11 @@ func (p *page) failedTests(cells []*cell) {
 		p.block("%s %s", looks[failed].mark, code(test.Name)+p.at(test.File, test.Line)+p.seenIn(seen.cells))
 		p.all(seen.cells)
 		p.output("Its output", test.Message)
+		// The section of the findings has their reports.
+		if !slices.ContainsFunc(seen.cells[0].Findings, func(f result.Finding) bool { return f.Report == test.Report }) {
+			p.output("Its report", test.Report)
+		}
+		p.again(test.Again)
 	}))
 }
 

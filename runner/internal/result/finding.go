@@ -15,6 +15,8 @@ type Finding struct {
 	Report string `json:"report,omitempty"`
 	// Tests names the first few tests in which it occurred, where that can be told.
 	Tests []string `json:"tests,omitempty"`
+	// Again is the command that runs the first of those alone.
+	Again string `json:"again,omitempty"`
 }
 
 // InTests is the words that name the finding's tests, if it has any.

@@ -58,8 +58,25 @@ func (c *Cell) Print(out io.Writer, style Style) {
 		if style.Log != "" {
 			detail("0", "log: "+style.Log)
 		}
-		detail("0", "again: "+c.Again)
+		detail("0", c.agains()...)
 	}
+}
+
+// agains repeats the first few tests that failed or have a finding, each alone, and then the cell.
+func (c *Cell) agains() (lines []string) {
+	const most = 3
+	add := func(command string) {
+		if line := "again: " + command; command != "" && command != c.Again && len(lines) < most && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	for _, failure := range c.Tests.Failures {
+		add(failure.Again)
+	}
+	for _, finding := range c.Findings {
+		add(finding.Again)
+	}
+	return append(lines, "again: "+c.Again)
 }
 
 func (c *Cell) headline() string {
@@ -119,11 +136,11 @@ func (c *Cell) testLines() []string {
 	var lines []string
 	for _, failure := range c.Tests.Failures {
 		message, _, _ := strings.Cut(failure.Message, "\n")
-		at := place(failure.File, failure.Line)
-		if strings.Contains(message, " at "+at) {
-			at = ""
+		line := failure.Name + " " + place(failure.File, failure.Line) + " " + message
+		if failure.Report != "" {
+			line = failure.Name + ": " + message // which names the place
 		}
-		lines = append(lines, strings.Join(strings.Fields("failed: "+failure.Name+" "+at+" "+message), " "))
+		lines = append(lines, strings.Join(strings.Fields("failed: "+line), " "))
 	}
 	for _, name := range c.Tests.FlakyNames {
 		lines = append(lines, "flaky: "+name)

@@ -45,6 +45,9 @@ func Merge(findings []result.Finding, found result.Finding) (merged []result.Fin
 	switch {
 	case at >= 0:
 		findings[at].Count += found.Count
+		if len(findings[at].Tests) == 0 {
+			findings[at].Again = found.Again
+		}
 		for _, test := range found.Tests {
 			if tests := findings[at].Tests; len(tests) < mostTests && !slices.Contains(tests, test) {
 				findings[at].Tests = append(slices.Clip(tests), test)

@@ -9,6 +9,7 @@ import (
 
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/files/glob"
+	"example.com/specc/runner/internal/format/finding"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 )
@@ -20,11 +21,13 @@ type Sources struct {
 	compiles func() []wrapper.Compile
 	renamed  func() [][2]string
 	known    map[string]string
+	// shortened holds the first text of each headline.
+	shortened map[string]string
 }
 
 // NewSources reads the journal only when it must.
 func NewSources(w workspace.Workspace) *Sources {
-	s := &Sources{w: w, known: map[string]string{}, compiles: sync.OnceValue(func() []wrapper.Compile {
+	s := &Sources{w: w, known: map[string]string{}, shortened: map[string]string{}, compiles: sync.OnceValue(func() []wrapper.Compile {
 		compiles, _ := wrapper.Compiles(w) // a report without its place is better than none; Verify tells of the error
 		return compiles
 	})}
@@ -48,6 +51,26 @@ func (s *Sources) Find(path string) (string, bool) {
 		}
 	}
 	return file, file != ""
+}
+
+// Shorten gives the first text that was seen for an incident's kind and place. The user's
+// files stand there by their paths in the repository, and not by those of a cell's copy.
+func (s *Sources) Shorten(happened Incident) string {
+	text, seen := s.shortened[happened.Tool+happened.Headline()]
+	if seen {
+		return text
+	}
+	var pairs []string
+	for _, frame := range happened.Frames {
+		if file, ours := s.Find(frame.File); ours && filepath.IsAbs(frame.File) {
+			pairs = append(pairs, frame.File+":", file+":")
+		}
+	}
+	text = strings.NewReplacer(pairs...).Replace(happened.Report)
+	if len(s.shortened) < finding.Most {
+		s.shortened[happened.Tool+happened.Headline()] = text
+	}
+	return text
 }
 
 func (s *Sources) candidates(path string) []string {

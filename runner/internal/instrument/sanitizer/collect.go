@@ -56,8 +56,8 @@ func Collect(w workspace.Workspace) (fresh []result.Finding, err error) {
 }
 
 // Attribute reads the reports of the tests that have just run, for the next Collect
-// to return. owners names the tests of each report, also of one that is excused.
-func Attribute(w workspace.Workspace, owners func(incident.Incident) (tests []string)) error {
+// to return. owners fills in the tests of each report, also of one that is excused.
+func Attribute(w workspace.Workspace, owners func(*incident.Incident)) error {
 	if len(w.Cell.Sanitize.Tools) == 0 {
 		return nil
 	}
@@ -78,12 +78,12 @@ type collector struct {
 	w       workspace.Workspace
 	st      *state
 	sources *incident.Sources
-	owners  func(incident.Incident) []string
+	owners  func(*incident.Incident)
 	found   map[phase][]result.Finding
 	remarks []string
 }
 
-func collect(w workspace.Workspace, owners func(incident.Incident) []string) ([]result.Finding, error) {
+func collect(w workspace.Workspace, owners func(*incident.Incident)) ([]result.Finding, error) {
 	st, err := loadState(w)
 	if err != nil {
 		return nil, err
@@ -203,9 +203,10 @@ func logProgram(name string) string {
 
 func (c *collector) add(p phase, process int, program string, report finding.Report) {
 	happened := incident.Incident{Finding: report.Locate(c.sources.Find), Process: process, Program: strings.TrimSuffix(program, launch.Suffix), Frames: report.Frames}
+	happened.Report = c.sources.Shorten(happened)
 	c.excuse(&happened)
 	if c.owners != nil && p == checking {
-		happened.Tests = c.owners(happened)
+		c.owners(&happened)
 	}
 	if happened.Excuse != "" {
 		return

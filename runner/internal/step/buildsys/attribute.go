@@ -27,11 +27,11 @@ func (r *testRun) attempted(ctx context.Context, attempt func(context.Context, *
 	}
 	a := attribution{
 		owners: owners{log: r.log, origins: origins, commands: sync.OnceValue(func() map[string]incident.Starter { return r.commands(ctx) })},
-		causes: map[*testlog.Case][]cause{},
+		run:    r, causes: map[*testlog.Case][]cause{},
 	}
 	err = cmp.Or(err, sanitizer.Attribute(r.w, a.add))
 	for _, crash := range r.crashes(ctx) {
-		a.add(crash)
+		a.add(&crash)
 	}
 	for c := range r.log.With(testlog.Failed) {
 		if len(a.causes[c]) > 0 {
@@ -50,25 +50,27 @@ type cause struct {
 
 type attribution struct {
 	owners
+	run    *testRun
 	causes map[*testlog.Case][]cause
 }
 
-// add returns the titles of the incident's tests.
-func (a attribution) add(happened incident.Incident) (titles []string) {
+// add fills in an incident's tests.
+func (a attribution) add(happened *incident.Incident) {
 	const mostCauses = 20
-	cases, direct := a.of(happened)
+	cases, direct := a.of(*happened)
 	for _, c := range cases {
-		if !c.StandIn || len(cases) == 1 {
-			titles = append(titles, c.Title())
+		if !c.StandIn && c.Name != a.run.uncounted {
+			if happened.Tests = append(happened.Tests, c.Title()); happened.Again == "" {
+				happened.Again = a.run.alone(c)
+			}
 		}
 		known := a.causes[c]
 		// Excused reports must not crowd out the one that matters.
 		hasRoom := len(known) < mostCauses || happened.Excuse == "" && len(known) < 2*mostCauses
 		if c.Status == testlog.Failed && hasRoom && !slices.ContainsFunc(known, func(other cause) bool { return other.Headline() == happened.Headline() }) {
-			a.causes[c] = append(known, cause{happened, direct})
+			a.causes[c] = append(known, cause{*happened, direct})
 		}
 	}
-	return titles
 }
 
 // rank is lowest for the likeliest reason of a failure. One from `doubtful` on may be none.
