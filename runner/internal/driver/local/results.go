@@ -36,7 +36,9 @@ func (r Request) printResults(tasks []*task) error {
 		if i > 0 && len(cells[i-1].Tallies()) > 0 {
 			fmt.Fprintln(r.Stdout)
 		}
-		style.Log = r.relative(t.log)
+		if !r.Trial { // its files are about to be removed
+			style.Log = r.relative(t.log)
+		}
 		t.outcome.Result.Print(r.Stdout, style)
 		if cells[i].Coverage[result.TotalSuite].Lines.Total > 0 {
 			fmt.Fprintf(r.Stdout, "      coverage: %s\n", filepath.Join(filepath.Dir(style.Log), "coverage", "html", "index.html"))
