@@ -34,6 +34,9 @@ const (
 	copiedBasePath = runnerPath + "/base"
 )
 
+// speccOnly starts the names of the files that serve `specc shell` and `specc debug`, which no runner has.
+const speccOnly = "byhand"
+
 // Source is the module that holds the given programs and all that they import,
 // by paths from its top. It has the licence, and builds without a network.
 func Source(programs ...string) stamp.Files {
@@ -65,7 +68,7 @@ func (m moduleCopy) addPackage(importPath string) {
 	folder := path.Clean("." + strings.TrimPrefix(importPath, top))
 	err := fs.WalkDir(source, folder, func(name string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil, name == folder, name == "source.go", strings.HasSuffix(name, "_test.go"):
+		case err != nil, name == folder, name == "source.go", strings.HasSuffix(name, "_test.go"), strings.HasPrefix(entry.Name(), speccOnly):
 			return err
 		case entry.IsDir() && !strings.HasPrefix(name+"/", path.Join(folder, "assets")+"/"):
 			return fs.SkipDir

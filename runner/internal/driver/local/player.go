@@ -34,6 +34,8 @@ type player struct {
 	env  proc.Env
 	path []string
 	temp owned.Folder
+	// instead carries out the steps in the runner's place, if it is set.
+	instead func(context.Context, cell.Invocation) error
 
 	failure string
 	// afterFailure is the part of the log that steps wrote after one had failed.
@@ -148,11 +150,8 @@ func (p *player) run(ctx context.Context, index int, env proc.Env) (outputs map[
 	name := p.text(step.Name)
 	call := cell.Invocation{Index: index, Env: env}
 	if step.Script != "" {
-		call.Script, call.Dir = p.text(step.Script), p.text(step.WorkingDirectory)
-		if !filepath.IsAbs(call.Dir) {
-			call.Dir = filepath.Join(p.workspace, call.Dir)
-		}
-		if call.Dir, err = filepath.EvalSymlinks(call.Dir); err != nil {
+		call.Script = p.text(step.Script)
+		if call.Dir, err = p.folderOf(step); err != nil {
 			return nil, fmt.Errorf("the working-directory of %q: %w", name, err)
 		}
 	}
@@ -165,9 +164,21 @@ func (p *player) run(ctx context.Context, index int, env proc.Env) (outputs map[
 		fmt.Fprintf(p.runner.Log, "%s%s\n", stepHeading, name)
 		p.runner.Progress(name)
 	}
-	err = p.runner.Step(ctx, call)
+	perform := p.runner.Step
+	if p.instead != nil {
+		perform = p.instead
+	}
+	err = perform(ctx, call)
 	outputs, readErr := p.readFiles(env)
 	return outputs, errors.Join(err, readErr)
+}
+
+func (p *player) folderOf(step plan.Step) (string, error) {
+	folder := p.text(step.WorkingDirectory)
+	if !filepath.IsAbs(folder) {
+		folder = filepath.Join(p.workspace, folder)
+	}
+	return filepath.EvalSymlinks(folder)
 }
 
 // limit applies a timeout-minutes.

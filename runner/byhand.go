@@ -1,0 +1,19 @@
+package runner
+
+import (
+	"context"
+
+	"example.com/specc/runner/internal/driver/local"
+)
+
+// Shell builds the one cell that o.Patterns names, and runs a command in its
+// environment with this process's standard input. It returns the command's exit
+// status. dir is the caller's folder, and no command means the user's shell.
+// As for Run, main must begin with Intercept.
+func Shell(ctx context.Context, o Options, dir string, command []string) (status int, err error) {
+	request, err := o.request()
+	if err != nil {
+		return exitUnable, err
+	}
+	return local.Shell(ctx, request, dir, command)
+}

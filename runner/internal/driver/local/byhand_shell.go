@@ -1,0 +1,141 @@
+package local
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"example.com/specc/internal/base/argv"
+	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/instrument/sanitizer"
+	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/step/buildsys"
+	"example.com/specc/runner/internal/workspace"
+)
+
+// exitNotFound is a shell's status for a command that is not there.
+const exitNotFound = 127
+
+// Shell builds one cell, and runs a command or the user's shell in the place of its first test step.
+func Shell(ctx context.Context, r Request, dir string, command []string) (status int, err error) {
+	return r.visit(ctx, func(v *visit) (int, error) {
+		index := v.stops()[0]
+		w, err := v.enter(ctx, index)
+		if err != nil {
+			return exitUnable, err
+		}
+		dir = buildsys.CellsFolder(w, dir)
+		if len(command) == 0 {
+			dir, command = v.testFolder(w, index), []string{usersShell(r.Env)}
+			v.say("this shell is in %s, in the folder %s; `exit` leaves it", v.id(), cmp.Or(v.relative(dir+string(filepath.Separator)), "of the checkout"))
+			if w.System().InTree {
+				v.say("the build has a copy of your sources, which gets your edits at the next specc command")
+			}
+		}
+		if err := findCommand(w, dir, command[0]); err != nil {
+			v.say("%v", err)
+			return exitNotFound, nil
+		}
+		return v.lend(w, func() (int, error) { return v.attend(ctx, w, dir, command) })
+	})
+}
+
+func usersShell(env proc.Env) string {
+	if runtime.GOOS == "windows" {
+		return cmp.Or(env["ComSpec"], env["COMSPEC"], "cmd")
+	}
+	return cmp.Or(env["SHELL"], "/bin/sh")
+}
+
+func (v *visit) testFolder(w workspace.Workspace, index int) string {
+	if step := v.steps()[index]; step.Script != "" {
+		if folder, err := v.player.folderOf(step); err == nil {
+			return buildsys.CellsFolder(w, folder)
+		}
+	}
+	return buildsys.TestFolder(w)
+}
+
+// findCommand points to the build folder for a program that is there.
+func findCommand(w workspace.Workspace, dir, program string) error {
+	_, err := proc.Command{Args: []string{program}, Dir: dir, Env: w.Env.Copy()}.Cmd(context.Background())
+	switch built := w.Build.Path(program); {
+	case err == nil:
+		return nil
+	case filepath.IsLocal(program) && disk.Exists(built) && !disk.Exists(dir, program):
+		return fmt.Errorf("there is no program %s here; the cell has built %s", argv.Quote(program), argv.Quote(built))
+	case filepath.Base(program) != program:
+		return fmt.Errorf("%s is no program that can be started in %s", argv.Quote(program), dir)
+	}
+	return err
+}
+
+// lend keeps what the user does to the build folder from misleading the next run.
+func (v *visit) lend(w workspace.Workspace, work func() (int, error)) (int, error) {
+	takeBack, err := buildsys.Lend(w)
+	if err != nil {
+		return exitUnable, err
+	}
+	status, err := work()
+	spoilt, backErr := takeBack()
+	if spoilt {
+		v.say("the build now has other options than the spec's, so the next run builds afresh")
+	}
+	return status, errors.Join(err, backErr)
+}
+
+// attend gives a command the user's terminal, and sends the reports there.
+func (v *visit) attend(ctx context.Context, w workspace.Workspace, dir string, args []string) (status int, err error) {
+	if logs, _, selfStarted := sanitizer.SelfStarted(w); selfStarted {
+		defer followFolder(logs, v.Stderr)()
+	} else {
+		sanitizer.Disarm(w)
+	}
+	env, restore, err := buildsys.Launched(ctx, w.With(sanitizer.ToTerminal(w)))
+	defer func() { err = errors.Join(err, restore()) }()
+	if err != nil {
+		return exitUnable, err
+	}
+	args = slices.Concat(w.Extras().Prefix, args)
+	return proc.Command{Args: args, Dir: dir, Env: env, Stdin: os.Stdin, Stdout: v.Stdout, Stderr: v.Stderr}.Attend(ctx)
+}
+
+// followFolder copies to out what is written to a folder's files from now on, until the function returned is called.
+func followFolder(folder string, out io.Writer) (stop func()) {
+	shown := map[string]int64{}
+	show := func(out io.Writer) {
+		entries, _ := os.ReadDir(folder) // no folder, no reports
+		for _, entry := range entries {
+			name := entry.Name()
+			if info, err := entry.Info(); err != nil || info.Size() == shown[name] {
+				continue
+			}
+			if file, err := os.Open(filepath.Join(folder, name)); err == nil {
+				copied, _ := io.Copy(out, io.NewSectionReader(file, shown[name], size(file))) // the file has what the screen has lost
+				shown[name] += copied
+				file.Close()
+			}
+		}
+	}
+	show(io.Discard)
+	stopping := make(chan struct{})
+	var copying sync.WaitGroup
+	copying.Go(func() {
+		for last := false; !last; show(out) {
+			select {
+			case <-stopping:
+				last = true
+			case <-time.After(30 * time.Millisecond):
+			}
+		}
+	})
+	return func() { close(stopping); copying.Wait() }
+}
