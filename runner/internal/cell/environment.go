@@ -80,7 +80,8 @@ func (s *session) checkMachine(ctx context.Context) error {
 	if s.Checked {
 		return nil
 	}
-	s.Checked = true
+	s.Checked, s.Inputs = true, s.digestInputs(ctx)
+	s.bare.Inputs = s.Inputs
 	s.Progress("checking the machine")
 	err := s.probe(ctx)
 	if err != nil {
@@ -104,5 +105,5 @@ func (s *session) probe(ctx context.Context) error {
 	if w, err = instrument(ctx, s.bare, workspace.Testing); err != nil {
 		return err
 	}
-	return sanitizer.Probe(ctx, w)
+	return sanitizer.ProbeOrRecall(ctx, w)
 }

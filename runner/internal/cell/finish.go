@@ -117,7 +117,7 @@ func (s *session) prove(ctx context.Context, index int, green bool) (workspace.W
 	}
 	w, err := instrument(ctx, s.bare, workspace.Judging)
 	if err == nil && green {
-		err = sanitizer.Verify(ctx, w)
+		err = sanitizer.VerifyOrRecall(ctx, w)
 	}
 	if err != nil {
 		return w, err

@@ -24,6 +24,8 @@ type state struct {
 	OnPath []string
 	// Checked says that the machine has been checked.
 	Checked bool
+	// Inputs is the digest that was taken then.
+	Inputs string
 	// Fault is a failure that no continue-on-error forgives.
 	Fault say.Stored
 	// Lacking says that a failure was a tool that is not installed.
@@ -59,6 +61,7 @@ func (r *Runner) open(env proc.Env) (*session, error) {
 		return nil, err
 	}
 	if found {
+		s.bare.Inputs = s.Inputs
 		for i, note := range s.Notes {
 			s.Result.Notes[i] = say.Text(note)
 		}

@@ -24,6 +24,8 @@ type Settings struct {
 	// Again is the command that runs the whole cell, and Secrets says that its job has some.
 	Again   string
 	Secrets bool
+	// Inputs is a digest of all that a local run has started from. It is empty in CI.
+	Inputs string
 
 	Purpose Purpose
 	// FirstStep says that no step of the spec comes before this one.

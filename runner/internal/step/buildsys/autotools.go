@@ -79,7 +79,7 @@ func (a autotools) script(folder, name string) []string {
 
 func (a autotools) configure(ctx context.Context) error {
 	// Refreshing the build folder takes this away when a setting changes.
-	configured := filepath.Join(a.dir, ".specc-configured")
+	configured := filepath.Join(a.dir, configuredFile)
 	if disk.Exists(configured) && disk.Exists(a.dir, "Makefile") {
 		return nil
 	}

@@ -148,6 +148,9 @@ func (c cargo) listPrograms(ctx context.Context, r *testRun, step testStep, prog
 			plain = append(plain, p.target...)
 		}
 	}
+	if !r.only.mayWantDoctests() {
+		docs = nil // rustdoc reads the whole crate to list them
+	}
 	for _, targets := range [][]string{plain, docs} {
 		if len(targets) == 0 {
 			continue
@@ -167,6 +170,14 @@ func (c cargo) listPrograms(ctx context.Context, r *testRun, step testStep, prog
 		}
 	}
 	return nil
+}
+
+func (s *selection) mayWantDoctests() bool {
+	if len(s.names) > 0 {
+		return slices.ContainsFunc(s.known, func(name string) bool { return strings.Contains(name, " (doc)") })
+	}
+	title, whole := s.pattern.LiteralPrefix()
+	return !whole || isDoctest(title) || !strings.HasPrefix(s.pattern.String(), "^") || !strings.HasSuffix(s.pattern.String(), "$")
 }
 
 func underHeading(heading string, programs []*cargoProgram) *cargoProgram {

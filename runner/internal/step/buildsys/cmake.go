@@ -135,6 +135,14 @@ func (c cmake) configure(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := c.w.Save(presetRecord, preset); err != nil {
+		return err
+	}
+	c.noteOptimisedDefault()
+	command := c.configureCommand(preset)
+	if c.stillConfigured(command) {
+		return nil
+	}
 	// CMake leaves the list of a project that has stopped testing, and keeps an option's old default.
 	stale := words("CTestTestfile.cmake")
 	if slices.ContainsFunc(c.changed, func(file string) bool { return path.Base(file) == "CMakeLists.txt" || hasExtension(file, ".cmake") }) {
@@ -143,11 +151,10 @@ func (c cmake) configure(ctx context.Context) error {
 	for _, name := range stale {
 		err = errors.Join(err, c.w.Build.Remove(name))
 	}
-	if err = errors.Join(err, c.w.Save(presetRecord, preset)); err != nil {
+	if err != nil {
 		return err
 	}
-	c.noteOptimisedDefault()
-	return c.run(ctx, c.configureCommand(preset))
+	return c.runConfigure(ctx, command)
 }
 
 func (c cmake) outdatedBy(file string) bool {

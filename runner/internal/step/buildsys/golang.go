@@ -174,10 +174,14 @@ func (g golang) list(ctx context.Context, r *testRun, args buildargs.Go, filter 
 			names = nil
 		}
 	})
+	return r.withoutSkipped(tests), err
+}
+
+func (r *testRun) withoutSkipped(tests []listedTest) []listedTest {
 	if skip, bad := regexp.Compile(r.exclude); bad == nil && r.exclude != "" && !strings.Contains(r.exclude, "/") {
 		tests = slices.DeleteFunc(tests, func(test listedTest) bool { return skip.MatchString(test.name) })
 	}
-	return tests, err
+	return tests
 }
 
 // topNames has each name once: tests of one name go to one shard, whatever their package.

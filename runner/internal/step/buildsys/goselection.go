@@ -14,7 +14,7 @@ import (
 
 // runSelected runs the tests that a local run asks for. Packages that need the same -run go together.
 func (g golang) runSelected(ctx context.Context, r *testRun, args buildargs.Go, filter string) error {
-	tests, err := g.list(ctx, r, args, filter)
+	tests, err := g.candidates(ctx, r, args, filter)
 	if err != nil {
 		return err
 	}
@@ -52,9 +52,24 @@ func (g golang) runSelected(ctx context.Context, r *testRun, args buildargs.Go, 
 		}
 	}
 	if len(kept.All()) < len(r.log.All()) {
-		*r.log, r.only.took = kept, kept.Total() > 0 || err != nil
+		*r.log = kept
+	}
+	if len(r.again) == 0 {
+		r.only.took = r.log.Total() > 0 || err != nil
 	}
 	return err
+}
+
+// candidates lists the step's top-level tests. Shards must divide the very list of a whole run.
+func (g golang) candidates(ctx context.Context, r *testRun, args buildargs.Go, filter string) ([]listedTest, error) {
+	if r.sharded() {
+		return g.list(ctx, r, args, filter)
+	}
+	tests, err := g.readTests(ctx, args)
+	return slices.DeleteFunc(r.withoutSkipped(tests), func(test listedTest) bool {
+		_, fits := withinFilter(words(exactly(test.name)), test.name, filter)
+		return !fits
+	}), err
 }
 
 func exactly(name string) string { return "^" + regexp.QuoteMeta(name) + "$" }

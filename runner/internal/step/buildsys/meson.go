@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"example.com/specc/internal/base/buildargs"
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/proc"
@@ -49,13 +50,17 @@ func (m meson) configureCommand() proc.Command {
 }
 
 func (m meson) configure(ctx context.Context) error {
-	if m.w.Cell.Target.Cross != nil {
+	// A newer file would have ninja configure again.
+	if last, _ := os.ReadFile(m.crossFile()); m.w.Cell.Target.Cross != nil && string(last) != m.crossDescription() {
 		if err := m.w.Keep.WriteFile(m.crossFile(), []byte(m.crossDescription())); err != nil {
 			return err
 		}
 	}
 	m.noteOptimisedDefault()
-	return m.hidingDownloads(ctx, func() error { return m.run(ctx, m.configureCommand()) })
+	if m.stillConfigured(m.configureCommand()) {
+		return nil
+	}
+	return m.hidingDownloads(ctx, func() error { return m.runConfigure(ctx, m.configureCommand()) })
 }
 
 func (m meson) crossDescription() string {
@@ -95,6 +100,10 @@ func (m meson) buildCommands(step buildStep) []proc.Command {
 }
 
 func (m meson) build(ctx context.Context, step buildStep) error {
+	// This is all that Meson would do, and Python takes longer to start than ninja to find nothing to do.
+	if m.w.MayReuse() && len(step.args)+len(step.targets) == 0 && m.w.Family() != facts.MSVC && disk.Exists(m.w.Build.Path(), "build.ninja") {
+		return m.run(ctx, m.command(words("ninja", "-C", m.w.Build.Path(), "-j", m.jobs())))
+	}
 	return m.run(ctx, m.buildCommand(step))
 }
 
@@ -121,7 +130,8 @@ func (m meson) test(ctx context.Context, r *testRun) error {
 	r.whyNone = say.Plain("meson found none")
 	command := m.testCommand(r.testStep)
 	if len(r.again) == 0 && r.filter == "" && r.exclude == "" && !r.sharded() && !r.only.partial {
-		return m.drive(ctx, r, command)
+		err := m.drive(ctx, r, command)
+		return cmp.Or(m.keepTitlesOfAll(r, command), err)
 	}
 	listed, err := m.list(ctx, command)
 	if err != nil {
@@ -223,25 +233,68 @@ func (t mesonTest) suite() string {
 	return first
 }
 
-func (m meson) list(ctx context.Context, command proc.Command) ([]mesonTest, error) {
-	var defined []struct{ Name string }
+func (m meson) defined() (tests []struct{ Name string }, err error) {
 	data, err := os.ReadFile(m.w.Build.Path("meson-info", "intro-tests.json"))
-	if err = errors.Join(err, json.Unmarshal(data, &defined)); err != nil {
+	if err = errors.Join(err, json.Unmarshal(data, &tests)); err != nil {
 		return nil, say.Errorf("reading Meson's list of tests: %w", err)
+	}
+	return tests, nil
+}
+
+// titlesFile holds what `meson test --list` printed, after a line with a key. Asking takes as long as a test run.
+const titlesFile = "meson-titles.txt"
+
+func (m meson) titlesKey(command proc.Command) string {
+	return fmt.Sprintf("%q %d", command.Args, disk.Modified(m.w.Build.Path("meson-info", "intro-tests.json")).UnixNano())
+}
+
+func (m meson) keepTitles(command proc.Command, titles []string) error {
+	return m.w.Keep.WriteFile(titlesFile, []byte(m.titlesKey(command)+"\n"+strings.Join(titles, "\n")))
+}
+
+// keepTitlesOfAll takes the list from a run in which every test has had its turn.
+func (m meson) keepTitlesOfAll(r *testRun, command proc.Command) error {
+	var titles []string
+	for _, c := range r.log.All() {
+		titles = append(titles, c.Name)
+	}
+	if defined, _ := m.defined(); len(defined) != len(setOf(titles)) { // Meson has reported it
+		return nil
+	}
+	return m.keepTitles(command, titles)
+}
+
+func (m meson) titles(ctx context.Context, command proc.Command) (titles []string, err error) {
+	kept, _ := os.ReadFile(m.w.Keep.Path(titlesFile)) // there is none before the first run
+	if text, fresh := strings.CutPrefix(string(kept), m.titlesKey(command)+"\n"); fresh && m.w.MayReuse() {
+		return strings.Split(text, "\n"), nil
+	}
+	list := command
+	list.Args = append(slices.Clone(command.Args), "--list", "--no-rebuild")
+	if err := m.query(ctx, list, func(title string) { titles = append(titles, title) }); err != nil {
+		return nil, err
+	}
+	return titles, m.keepTitles(command, titles)
+}
+
+func (m meson) list(ctx context.Context, command proc.Command) ([]mesonTest, error) {
+	defined, err := m.defined()
+	if err != nil {
+		return nil, err
 	}
 	names := map[string]bool{}
 	for _, test := range defined {
 		names[test.Name] = true
 	}
 	var tests []mesonTest
-	command.Args = append(slices.Clone(command.Args), "--list", "--no-rebuild")
-	err = m.query(ctx, command, func(title string) {
+	titles, err := m.titles(ctx, command)
+	for _, title := range titles {
 		for i := range title {
 			if (i == 0 || title[i-1] == ':' || strings.HasSuffix(title[:i], " / ")) && names[title[i:]] {
 				tests = append(tests, mesonTest{title[i:], title})
-				return
+				break
 			}
 		}
-	})
+	}
 	return tests, err
 }
