@@ -41,8 +41,12 @@ func (c *Cell) Print(out io.Writer, style Style) {
 				fmt.Fprintf(out, "      and %d more\n", len(lines)-i)
 				break
 			}
+			line, again, _ := strings.Cut(line, "\n")
 			if line != "" {
 				fmt.Fprintln(out, "     ", paint(code, Printable(line)))
+			}
+			if again != "" {
+				fmt.Fprintln(out, "       ", paint("2", Printable(again)))
 			}
 		}
 	}
@@ -58,25 +62,16 @@ func (c *Cell) Print(out io.Writer, style Style) {
 		if style.Log != "" {
 			detail("0", "log: "+style.Log)
 		}
-		detail("0", c.agains()...)
+		detail("0", "again: "+c.Again)
 	}
 }
 
-// agains repeats the first few tests that failed or have a finding, each alone, and then the cell.
-func (c *Cell) agains() (lines []string) {
-	const most = 3
-	add := func(command string) {
-		if line := "again: " + command; command != "" && command != c.Again && len(lines) < most && !slices.Contains(lines, line) {
-			lines = append(lines, line)
-		}
+// withAgain puts the command for one test beneath a line.
+func (c *Cell) withAgain(line, command string) string {
+	if command == "" || command == c.Again {
+		return Printable(line)
 	}
-	for _, failure := range c.Tests.Failures {
-		add(failure.Again)
-	}
-	for _, finding := range c.Findings {
-		add(finding.Again)
-	}
-	return append(lines, "again: "+c.Again)
+	return Printable(line) + "\nagain: " + command
 }
 
 func (c *Cell) headline() string {
@@ -127,7 +122,11 @@ func (c *Cell) findingLines() []string {
 		if len(remarks) > 0 {
 			line += "   (" + strings.Join(remarks, ", ") + ")"
 		}
-		lines = append(lines, line)
+		// A test that has failed shows its command itself.
+		if slices.ContainsFunc(c.Tests.Failures, func(test TestFailure) bool { return test.Again == finding.Again }) {
+			finding.Again = ""
+		}
+		lines = append(lines, c.withAgain(line, finding.Again))
 	}
 	return lines
 }
@@ -140,10 +139,10 @@ func (c *Cell) testLines() []string {
 		if failure.Report != "" {
 			line = failure.Name + ": " + message // which names the place
 		}
-		lines = append(lines, strings.Join(strings.Fields("failed: "+line), " "))
+		lines = append(lines, c.withAgain(strings.Join(strings.Fields("failed: "+line), " "), failure.Again))
 	}
 	for _, name := range c.Tests.FlakyNames {
-		lines = append(lines, "flaky: "+name)
+		lines = append(lines, Printable("flaky: "+name))
 	}
 	for _, suite := range slices.Sorted(maps.Keys(c.Coverage)) {
 		if ratio := c.Coverage[suite].Lines; suite != TotalSuite && ratio.Total > 0 && len(c.Coverage) > 2 {

@@ -207,7 +207,7 @@ func (l *Libtest) blame(how string) {
 	if running := l.Running(); p.inRun && len(running) == 1 {
 		c.Name, c.StandIn, c.Message = running[0], false, "the test program "+how
 	} else if p.inRun && len(running) > 1 {
-		c.Message = how + " in one of " + strings.Join(running, ", ")
+		c.Message, c.Suspects = how+" in one of "+strings.Join(running, ", "), running
 	} else if p.inRun {
 		c.Message = "a test program " + how
 	}

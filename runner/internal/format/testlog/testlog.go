@@ -51,6 +51,8 @@ type Details struct {
 	Line    int
 	// Report is a checker's report or a stack. With one, the message and the place are final.
 	Report string
+	// Suspects names the tests that were running when a stand-in's program stopped.
+	Suspects []string
 }
 
 // Title names the test for people.
@@ -98,7 +100,7 @@ func (l *Log) Add(c Case) *Case {
 	if c.Details != nil && kept.Details != nil {
 		kept.Message, kept.File, kept.Line = clip(c.Message, longestMessage), clip(c.File, longestName), c.Line
 		*used += caseOverhead + len(kept.Message) + len(kept.File)
-		kept.Report = c.Report
+		kept.Report, kept.Suspects = c.Report, c.Suspects
 		l.Explain(kept, c.Output)
 	}
 	l.cases = append(l.cases, kept)

@@ -26,7 +26,7 @@ func (r *testRun) attempted(ctx context.Context, attempt func(context.Context, *
 		defer cancel()
 	}
 	a := attribution{
-		owners: owners{log: r.log, origins: origins, commands: sync.OnceValue(func() map[string]incident.Starter { return r.commands(ctx) })},
+		owners: owners{log: r.log, origins: origins, commands: sync.OnceValue(func() *commandIndex { return indexCommands(r.log, r.commands(ctx)) })},
 		run:    r, causes: map[*testlog.Case][]cause{},
 	}
 	err = cmp.Or(err, sanitizer.Attribute(r.w, a.add))
@@ -52,12 +52,23 @@ type attribution struct {
 	owners
 	run    *testRun
 	causes map[*testlog.Case][]cause
+	last   struct {
+		key    string
+		cases  []*testlog.Case
+		direct bool
+	}
 }
 
 // add fills in an incident's tests.
-func (a attribution) add(happened *incident.Incident) {
+func (a *attribution) add(happened *incident.Incident) {
 	const mostCauses = 20
-	cases, direct := a.of(*happened)
+	// A program may repeat one report without end.
+	key := fmt.Sprint(happened.Process, happened.Kind, happened.Frames)
+	if a.last.key != key {
+		a.last.key = key
+		a.last.cases, a.last.direct = a.of(*happened)
+	}
+	cases, direct := a.last.cases, a.last.direct
 	for _, c := range cases {
 		if !c.StandIn && c.Name != a.run.uncounted {
 			if happened.Tests = append(happened.Tests, c.Title()); happened.Again == "" {
