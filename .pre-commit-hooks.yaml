@@ -4,7 +4,7 @@
   description: Check the specs and their policies.
   entry: specc lint
   language: golang
-  files: ^\.github/(specs/|specc\.ya?ml$)
+  files: ^\.github/(specs/|specc(-known)?\.ya?ml$)
   pass_filenames: false
 
 - id: specc-drift

@@ -48,6 +48,7 @@ func Compile(set *spec.Set) ([]*Workflow, diag.List) {
 		}
 		workflows = append(workflows, c.workflow(set.Config))
 	}
+	addKnown(workflows, spec.KnownFindings(set.Known))
 	return workflows, problems.Sorted()
 }
 

@@ -124,6 +124,9 @@ func onPlatform(platforms []string, os, arch string) bool {
 
 // checkSanitizeKeys reports settings that would never apply, such as those under a name that is no sanitizer's.
 func (c *compiler) checkSanitizeKeys(written typed.Sanitize) {
+	for _, expected := range written.Expect.Items {
+		c.checkExpected(expected)
+	}
 	for _, tuning := range written.Rest.Items {
 		if name := tuning.Key.Text; canonicalSanitizer(name) == "" {
 			problem := c.problems.Errorf(tuning.Key.Pos, "unknown-key", "%q is neither a key of sanitize nor one sanitizer's name", name)

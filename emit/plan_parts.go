@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/base/plantext"
 	"example.com/specc/internal/bundle"
 	"example.com/specc/internal/syntax/tree"
@@ -55,12 +56,26 @@ func (w workflow) cellsPlan(whole *plan.Job) *plan.Plan {
 	}
 	// The inputs and the event are for the command that runs a cell again.
 	part := &plan.Plan{Spec: w.Plan.Spec, Events: w.Plan.Events, Inputs: w.Plan.Inputs, Jobs: []plan.Job{job}, Expressions: map[string]*expr.Node{}}
+	part.Known = knownIn(&job, w.Plan.Known)
 	for source, node := range w.Plan.Expressions {
 		if strings.Contains(strings.ToLower(source), "event_name") {
 			part.Expressions[source] = node
 		}
 	}
 	return part
+}
+
+// knownIn picks the known findings whose tool can report in a job. A project may add one to the cell's own.
+func knownIn(job *plan.Job, known []plan.Known) []plan.Known {
+	reports := map[string]bool{}
+	for _, cell := range job.Cells {
+		for _, tool := range cell.Sanitize.Tools {
+			for _, other := range facts.Sanitizers() {
+				reports[other.Name] = reports[other.Name] || !other.Excludes(facts.SanitizerNamed(tool.Name))
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(known), func(entry plan.Known) bool { return !reports[entry.Tool] })
 }
 
 // reportPlan is for specc-report.
@@ -70,7 +85,7 @@ func (w workflow) reportPlan() *plan.Plan {
 	}
 	part := &plan.Plan{
 		Spec: w.Plan.Spec, Workflow: w.Plan.Workflow, File: w.Plan.File, Events: w.Plan.Events,
-		Report: plan.Report{Comment: w.Plan.Report.Comment}, Expressions: map[string]*expr.Node{},
+		Report: plan.Report{Comment: w.Plan.Report.Comment}, Expressions: map[string]*expr.Node{}, Known: w.Plan.Known, Peers: w.Plan.Peers,
 	}
 	for _, whole := range w.Plan.Jobs {
 		job := plan.Job{ID: whole.ID, Axes: whole.Axes, ContinueOnError: whole.ContinueOnError}
@@ -78,7 +93,13 @@ func (w workflow) reportPlan() *plan.Plan {
 			part.Expressions[source] = w.Plan.Expressions[source]
 		}
 		for _, cell := range whole.Cells {
-			job.Cells = append(job.Cells, outline(cell))
+			short := outline(cell)
+			for _, tool := range cell.Sanitize.Tools {
+				if part.Known != nil {
+					short.Sanitize.Tools = append(short.Sanitize.Tools, plan.Sanitizer{Name: tool.Name})
+				}
+			}
+			job.Cells = append(job.Cells, short)
 		}
 		part.Jobs = append(part.Jobs, job)
 	}

@@ -108,6 +108,17 @@ _sanitizer: {
 		// Options that keep a build going when one of its generators has a fault.
 		buildOptions?: string
 	}
+	// How its programs go on after a report and exit as they would without, in a cell with known findings.
+	recovery?: {
+		// The compiler needs -fsanitize-recover.
+		compiled?: true
+		// With exitcode=0, abort_on_error keeps a crash from passing.
+		options?: string
+		// The status with which a report otherwise ends a program.
+		status?: int
+		// A GPU tool's options, each with its value.
+		arguments?: [...string]
+	}
 
 	// For a checker or a GPU tool: its command, before the spec's options.
 	program?: string
@@ -218,6 +229,7 @@ catalog: {
 		evidence: {symbols: ["__asan_init", "__asan_version_mismatch", "__asan_report_"], code: ["asan.module_ctor"], prefix: "__asan_"}
 		reports: {variable: "ASAN_OPTIONS", banner: "AddressSanitizer", shortBanner: "ASan", kindInSummary: true, buildOptions: "detect_leaks=0"}
 		reports: defaults: "detect_leaks=1:leak_check_at_exit=1:poison_heap=1:poison_partial=1:replace_str=1:replace_intrin=1:report_globals=1"
+		recovery: {compiled: true, options: "halt_on_error=0:suppress_equal_pcs=0:print_legend=0", status: 1}
 	}, {
 		name: "lsan", kind: "runtime", check: "leak"
 		aliases: ["leak"]
@@ -230,6 +242,7 @@ catalog: {
 		blindedBy: [for flag in _otherRuntimes {flag}]
 		evidence: {symbols: ["__lsan_init", "__asan_init", "liblsan.so"], linkOnly: true}
 		reports: {variable: "LSAN_OPTIONS", banner: "LeakSanitizer", buildOptions: "detect_leaks=0", defaults: "detect_leaks=1:leak_check_at_exit=1"}
+		recovery: {options: "exitcode=0:abort_on_error=1", status: 23}
 	}, {
 		name: "tsan", kind: "runtime", check: "thread"
 		aliases: ["thread", "race"]
@@ -253,6 +266,8 @@ catalog: {
 		preload: {gcc: "tsan", clang: "tsan"}
 		evidence: {symbols: ["__tsan_init", "__tsan_func_entry"], code: ["tsan.module_ctor"], prefix: "__tsan_"}
 		reports: {variable: "TSAN_OPTIONS", banner: "ThreadSanitizer", buildOptions: "halt_on_error=0:exitcode=0", defaults: "report_bugs=1"}
+		// By default, a race hides all later ones on its variable.
+		recovery: {options: "halt_on_error=0:exitcode=0:abort_on_error=1:suppress_equal_addresses=0", status: 66}
 	}, {
 		name: "msan", kind: "runtime", check: "memory"
 		aliases: ["memory"]
@@ -266,6 +281,7 @@ catalog: {
 		unfortified: true
 		evidence: {symbols: ["__msan_init", "__msan_warning"], code: ["msan.module_ctor"], prefix: "__msan_"}
 		reports: {variable: "MSAN_OPTIONS", banner: "MemorySanitizer", defaults: "poison_in_malloc=1:report_umrs=1"}
+		recovery: {compiled: true, options: "halt_on_error=0:exitcode=0:abort_on_error=1", status: 1}
 	}, {
 		name: "ubsan", kind: "runtime", check: "undefined"
 		aliases: ["undefined"]
@@ -291,6 +307,7 @@ catalog: {
 			variable:   "UBSAN_OPTIONS", banner:             "UndefinedBehaviorSanitizer", kindInSummary: true
 			logOptions: "report_error_type=1", buildOptions: "halt_on_error=0"
 		}
+		recovery: {compiled: true, options: "halt_on_error=0", status: 1}
 	}, {
 		name: "safestack", kind: "hardening", check: "safe-stack"
 		aliases: ["safe-stack"]
@@ -313,6 +330,7 @@ catalog: {
 		name: "cuda-\(tool)", kind: "gpu", gpu: "nvidia", program: "compute-sanitizer"
 		// --require-cuda-init stays on: without it, a failed test that never used CUDA exits 0.
 		arguments: ["--tool", tool, "--error-exitcode", "86"]
+		recovery: arguments: ["--error-exitcode", "0", "--print-limit", "0", if tool == "memcheck" for word in ["--destroy-on-device-error", "kernel"] {word}]
 		compilers: {for compiler in ["gcc", "clang", "msvc", "rust", "go"] {(compiler): platforms: ["linux", "windows"]}}
 	}]
 

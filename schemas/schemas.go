@@ -28,11 +28,13 @@ var (
 	specSchema string
 	//go:embed config.schema.json
 	configSchema string
+	//go:embed known.schema.json
+	knownSchema string
 	//go:embed catalog.json
 	catalog string
 )
 
-// CUE is the language as one file. #Spec is a spec, and #Config is specc.yaml.
+// CUE is the language as one file. #Spec is a spec, #Config is specc.yaml, and #Known is specc-known.yaml.
 func CUE() []byte {
 	const clause = "package schemas\n"
 	return []byte(speccCUE + "\n" + strings.ReplaceAll(workflowCUE+"\n"+eventsCUE, clause, ""))
@@ -43,6 +45,9 @@ func JSON() []byte { return []byte(specSchema) }
 
 // ConfigJSON is the JSON Schema of specc.yaml.
 func ConfigJSON() []byte { return []byte(configSchema) }
+
+// KnownJSON is the JSON Schema of specc-known.yaml.
+func KnownJSON() []byte { return []byte(knownSchema) }
 
 // Catalog is the built-in toolchains, sanitizers and targets, as JSON.
 func Catalog() []byte { return []byte(catalog) }

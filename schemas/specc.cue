@@ -44,6 +44,29 @@ package schemas
 	"runs-on"?: #RunsOn
 } @in("specc.yaml") @go(root)
 
+// The findings that a repository has accepted. They fail no cell.
+#Known: {
+	// The version of this file's format, which is 1.
+	version!: #Positive
+
+	// The entries. `specc accept` adds to them.
+	findings?: null | [...#KnownFinding]
+} @in("specc-known.yaml")
+
+#KnownFinding: {
+	// The checker that reports it, such as `asan`. A leak in an `asan` cell is `lsan`'s.
+	tool!: #Verbatim
+
+	// The finding's kind, such as `heap-buffer-overflow`.
+	kind!: #Verbatim
+
+	// The source file, from the repository's root. It is left out for a finding that has none.
+	file?: #Verbatim
+
+	// The function, with its scopes. It is left out for a finding that has none.
+	function?: #Verbatim
+} @in("a known finding")
+
 #Definitions: {
 	// Named toolchains for the `toolchain` axis. One may shadow a built-in name.
 	toolchains?: {[string]: #Toolchain}
@@ -234,8 +257,11 @@ package schemas
 	// The kind of report, such as `heap-buffer-overflow`.
 	kind?: #Text
 
-	// The source file that the report points at.
+	// The source file that the report points at, without a line.
 	file?: #Text
+
+	// The function that the report points at, or a glob of its name.
+	function?: #Text
 
 	// The program that causes it.
 	program?: #Text
@@ -518,6 +544,7 @@ package schemas
 
 #Text:       string | number | bool                               @expect("text") @go(kind=Text)
 #Literal:    !~"\\$\\{\\{" | number | bool                        @expect("text") @go(kind=Text)
+#Verbatim:   =~"\\S" | number | bool                              @expect("text") @go(kind=Text)
 #Script:     =~"\\S" | number | bool                              @expect("a script") @go(kind=Text)
 #Identifier: =~"^[A-Za-z_][\\w-]*$"                               @expect("a name of letters, digits, _ and - that starts with a letter or _")
 #Count:      int & >=0 | =~"^[0-9]+$"                             @expect("a whole number") @go(kind=Count)

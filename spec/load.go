@@ -17,8 +17,8 @@ import (
 )
 
 // Load reads a repository's specs. Files maps paths from its root to content:
-// ConfigPath, or the same with .yml, is the configuration, a .cue file is policy,
-// and any other file outside .specc/ is a spec. The set holds what could be read, whatever the errors.
+// ConfigPath, or the same with .yml, is the configuration, a .cue file is policy, specc-known.yaml
+// has the known findings, and any other file outside .specc/ is a spec. The set holds what could be read, whatever the errors.
 func Load(files map[string][]byte) (*Set, diag.List) {
 	l := &loader{}
 	set := &Set{}
@@ -26,6 +26,9 @@ func Load(files map[string][]byte) (*Set, diag.List) {
 	if data, ok := files[config]; ok {
 		l.loadConfig(config, data)
 		set.Config = l.config
+	}
+	if data, ok := files[configfile.Known]; ok {
+		set.Known = l.loadKnown(configfile.Known, data)
 	}
 	set.Specs = l.loadSpecs(files)
 	slices.SortStableFunc(set.Specs, func(a, b *Spec) int { return strings.Compare(a.Name, b.Name) })
@@ -47,7 +50,7 @@ type loader struct {
 // loadSpecs reads the specs side by side. They share only the configuration, which is finished.
 func (l *loader) loadSpecs(files map[string][]byte) []*Spec {
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(file string) bool {
-		return configfile.Is(file) || path.Ext(file) == ".cue" || strings.HasPrefix(file, ".specc/")
+		return configfile.Is(file) || file == configfile.Known || path.Ext(file) == ".cue" || strings.HasPrefix(file, ".specc/")
 	})
 	specs, loaders := make([]*Spec, len(names)), make([]loader, len(names))
 	var group errgroup.Group

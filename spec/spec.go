@@ -14,6 +14,8 @@ type Set struct {
 	Specs []*Spec // by name
 	// Config is .github/specc.yaml, and nil without one.
 	Config *tree.Node
+	// Known is .github/specc-known.yaml, and nil without one.
+	Known *tree.Node
 }
 
 // Spec is one file, which becomes one workflow. A value that the schema

@@ -4,5 +4,5 @@ import "github.com/spf13/cobra"
 
 // outputCommands write and check generated files.
 func (a *app) outputCommands() []*cobra.Command {
-	return []*cobra.Command{a.generateCommand(), a.driftCommand(), a.pinCommand(), a.publishCommand(), a.versionCommand(), a.renderCommand()}
+	return []*cobra.Command{a.generateCommand(), a.acceptCommand(), a.driftCommand(), a.pinCommand(), a.publishCommand(), a.versionCommand(), a.renderCommand()}
 }

@@ -46,6 +46,11 @@ changed by hand would be lost.`,
 
 // generate writes a repository's generated files, and says what it did or why it did nothing.
 func (a *app) generate(ctx context.Context, root string, options generate.Options) error {
+	return a.generateAfter(ctx, root, options, func() {})
+}
+
+// generateAfter is generate for a command that first says what its edits were, once they are written.
+func (a *app) generateAfter(ctx context.Context, root string, options generate.Options, printEdits func()) error {
 	favourSpeed()
 	result, err := generate.Run(ctx, root, options, a.stderr)
 	if result == nil {
@@ -61,6 +66,7 @@ func (a *app) generate(ctx context.Context, root string, options generate.Option
 		fmt.Fprintln(a.stderr, "specc: no file was changed, because what is shown above would be lost")
 		return exitStatus(exitFound)
 	}
+	printEdits()
 	a.printDone(result, options.Force)
 	return err
 }

@@ -10,8 +10,8 @@ import (
 
 func (a *app) schemaCommand() *cobra.Command {
 	var (
-		format string
-		config bool
+		format        string
+		config, known bool
 	)
 	command := &cobra.Command{
 		Use:   "schema",
@@ -23,7 +23,7 @@ For editors, ` + "`specc generate`" + ` keeps a copy in .specc. Start a spec wit
   # yaml-language-server: $schema=../../.specc/schema.json`,
 		Example: `  specc schema > spec.schema.json
   specc schema --config       # the schema of .github/specc.yaml
-  specc schema --format cue   # #Spec and #Config`,
+  specc schema --format cue   # #Spec, #Config and #Known`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			var text []byte
@@ -34,6 +34,8 @@ For editors, ` + "`specc generate`" + ` keeps a copy in .specc. Start a spec wit
 				return fmt.Errorf("unknown format %q: use json or cue", format)
 			case config:
 				text = schemas.ConfigJSON()
+			case known:
+				text = schemas.KnownJSON()
 			default:
 				text = schemas.JSON()
 			}
@@ -43,5 +45,7 @@ For editors, ` + "`specc generate`" + ` keeps a copy in .specc. Start a spec wit
 	}
 	command.Flags().StringVar(&format, "format", "json", "print as json or cue")
 	command.Flags().BoolVar(&config, "config", false, "print the JSON Schema of .github/specc.yaml")
+	command.Flags().BoolVar(&known, "known", false, "print the JSON Schema of .github/specc-known.yaml")
+	command.MarkFlagsMutuallyExclusive("config", "known")
 	return command
 }

@@ -126,6 +126,8 @@ type Sanitize struct {
 	Suppressions Text              `json:"suppressions,omitempty"`
 	Expect       []Expected        `json:"expect,omitempty"`
 	Skip         []Text            `json:"skip,omitempty"` // globs
+	// Known is the plan's.
+	Known []Known `json:"-"`
 }
 
 // Has reports whether the cell runs the named sanitizer.
@@ -152,9 +154,10 @@ type Tuning struct {
 
 // Expected is a report that a test causes on purpose. An empty field matches all.
 type Expected struct {
-	Kind    Text `json:"kind,omitempty"`
-	File    Text `json:"file,omitempty"`
-	Program Text `json:"program,omitempty"`
+	Kind     Text `json:"kind,omitempty"`
+	File     Text `json:"file,omitempty"`
+	Function Text `json:"function,omitempty"`
+	Program  Text `json:"program,omitempty"`
 }
 
 // Project is how the code is built. System is empty in a job without one.

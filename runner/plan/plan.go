@@ -37,6 +37,10 @@ type Plan struct {
 	Platforms []string   `json:"platforms,omitempty"` // GOOS/GOARCH of each binary that CI needs
 	Report    Report     `json:"report,omitzero"`
 	Jobs      []Job      `json:"jobs"`
+	// Known is the entries of .github/specc-known.yaml.
+	Known []Known `json:"known,omitempty"`
+	// Peers lists the sanitizers of each other spec, whose cells may be the ones to see a known finding.
+	Peers map[string][]string `json:"peers,omitempty"`
 	// Expressions holds each expression's tree by its source, for local runs.
 	Expressions map[string]*expr.Node `json:"expressions,omitempty"`
 }

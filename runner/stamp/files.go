@@ -60,7 +60,7 @@ func IsWorkflow(file string) bool { return path.Dir(file) == WorkflowDir && isYA
 
 // IsInput reports whether compiling reads a path.
 func IsInput(file string) bool {
-	return IsSpec(file) || isPolicy(file) || configfile.Is(file) || file == LockPath
+	return IsSpec(file) || isPolicy(file) || configfile.Is(file) || file == configfile.Known || file == LockPath
 }
 
 // IsOutput reports whether a generated file can be at a path.
@@ -79,8 +79,8 @@ func CommandOf(spec string) string {
 	return RunnerDir + "/cmd/" + strings.TrimSuffix(path.Base(spec), path.Ext(spec))
 }
 
-// ReadInputs reads the specs, the policies, the configuration and the lock. One
-// that cannot be read, or is nearly named as one, is an error: passed over, it
+// ReadInputs reads the specs, the policies, the configuration, the known findings and the lock.
+// One that cannot be read, or is nearly named as one, is an error: passed over, it
 // would count as deleted.
 func ReadInputs(repo fs.FS) (Files, error) {
 	r := reader{repo: repo, files: Files{}, wanted: IsInput, limit: MaxInput, followLinks: true}
@@ -165,7 +165,7 @@ func (r *reader) unlessAbsent(name string, err error) error {
 func (f Files) InputsOf(source string) Inputs {
 	var files, texts, refs []string
 	for file := range f {
-		if file == source || configfile.Is(file) || !configfile.Is(source) && isPolicy(file) {
+		if file == source || configfile.Is(file) || !configfile.Is(source) && (isPolicy(file) || file == configfile.Known) {
 			files = append(files, file)
 		}
 	}

@@ -37,6 +37,7 @@ type Sanitizer struct {
 	Preload     map[Family]string
 	Evidence    Evidence
 	Reports     Reports
+	Recovery    Recovery
 
 	Program   string
 	Arguments []string
@@ -69,6 +70,14 @@ type Reports struct {
 	KindInSummary            bool
 	LogOptions, BuildOptions string
 	Defaults                 string
+}
+
+// Recovery is how a checker lets a program go on after a report.
+type Recovery struct {
+	Compiled  bool
+	Options   string
+	Status    int
+	Arguments []string
 }
 
 // Sanitizers lists the sanitizers, in the catalog's order.

@@ -22,10 +22,13 @@ func Check(file string) error {
 	return nil
 }
 
-// CheckConfig refuses a file beside the configuration whose name is nearly that of one.
+// CheckConfig refuses a file beside the configuration whose name is nearly that of one, or of the known findings.
 func CheckConfig(file string) error {
 	meant := path.Join(path.Dir(file), strings.ToLower(meantName(path.Base(file))))
-	if configfile.Is(meant) && meant != file {
+	if strings.NewReplacer("_", "-", ".known", "-known", ".yml", ".yaml").Replace(meant) == configfile.Known {
+		meant = configfile.Known
+	}
+	if (configfile.Is(meant) || meant == configfile.Known) && meant != file {
 		return fmt.Errorf("specc does not read %q, because of how its name is spelt; rename it to %s, or move it out of %s", file, path.Base(meant), path.Dir(file))
 	}
 	return nil

@@ -42,6 +42,7 @@ func (j *Judge) Check(set *spec.Set) diag.List { return j.check(set, newCutter(p
 func (j *Judge) check(set *spec.Set, cutter *cutter) (faults diag.List) {
 	var claims claims
 	claims.gatherFile("Config", set.Config)
+	claims.gatherFile("Known", set.Known)
 	for _, s := range set.Specs {
 		claims.gatherFile("Spec", s.Root)
 	}

@@ -301,8 +301,10 @@ type Expected struct {
 	Place
 	// The kind of report, such as `heap-buffer-overflow`.
 	Kind Text
-	// The source file that the report points at.
+	// The source file that the report points at, without a line.
 	File Text
+	// The function that the report points at, or a glob of its name.
+	Function Text
 	// The program that causes it.
 	Program Text
 }
@@ -314,6 +316,7 @@ func (r Reader) Expected(at Place) (v Expected) {
 	}
 	v.Kind = r.Text(at.At("kind"))
 	v.File = r.Text(at.At("file"))
+	v.Function = r.Text(at.At("function"))
 	v.Program = r.Text(at.At("program"))
 	return v
 }
@@ -322,6 +325,7 @@ func (r Reader) Expected(at Place) (v Expected) {
 func (v Expected) Plan() (p plan.Expected) {
 	p.Kind = v.Kind.Plan()
 	p.File = v.File.Plan()
+	p.Function = v.Function.Plan()
 	p.Program = v.Program.Plan()
 	return p
 }

@@ -192,7 +192,7 @@ func (c *comparison) whyStale(wanted stamp.Stamp) (reason string, shown bool) {
 	case configfile.Is(c.state.Source) && c.state.Inputs.Text != wanted.Inputs.Text:
 		return wanted.Source + " has changed", true
 	case c.state.Inputs.Text != wanted.Inputs.Text:
-		return wanted.Source + ", the configuration or a policy has changed", true
+		return wanted.Source + ", the configuration, a policy or the list of known findings has changed", true
 	case c.state.Plan != wanted.Plan:
 		return "its plan has changed", true
 	}

@@ -40,6 +40,7 @@ func (s state) fails() bool { return s >= cancelled }
 type run struct {
 	jobs []*job
 	origin
+	unseen []plan.Known
 }
 
 type job struct {
@@ -73,7 +74,7 @@ func judge(in Input, artifacts map[string]artifact) *run {
 			planned = slices.Insert(planned, 0, plan.Job{ID: id})
 		}
 	}
-	judged := &run{}
+	judged := &run{unseen: unseen(in, artifacts)}
 	for i := range planned {
 		judged.jobs = append(judged.jobs, jobJudge{in, &planned[i], in.Jobs[planned[i].ID], artifacts}.judge())
 	}

@@ -28,6 +28,7 @@ func (r *run) render(limit int, elsewhere string) string {
 		p.block("%s", dotted(code(r.call), totals(cells), r.footing()))
 		p.jobs(r.jobs)
 		p.sections(cells)
+		p.unseen(r.unseen)
 	})
 	if !ok {
 		return fmt.Sprintf("%s\n\n%s\n", r.headline(), dotted(code(r.call), r.footing(), elsewhere))
@@ -66,6 +67,7 @@ func (p *page) sections(cells []*cell) {
 	if !p.alone {
 		p.failures(cells)
 	}
+	p.known(cells)
 	p.notes(cells)
 }
 
@@ -148,6 +150,9 @@ func totals(cells []*cell) string {
 	findings := ""
 	if count := len(distinctFindings(cells)); count > 0 {
 		findings = plural(count, "finding")
+	}
+	if count := len(distinctKnown(cells)); count > 0 {
+		findings = dotted(findings, plural(count, "known finding"))
 	}
 	return dotted(findings, strings.Join(tests, ", "))
 }

@@ -99,7 +99,7 @@ func (r *run) print(log io.Writer) {
 			}
 		}
 	}
-	fmt.Fprint(log, r.verdict())
+	fmt.Fprint(log, r.unseenLines(), r.verdict())
 	end()
 	var shown []result.Problem
 	for _, cell := range r.cells() {

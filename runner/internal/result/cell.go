@@ -7,6 +7,7 @@ import (
 
 	"example.com/specc/internal/base/annotation"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/plan"
 )
 
 // File is the name of a cell's result in $SPECC_OUT.
@@ -37,9 +38,12 @@ type Cell struct {
 	Tests    Tests     `json:"tests"`
 	Findings []Finding `json:"findings"`
 	// Known is the findings that the repository has accepted. They fail nothing.
-	Known    []Finding           `json:"known"`
-	Problems []Problem           `json:"problems"`
-	Coverage map[string]Coverage `json:"coverage"`
+	Known []Finding `json:"known"`
+	// Matched is the entries of the known findings that the cell saw, and Unmatched those that would accept its findings.
+	Matched   []plan.Known        `json:"matched,omitempty"`
+	Unmatched []plan.Known        `json:"unmatched,omitempty"`
+	Problems  []Problem           `json:"problems"`
+	Coverage  map[string]Coverage `json:"coverage"`
 	Rows
 }
 

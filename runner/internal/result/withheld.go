@@ -37,9 +37,16 @@ func (c *Cell) Withheld(isSource func(path string) bool) Cell {
 			out.Tests.Failures = append(out.Tests.Failures, TestFailure{Name: name, File: file, Line: failure.Line})
 		}
 	}
-	for _, f := range c.Findings {
-		out.Findings = append(out.Findings, Finding{Tool: f.Tool, Kind: f.KindText().Withheld().String(), File: source(f.File), Line: f.Line, Count: f.Count})
+	withheld := func(f Finding) Finding {
+		return Finding{Tool: f.Tool, Kind: f.KindText().Withheld().String(), File: source(f.File), Line: f.Line, Count: f.Count}
 	}
+	for _, f := range c.Findings {
+		out.Findings = append(out.Findings, withheld(f))
+	}
+	for _, f := range c.Known {
+		out.Known = append(out.Known, withheld(f))
+	}
+	out.Matched = c.Matched // the plan's own text
 	for _, p := range c.Problems {
 		switch file := source(p.File); {
 		case file == "":

@@ -55,6 +55,7 @@ func derive(dir string) (map[string][]byte, error) {
 		"../docs/reference.md":                reference(language),
 		"spec.schema.json":                    encode(jsonSchema(language, "Spec"), "  "),
 		"config.schema.json":                  encode(jsonSchema(language, "Config"), "  "),
+		"known.schema.json":                   encode(jsonSchema(language, "Known"), "  "),
 		"catalog.json":                        catalog,
 	}, nil
 }

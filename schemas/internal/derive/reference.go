@@ -19,6 +19,7 @@ func reference(language shape.Language) []byte {
 	r := &referenceWriter{paths: map[string]string{}}
 	r.plan("", language["Spec"])
 	r.plan("specc.yaml", language["Config"])
+	r.plan("specc-known.yaml", language["Known"])
 
 	out := bytes.NewBufferString(referenceHead)
 	for _, s := range r.sections {
@@ -123,7 +124,7 @@ func fingerprint(fields []shape.Field) string {
 // expressions says which expressions may stand for a whole value.
 func expressions(rule *shape.Rule) string {
 	takes := func(text string) bool {
-		return slices.ContainsFunc(rule.Leaves(), func(leaf *shape.Rule) bool {
+		return rule.Ref != "Verbatim" && slices.ContainsFunc(rule.Leaves(), func(leaf *shape.Rule) bool {
 			return leaf.Type == shape.String && leaf.Values == nil && leaf.NotMatch == "" && regexp.MustCompile(leaf.Match).MatchString(text)
 		})
 	}

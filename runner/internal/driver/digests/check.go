@@ -87,7 +87,7 @@ func (c *checker) checkSource(file string, state stamp.State) {
 	case !hasSource && !configfile.Is(state.Source):
 		c.add(file, driftkind.Orphaned, state.Source+" is gone"+regenerate)
 	case inputs.Text != state.Inputs.Text:
-		c.add(file, driftkind.Stale, state.Source+", the configuration or a policy has changed since it was generated"+regenerate)
+		c.add(file, driftkind.Stale, state.Source+", the configuration, a policy or the list of known findings has changed since it was generated"+regenerate)
 	case inputs.Refs != state.Inputs.Refs:
 		c.add(file, driftkind.Pin, "an action's ref was changed in its inputs"+regenerate)
 	}

@@ -27,8 +27,13 @@ func (r Request) printResults(tasks []*task) error {
 		counts[t.status()]++
 		style.IDWidth = max(style.IDWidth, len(t.cell.ID))
 	}
+	unseen := r.unseen(tasks)
 	if r.JSON {
-		return printJSON(r.Stdout, map[string]any{"cells": cells})
+		all := map[string]any{"cells": cells}
+		if unseen != nil {
+			all["unseen"] = unseen
+		}
+		return printJSON(r.Stdout, all)
 	}
 
 	r.printExcerpts(tasks)
@@ -49,6 +54,7 @@ func (r Request) printResults(tasks []*task) error {
 			}
 		}
 	}
+	printUnseen(r.Stdout, unseen)
 	var totals []string
 	for _, status := range []result.Status{result.Passed, result.Failed, result.Skipped} {
 		if counts[status] > 0 {

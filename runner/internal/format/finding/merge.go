@@ -23,6 +23,8 @@ func (r Report) Locate(source func(path string) (string, bool)) result.Finding {
 		switch {
 		case found.File == "" && ours:
 			found.File, found.Line, found.Function = file, frame.Line, frame.Function
+		case found.File == "" && IsAnonymous(found.Function) && !IsAnonymous(frame.Function):
+			found.Function = frame.Function // the caller of malloc says more
 		case found.Function != "":
 		case found.File == "", file == found.File && frame.Line == found.Line:
 			// UBSan names the place first, and the function only in its stack.
@@ -35,24 +37,30 @@ func (r Report) Locate(source func(path string) (string, bool)) result.Finding {
 	return found
 }
 
+// Alike reports whether two findings are of one kind at one place. A macro can put two functions on one line.
+func Alike(a, b result.Finding) bool {
+	return a.Line == b.Line && a.File == b.File && a.Tool == b.Tool && a.Kind == b.Kind && (a.Function == b.Function ||
+		a.File != "" && (a.Function == "" || b.Function == "" || SameFunction(FunctionName(a.File, a.Function), FunctionName(b.File, b.Function))))
+}
+
+// Absorb adds a finding's count and tests to its like.
+func Absorb(into *result.Finding, found result.Finding) {
+	if into.Count += found.Count; len(into.Tests) == 0 {
+		into.Again = found.Again
+	}
+	for _, test := range found.Tests {
+		if len(into.Tests) < mostTests && !slices.Contains(into.Tests, test) {
+			into.Tests = append(slices.Clip(into.Tests), test)
+		}
+	}
+}
+
 // Merge adds a finding to a list, or its count to its like in the list. It
 // leaves out a new one when the list is full.
 func Merge(findings []result.Finding, found result.Finding) (merged []result.Finding, kept bool) {
-	at := slices.IndexFunc(findings, func(other result.Finding) bool {
-		return other.Tool == found.Tool && other.Kind == found.Kind && other.File == found.File && other.Line == found.Line &&
-			(found.File != "" || other.Function == found.Function)
-	})
-	switch {
+	switch at := slices.IndexFunc(findings, func(other result.Finding) bool { return Alike(other, found) }); {
 	case at >= 0:
-		findings[at].Count += found.Count
-		if len(findings[at].Tests) == 0 {
-			findings[at].Again = found.Again
-		}
-		for _, test := range found.Tests {
-			if tests := findings[at].Tests; len(tests) < mostTests && !slices.Contains(tests, test) {
-				findings[at].Tests = append(slices.Clip(tests), test)
-			}
-		}
+		Absorb(&findings[at], found)
 	case len(findings) < Most:
 		found.Tests = found.Tests[:min(len(found.Tests), mostTests)]
 		findings = append(findings, found)

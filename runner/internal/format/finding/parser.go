@@ -26,7 +26,9 @@ type Report struct {
 	Kind    string
 	Message string
 	Frames  []Frame // innermost first; later stacks follow the first
-	Text    string
+	// Rival is the stack of the earlier access in a race.
+	Rival []Frame
+	Text  string
 }
 
 // Frame is a place in a stack, with the path as the tool printed it.
@@ -53,6 +55,8 @@ type Parser struct {
 	open    *Report
 	text    strings.Builder
 	emitted int
+	// inRival says that the frames which follow are the open report's Rival.
+	inRival bool
 }
 
 func newParser(each func(Report), line func(p *Parser, line string)) *Parser {
@@ -85,8 +89,12 @@ func (p *Parser) keep(line string) {
 
 func (p *Parser) frame(frame Frame) {
 	if p.open != nil && len(p.open.Frames) < mostFrames {
-		frame.Function = clip(frame.Function, longestField)
-		p.open.Frames = append(p.open.Frames, frame)
+		if len(frame.Function) > longestField { // cut in a template's arguments, it would lose its own name
+			frame.Function = clip(FunctionName(frame.File, frame.Function), longestField)
+		}
+		if p.open.Frames = append(p.open.Frames, frame); p.inRival {
+			p.open.Rival = append(p.open.Rival, frame)
+		}
 	}
 }
 
@@ -101,7 +109,7 @@ func (p *Parser) end() {
 }
 
 func (p *Parser) drop() {
-	p.open = nil
+	p.open, p.inRival = nil, false
 	p.text.Reset()
 }
 

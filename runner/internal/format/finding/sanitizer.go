@@ -102,6 +102,8 @@ func (s *sanitizerLog) line(p *Parser, line string) {
 		location, _, _ := strings.Cut(trimmed, " +0x")
 		file, number, _ := place(location)
 		p.frame(Frame{Function: strings.TrimSuffix(strings.TrimSpace(s.previous), "()"), File: file, Line: number})
+	case trimmed == "", p.open != nil && p.open.Tool == "tsan" && strings.HasPrefix(trimmed, "Previous "):
+		p.inRival = trimmed != ""
 	default:
 		s.headline(p, line)
 	}

@@ -41,7 +41,7 @@ func configureChecker(d *workspace.Draft, checker facts.Sanitizer) error {
 		d.Added.Launcher = launcher
 	}
 	if checker.Kind == facts.Checker {
-		return errors.Join(mergeSuppressions(w, checker, ""), setHook(w, wrapper.Define("VALGRIND_COMMAND", launcher...)))
+		return errors.Join(mergeSuppressions(w, checker, ""), setHook(w, wrapper.Define("VALGRIND_COMMAND", launcher...), ""))
 	}
 	if w.On.Instrument {
 		d.AddWords("NVCC_APPEND_FLAGS", "-lineinfo")
@@ -61,7 +61,7 @@ func launcher(w workspace.Workspace, checker facts.Sanitizer) []string {
 	if checker.Kind == facts.Checker {
 		return append(command, "--fullpath-after=", "--log-file="+log)
 	}
-	return append(command, "--log-file", log)
+	return append(withRecovery(w, checker, command), "--log-file", log)
 }
 
 func checkerArguments(w workspace.Workspace, checker facts.Sanitizer) []string {

@@ -81,6 +81,8 @@ type collector struct {
 	owners  func(*incident.Incident)
 	found   map[phase][]result.Finding
 	remarks []string
+	// launches is nil until it is needed.
+	launches []start
 }
 
 func collect(w workspace.Workspace, owners func(*incident.Incident)) ([]result.Finding, error) {
@@ -204,9 +206,14 @@ func logProgram(name string) string {
 func (c *collector) add(p phase, process int, program string, report finding.Report) {
 	happened := incident.Incident{Finding: report.Locate(c.sources.Find), Process: process, Program: strings.TrimSuffix(program, launch.Suffix), Frames: report.Frames}
 	happened.Report = c.sources.Shorten(happened)
-	c.excuse(&happened)
+	if c.excuse(&happened); happened.Excuse == "" && p == checking {
+		c.recognize(&happened, report)
+	}
 	if c.owners != nil && p == checking {
 		c.owners(&happened)
+	}
+	if happened.Excuse == incident.Known {
+		c.keepKnown(happened.Finding)
 	}
 	if happened.Excuse != "" {
 		return

@@ -144,7 +144,7 @@ func flags(w workspace.Workspace, language facts.Language) []string {
 		if all[max(checked, 0)] != language {
 			continue
 		}
-		defaults = append(defaults, catalogFlags(tool, language)...)
+		defaults = slices.Concat(defaults, catalogFlags(tool, language), recoveryFlags(w, facts.SanitizerNamed(tool.Name), language))
 		tuned = append(tuned, slices.DeleteFunc(w.Words(w.Cell.Sanitize.Tuning[tool.Name].Flags), func(flag string) bool {
 			return isCheckerFlag(facts.SanitizerNamed(tool.Name), flag)
 		})...)

@@ -38,14 +38,18 @@ func setRuntimeHook(w workspace.Workspace) error {
 	for _, tool := range facts.SanitizersWhere(facts.Runtime.Is) {
 		defines += fmt.Sprintf(" DO(%s, %s)", tool.Name, wrapper.Literals(optionsOf(tool, checking, anyLinkOrder), optionsOf(tool, building, anyLinkOrder)))
 	}
-	return setHook(w, defines+"\n")
+	recovery, linkFlags, err := recoveryHook(w)
+	if err != nil {
+		return err
+	}
+	return setHook(w, defines+"\n", recovery, linkFlags...)
 }
 
-func setHook(w workspace.Workspace, defines string) error {
+func setHook(w workspace.Workspace, defines, more string, linkFlags ...string) error {
 	if !hasHook {
 		return nil
 	}
-	return wrapper.SetHook(w, withRecord(w, defines, incident.OriginSource(w)+hookSource))
+	return wrapper.SetHook(w, withRecord(w, defines, incident.OriginSource(w)+hookSource+more), linkFlags...)
 }
 
 // withRecord completes a C file of specc's that runs in the project's programs.

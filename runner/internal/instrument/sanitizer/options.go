@@ -106,7 +106,7 @@ func machinery(w workspace.Workspace, tool facts.Sanitizer, now phase) string {
 	if file := suppressionsFile(w, tool); file != "" {
 		options = append(options, option("suppressions", file))
 	}
-	options = append(options, tool.Reports.LogOptions)
+	options = append(options, tool.Reports.LogOptions, recoveryOptions(w, tool, now))
 	if now == building {
 		options = append(options, tool.Reports.BuildOptions)
 	}

@@ -26,6 +26,7 @@ func Sum(shards []result.Cell) (whole result.Cell) {
 		whole.Notes = result.AppendNew(whole.Notes, shard.Notes...)
 		whole.Problems = result.AppendNew(whole.Problems, shard.Problems...)
 		whole.Findings = append(whole.Findings, shard.Findings...)
+		whole.Known = append(whole.Known, shard.Known...)
 		whole.Append(shard.Rows)
 		whole.Tests.Add(shard.Tests)
 	}

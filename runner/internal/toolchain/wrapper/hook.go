@@ -2,6 +2,7 @@ package wrapper
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -18,12 +19,21 @@ const hookState = "wrapper-hook"
 // SetHook makes the next Install link a C file into every program. The file
 // is compiled with YIELD defined if the program has its own definition of a
 // function whose name ends in _default_options.
-func SetHook(w workspace.Workspace, source string) error {
+func SetHook(w workspace.Workspace, source string, linkFlags ...string) error {
 	path := w.Keep.Path(fmt.Sprintf("hook-%.8x.c", sha256.Sum256([]byte(source))))
-	if err := w.Keep.WriteFile(path, []byte(source)); err != nil {
+	if err := errors.Join(w.Keep.WriteFile(path, []byte(source)), w.Keep.WriteFile(path+".flags", []byte(strings.Join(linkFlags, " ")))); err != nil {
 		return err
 	}
 	return w.Save(hookState, path)
+}
+
+// hookFlags is the flags that SetHook was given, which a link can do without.
+func (l linking) hookFlags() []string {
+	if l.modest {
+		return nil
+	}
+	text, _ := os.ReadFile(l.Hook + ".flags") // the hook's own compile tells of a folder that is gone
+	return strings.Fields(string(text))
 }
 
 func hookArguments(hook string, yield bool, ownDefaults ...string) []string {
