@@ -100,8 +100,12 @@ func (r *Runner) makeFolders(paths workspace.Paths) error {
 			return err
 		}
 	}
-	// The folder ignores itself, since .specc/.gitignore may not be generated or checked out.
-	if err := outputs(r.Root).WriteNew(".gitignore", []byte("*\n"), 0o666); !errors.Is(err, fs.ErrExist) {
+	return MakeOutputs(r.Root)
+}
+
+// MakeOutputs makes the folder of all cells. It ignores itself, since .specc/.gitignore may not be generated or checked out.
+func MakeOutputs(root string) error {
+	if err := outputs(root).WriteNew(".gitignore", []byte("*\n"), 0o666); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return nil

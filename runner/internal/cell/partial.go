@@ -17,6 +17,7 @@ const (
 	CannotList  = "a make goal or a script cannot list its tests"
 	OtherShard  = "the test falls to another shard"
 	NoTestFound = "none of its tests matches"
+	AllSkipped  = "the tests that match were skipped"
 )
 
 // WhyNoSelection says why none of a cell's tests can be chosen, where the plan alone tells.
@@ -58,6 +59,8 @@ func (s *session) whyUnmatched(account buildsys.Account, failure say.Text) strin
 	switch {
 	case !tested && !failure.IsZero():
 		return ""
+	case account.Skipped:
+		return AllSkipped
 	case account.Elsewhere:
 		return OtherShard
 	case account.Unlisted && len(account.Offered) == 0:
@@ -86,6 +89,18 @@ func (s *session) failedTests(account buildsys.Account, final verdict) []string 
 		names = append(names, finding.Tests...)
 	}
 	return names
+}
+
+// addAgain gives each finding the command that runs the first of its tests alone.
+func addAgain(w workspace.Workspace, lists ...[]result.Finding) {
+	again := buildsys.Again(w)
+	for _, findings := range lists {
+		for i, finding := range findings {
+			if len(finding.Tests) > 0 {
+				findings[i].Again = again(finding.Tests[0])
+			}
+		}
+	}
 }
 
 func notePartial(c *result.Cell, only workspace.Selection) {

@@ -44,6 +44,7 @@ func (r *Runner) Step(ctx context.Context, call Invocation) error {
 	if !readiesMachine(planned) {
 		var collectErr error
 		findings, collectErr = sanitizer.Collect(w)
+		addAgain(w, findings, s.Result.Findings)
 		if err == nil && len(findings) > 0 {
 			err = findingsReason(findings).Err()
 		}

@@ -60,6 +60,9 @@ func (r Request) runInContainer(ctx context.Context, t *task, p *player) (skip s
 	runErr := command.Run(ctx)
 	removeErr := container.Remove(ctx, w, engine, foreign)
 
+	if r.Trial { // the runner inside knows only `run`
+		stdout = *bytes.NewBufferString(strings.ReplaceAll(stdout.String(), `"again": "specc run `, `"again": "specc try `))
+	}
 	var inner struct{ Cells []result.Cell }
 	if json.Unmarshal(stdout.Bytes(), &inner) != nil || len(inner.Cells) != 1 {
 		return "", errors.Join(fmt.Errorf("the container gave no result: %w: %s", runErr, strings.TrimSpace(stderr.String())), removeErr)

@@ -20,9 +20,10 @@ type failures struct {
 	// Whole says that no choice of tests would repeat the failure.
 	Whole bool
 	Tests []string
-	// Event and Inputs are those of the run that failed.
+	// These are the options of the run that failed.
 	Event  string
 	Inputs []string
+	Host   bool
 }
 
 func (f failures) any() bool { return f.Whole || len(f.Tests) > 0 }
@@ -66,7 +67,7 @@ func (r Request) onlyFailed(picks []pick) (failed []pick, err error) {
 
 // remember brings a cell's failures up to date. A run of some tests can clear only those.
 func (r Request) remember(t *task) error {
-	now := failures{Tests: t.outcome.FailedTests, Event: t.event, Inputs: r.inputsFor(t.pick)}
+	now := failures{Tests: t.outcome.FailedTests, Event: t.event, Inputs: r.inputsFor(t.pick), Host: r.Host}
 	now.Whole = t.status() == result.Failed && len(now.Tests) == 0
 	if last, _ := r.lastFailures(t.pick); t.outcome.Result.Partial && (r.Test != "" || t.status() == result.Failed) {
 		ran := map[string]bool{}
@@ -77,7 +78,7 @@ func (r Request) remember(t *task) error {
 			ran[suite] = ran[suite] || r.Test == ""
 		}
 		if !now.any() {
-			now.Event, now.Inputs = last.Event, last.Inputs
+			now.Event, now.Inputs, now.Host = last.Event, last.Inputs, last.Host
 		}
 		now.Whole = now.Whole || last.Whole
 		now.Tests = slices.Concat(now.Tests, slices.DeleteFunc(last.Tests, func(name string) bool { return ran[name] }))
@@ -86,6 +87,17 @@ func (r Request) remember(t *task) error {
 	if now.Tests = slices.Compact(now.Tests); now.Whole {
 		now.Tests = nil
 	}
+	return r.keepFailures(t, now)
+}
+
+func (r Request) keepFailures(t *task, now failures) error {
 	data, _ := json.Marshal(now) // plain data
 	return cell.Folder(r.Root, t.cell).WriteFile(failedFile, data)
+}
+
+// rememberWhole is for a cell that has failed outside its steps.
+func (r Request) rememberWhole(t *task) {
+	if cell.MakeOutputs(r.Root) == nil {
+		_ = r.keepFailures(t, failures{Whole: true, Event: t.event, Inputs: r.inputsFor(t.pick), Host: r.Host}) // the cell has a failure to show
+	}
 }

@@ -22,7 +22,7 @@ func lock(folder owned.Folder) (unlock func(), err error) {
 	// A filesystem without locks gives another error, and is no reason to refuse.
 	if errors.Is(syscall.Flock(int(held.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
 		held.Close()
-		return nil, errors.New("another run is working on this cell")
+		return nil, errLocked
 	}
 	return func() { held.Close() }, nil
 }

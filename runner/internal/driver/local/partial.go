@@ -75,9 +75,6 @@ func (r Request) noTest(tasks []*task) error {
 		if reason := t.outcome.Result.Reason.String(); with[reason] == "" {
 			with[reason] = t.cell.ID
 		}
-		if offered := t.outcome.Tests.Offered; len(offered) > 0 && !r.Failed {
-			titles = append(titles, offered...)
-		}
 		if r.Failed && !t.failed.Whole {
 			titles = append(titles, t.failed.Tests...)
 		} else if t.outcome.Result.Reason.String() == cell.NoTestFound {
@@ -86,6 +83,8 @@ func (r Request) noTest(tasks []*task) error {
 	}
 	pattern := argv.Quote(r.Test)
 	switch {
+	case with[cell.AllSkipped] != "":
+		return fmt.Errorf("no test ran: %s skips those that match %s", with[cell.AllSkipped], pattern)
 	case with[cell.OtherShard] != "":
 		return fmt.Errorf("%s has no test that matches %s, but another shard has; leave the shard out of the id", with[cell.OtherShard], pattern)
 	case with[cell.NoTestFound] != "" && r.Failed:

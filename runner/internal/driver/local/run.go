@@ -20,6 +20,8 @@ const (
 	exitInterrupted = 130
 )
 
+var errLocked = errors.New("another run is working on this cell")
+
 // Run runs the selected cells, prints their results and returns the exit status.
 func Run(ctx context.Context, r Request) (status int, err error) {
 	tasks, err := r.tasks()
@@ -45,7 +47,7 @@ func Run(ctx context.Context, r Request) (status int, err error) {
 			return exitUnable, err
 		}
 	}
-	judgeShards(tasks)
+	r.judgeShards(tasks)
 	if err := r.printResults(tasks); err != nil {
 		return exitUnable, err
 	}
@@ -106,7 +108,8 @@ func (r Request) schedule(ctx context.Context, tasks []*task, progress *progress
 	slots := make(chan struct{}, width)
 	var running sync.WaitGroup
 	for _, t := range inOrderOfNeeds(tasks) {
-		t.facts = facts
+		r := r
+		r.Host, t.facts = r.Host || t.failed.Host, facts
 		t.needs, t.upstream = needsOf(t, tasks)
 		p := r.player(t, t.facts, t.needs)
 		p.standing = t.upstream
@@ -134,7 +137,9 @@ func (r Request) attempt(ctx context.Context, t *task, p *player, progress *prog
 	}
 	p.runner.Progress = func(status string) { progress.update(t.cell.ID, status) }
 	if skip, err := r.runTask(ctx, t, p); err != nil {
-		t.settle(result.Failed, err.Error(), p.runner.Again)
+		if t.settle(result.Failed, err.Error(), p.runner.Again); ctx.Err() == nil && !errors.Is(err, errLocked) {
+			r.rememberWhole(t)
+		}
 	} else if skip != "" {
 		t.settle(result.Skipped, skip, p.runner.Again)
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // judgeShards judges the coverage gates of sharded cells, which no shard can do alone.
-func judgeShards(tasks []*task) {
+func (r Request) judgeShards(tasks []*task) {
 	measured := slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool {
 		return t.cell.Shard.Count == 0 || t.outcome.Result.Partial || t.status() != result.Passed || len(t.outcome.Result.Coverage) == 0
 	})
@@ -33,6 +33,9 @@ func judgeShards(tasks []*task) {
 			whole.Status, whole.Reason = result.Failed, say.Of(gate.Err)
 			whole.Again = strings.Replace(whole.Again, whole.ID, shard.WholeID(*last.cell), 1)
 			last.noteIfTolerated()
+			for _, t := range shards {
+				r.rememberWhole(t)
+			}
 		}
 	}
 }

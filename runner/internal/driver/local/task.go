@@ -121,7 +121,7 @@ func (p *player) cellEnv() proc.Env {
 // such as a pull request's labels, must not keep a cell from being repeated.
 func (r Request) checkCondition(t *task, p *player) (skip string) {
 	unsure := p.needsGitHub(t.job.If)
-	if p.holds(t.job.If) || unsure && !p.failed && !p.unmet && slices.Contains(r.Patterns, t.cell.ID) {
+	if p.holds(t.job.If) || unsure && !p.failed && !p.unmet && (slices.Contains(r.Patterns, t.cell.ID) || t.failed.any()) {
 		return ""
 	}
 	t.passedOver, skip = true, "the job's `if` is false on "+t.event
@@ -169,7 +169,7 @@ func (r Request) runTask(ctx context.Context, t *task, p *player) (skip string, 
 		if err := r.playTask(ctx, t, p); err != nil || ctx.Err() != nil {
 			return "", err
 		}
-		t.outcome.Result.Note("the tests that failed last time are no longer there, so all ran")
+		t.outcome.Result.Note("the tests that failed last time are gone or skipped now, so all ran")
 	}
 	if t.status() == result.Skipped {
 		return "", nil

@@ -75,6 +75,26 @@ func toolsOf(ctx context.Context, w workspace.Workspace) (facets []any) {
 // VerifyOrRecall is Verify, but for what an earlier run has shown of the same
 // build, and of the same programs with the same variables.
 func VerifyOrRecall(ctx context.Context, w workspace.Workspace) error {
+	// What became of the expected reports is about this run's tests, and not about the build.
+	cell, expected := *w.Cell, w.Cell.Sanitize.Expect
+	cell.Sanitize.Expect, w.Cell = nil, &cell
+	if err := verifyBuild(ctx, w); err != nil {
+		return err
+	}
+	st, err := loadState(w)
+	told := &state{Met: map[int]bool{}}
+	for i, expectation := range expected {
+		// A test that was left out might have met it.
+		if st.Met[i] || !w.Only.Partial() {
+			told.Met[len(cell.Sanitize.Expect)] = st.Met[i]
+			cell.Sanitize.Expect = append(cell.Sanitize.Expect, expectation)
+		}
+	}
+	noteExpectations(w, told)
+	return err
+}
+
+func verifyBuild(ctx context.Context, w workspace.Workspace) error {
 	var starts []string
 	for _, started := range readLaunches(w) {
 		starts = append(starts, started.program+"\x00"+started.kind())
@@ -99,7 +119,6 @@ func VerifyOrRecall(ctx context.Context, w workspace.Workspace) error {
 	for _, proof := range earlier {
 		if w.MayReuse() && !slices.ContainsFunc(starts, func(start string) bool { return !slices.Contains(proof.Starts, start) }) {
 			proof.repeat(w)
-			noteExpectations(w, st)
 			return verifyReportsWritten(w)
 		}
 	}
@@ -107,9 +126,6 @@ func VerifyOrRecall(ctx context.Context, w workspace.Workspace) error {
 	if err != nil {
 		return forget(w, proofFile, err)
 	}
-	// These are about this run's tests, and not about the build.
-	ofTests, _ := noting(w, func(w workspace.Workspace) error { noteExpectations(w, st); return nil })
-	notes = slices.DeleteFunc(notes, func(note say.Stored) bool { return slices.Contains(ofTests, note) })
 	const most = 50
 	if !w.Only.Partial() || len(earlier) == most {
 		earlier = nil

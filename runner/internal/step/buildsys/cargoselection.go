@@ -24,10 +24,15 @@ type cargoProgram struct {
 
 // runSelected runs the tests that a local run asks for, a program at a time.
 func (c cargo) runSelected(ctx context.Context, r *testRun) error {
-	step := r.testStep
-	var targets []string
-	step.args, targets = withoutOptions(step.args, words("--lib", "--bins", "--tests", "--examples", "--benches", "--all-targets", "--doc"), words("--bin", "--test", "--example", "--bench"))
+	_, targets := withoutTargets(slices.Concat(c.args, r.testStep.args))
 	programs, err := c.programs(ctx, r, targets)
+	// From here on specc chooses the targets, and needs the lines that name them and their tests.
+	step := r.testStep
+	c.project = new(*c.project)
+	for _, args := range []*[]string{&step.args, &c.args} {
+		*args, _ = withoutTargets(*args)
+		*args, _ = withoutOptions(*args, words("-q", "--quiet"), nil)
+	}
 	if err == nil {
 		err = c.listPrograms(ctx, r, step, programs)
 	}
@@ -39,10 +44,13 @@ func (c cargo) runSelected(ctx context.Context, r *testRun) error {
 	}
 	step.args = buildargs.WithoutTestNames(step.args)
 	for _, p := range programs {
-		step, own := step, p.target
+		c, step := c, step
 		// Naming the package may change its features and build it anew, so that is only done where it must be.
 		if slices.ContainsFunc(programs, p.clashes) {
-			step.args, _ = withoutOptions(step.args, words("--workspace", "--all"), words("-p", "--package", "--exclude"))
+			c.project = new(*c.project)
+			for _, args := range []*[]string{&step.args, &c.args} {
+				*args, _ = withoutOptions(*args, words("--workspace", "--all"), words("-p", "--package", "--exclude"))
+			}
 			step.args = append(words("-p", p.pkg), step.args...)
 		}
 		err = cmp.Or(err, inBatches(ctx, p.wanted, func(batch []string) error {
@@ -52,10 +60,14 @@ func (c cargo) runSelected(ctx context.Context, r *testRun) error {
 			} else if p.path == "" {
 				harness = doctestFilter(batch, p.tests)
 			}
-			return c.drive(ctx, r, c.cargoTest(step, own, harness...))
+			return c.drive(ctx, r, c.cargoTest(step, p.target, harness...))
 		}))
 	}
 	return err
+}
+
+func withoutTargets(args []string) (kept, taken []string) {
+	return withoutOptions(args, words("--lib", "--bins", "--tests", "--examples", "--benches", "--all-targets", "--doc"), words("--bin", "--test", "--example", "--bench"))
 }
 
 // clashes reports whether what runs the wanted tests of p would also run some of another program.
@@ -102,9 +114,10 @@ func (c cargo) programs(ctx context.Context, r *testRun, targets []string) (prog
 		if json.Unmarshal([]byte(line), &built) != nil || len(built.Target.Kind) == 0 {
 			return
 		}
+		pkg, _, _ := strings.Cut(built.Package, " ") // before cargo 1.77 the id is no name for -p, but starts with one
 		name, kind := built.Target.Name, built.Target.Kind[0]
-		p := &cargoProgram{suite: strings.ReplaceAll(name, "-", "_"), pkg: built.Package, path: built.Executable, target: words("--"+kind, name)}
-		if built.Target.Doctest && !built.Profile.Test && (onlyDocs || len(targets) == 0) {
+		p := &cargoProgram{suite: strings.ReplaceAll(name, "-", "_"), pkg: pkg, path: built.Executable, target: words("--"+kind, name)}
+		if built.Target.Doctest && strings.Contains(built.Package, "path+") && (onlyDocs || len(targets) == 0) {
 			programs = append(programs, &cargoProgram{suite: p.suite + " (doc)", pkg: p.pkg, target: words("--doc")})
 		}
 		if !slices.Contains(words("bin", "test", "example", "bench"), kind) {
@@ -155,17 +168,17 @@ func (c cargo) listPrograms(ctx context.Context, r *testRun, step testStep, prog
 		if len(targets) == 0 {
 			continue
 		}
-		step.args, _ = withoutOptions(step.args, words("-q", "--quiet"), nil)
-		current := &cargoProgram{}
+		current, noLibrary := &cargoProgram{}, false
 		err := c.query(ctx, r.launched(c.cargoTest(step, targets, "--list")), func(line string) {
 			line = string(testlog.Plain([]byte(line)))
+			noLibrary = noLibrary || strings.HasPrefix(line, "error: no library targets") // those that were built are only dependencies
 			if name, ok := strings.CutSuffix(line, ": test"); ok {
 				current.tests = append(current.tests, name)
 			} else if heading := strings.TrimSpace(line); strings.HasPrefix(heading, "Running ") || strings.HasPrefix(heading, "Doc-tests ") {
 				current = underHeading(heading, programs)
 			}
 		})
-		if err != nil {
+		if err != nil && !noLibrary {
 			return err
 		}
 	}

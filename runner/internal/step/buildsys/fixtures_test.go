@@ -138,7 +138,7 @@ func nextStep(t *testing.T, w workspace.Workspace, variables ...string) workspac
 	t.Helper()
 	step, cell := w, *w.Cell
 	step.Cell, step.Env, step.Result, step.Log = &cell, workspace.Freeze(w.Env.With(variables...)), &result.Cell{}, t.Output()
-	for _, file := range []string{w.Env.Get("RAN"), w.Scratch.Path("junit-suites.xml"), w.Scratch.Path("junit-totals.json")} {
+	for _, file := range []string{w.Env.Get("RAN"), w.Scratch.Path("junit-suites.xml"), w.Scratch.Path("junit-totals.json"), w.Scratch.Path(accountRecord + ".json")} {
 		require.NoError(t, os.RemoveAll(file))
 	}
 	require.NoError(t, os.WriteFile(w.Env.Get("ONCE"), nil, 0o644))

@@ -193,7 +193,7 @@ func (m meson) arguments(chosen, listed []mesonTest) map[string][]string {
 		if version := info.Version; version.Major > 1 || version.Major == 1 && version.Minor >= 2 { // names are globs
 			name = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(name)
 		}
-		if strings.Contains(name, ":") || strings.HasPrefix(name, "-") { // a colon ends the name of a project
+		if strings.HasPrefix(name, "-") { // a colon ends the name of a project, which may be empty
 			name = ":" + name
 		}
 		bySuite[suite] = append(bySuite[suite], name)

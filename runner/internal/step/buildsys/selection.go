@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"example.com/specc/internal/base/argv"
@@ -21,8 +22,8 @@ type Account struct {
 	// Offered is the titles from which a selection chose, and Matched says that it took one.
 	Offered []string
 	Matched bool
-	// Elsewhere says that it would have taken a test of another shard.
-	Elsewhere bool
+	// Elsewhere says that it would have taken a test of another shard, and Skipped that a step skipped all it took.
+	Elsewhere, Skipped bool
 	// Unlisted says that a step cannot list its tests.
 	Unlisted bool
 
@@ -142,8 +143,15 @@ func (r *testRun) cannotList() bool {
 	return r.only.partial
 }
 
-// passedOver says that the run asks for none of this step's tests.
-func (s *selection) passedOver() bool { return s.partial && !s.took }
+// passedOver says that the step has none of the tests that the run asks for, or
+// has skipped them. Another step or cell may have run some, so that is no failure yet.
+func (r *testRun) passedOver() bool {
+	s, skipped := r.only, r.log.Count(testlog.Skipped)
+	if s.partial && skipped > 0 && skipped+len(r.passedFixtures()) == r.log.Total() {
+		s.took, s.Skipped = false, true
+	}
+	return s.partial && !s.took
+}
 
 // account adds the step to the cell's. failure is what kept it from judging its tests, if anything.
 func (r *testRun) account(failure error) error {
@@ -178,13 +186,19 @@ func (r *testRun) alone(c *testlog.Case) string {
 	return again(r.w, c.Title(), "$")
 }
 
-// Again is the command that runs one of the cell's tests alone, by its title.
-// It is empty for a test that has not run, or that only runs with the others of its script.
-func Again(w workspace.Workspace, title string) string {
-	if account, _ := AccountOf(w); !slices.Contains(account.Ran, title) { // without an account, the cell's own command serves
-		return ""
+// Again returns a function for the command that runs one of the cell's tests alone.
+// That is empty for a test that has not run, or that only runs with the others of its script.
+func Again(w workspace.Workspace) func(title string) string {
+	ran := sync.OnceValue(func() map[string]bool {
+		account, _ := AccountOf(w) // without one, the cell's own command serves
+		return setOf(account.Ran)
+	})
+	return func(title string) string {
+		if !ran()[title] {
+			return ""
+		}
+		return again(w, title, "$")
 	}
-	return again(w, title, "$")
 }
 
 func again(w workspace.Workspace, title, end string) string {

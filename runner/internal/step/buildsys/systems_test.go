@@ -37,6 +37,7 @@ func TestEverySystem(t *testing.T) {
 			t.Run("skip", func(t *testing.T) { countsSkips(t, w) })
 			t.Run("retry", func(t *testing.T) { retriesOnlyFailures(t, w) })
 			t.Run("filter", func(t *testing.T) { filters(t, w) })
+			t.Run("selection", func(t *testing.T) { selects(t, w) })
 			t.Run("shards", func(t *testing.T) { shards(t, w) })
 			t.Run("launcher", func(t *testing.T) { launchesPrograms(t, w) })
 			t.Run("hang", func(t *testing.T) { namesHungTest(t, w) })

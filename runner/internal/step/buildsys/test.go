@@ -100,7 +100,7 @@ func (p *project) runTests(ctx context.Context, step testStep, retry Retry, inte
 		err = next.attempted(ctx, attempt)
 		first.log.Merge(next.log)
 	}
-	if err == nil && p.only.passedOver() {
+	if err == nil && first.passedOver() {
 		return first.account(nil)
 	}
 	if recordErr := errors.Join(first.record(time.Since(start)), first.account(err)); err != nil || recordErr != nil {
