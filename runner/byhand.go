@@ -17,3 +17,13 @@ func Shell(ctx context.Context, o Options, dir string, command []string) (status
 	}
 	return local.Shell(ctx, request, dir, command)
 }
+
+// Debug is as Shell, but runs a test's program under a debugger, and returns that
+// one's exit status. A command, if there is one, stands in the test's place.
+func Debug(ctx context.Context, o Options, dir, test string, command []string) (status int, err error) {
+	request, err := o.request()
+	if err != nil {
+		return exitUnable, err
+	}
+	return local.Debug(ctx, request, dir, test, command)
+}

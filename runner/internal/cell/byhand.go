@@ -83,6 +83,11 @@ func (v *Visit) Enter(ctx context.Context, call Invocation) (workspace.Workspace
 	return w.With(workspace.Additions{Env: script.Env}), err
 }
 
+// Machine is a workspace in which to ask what is installed, before any step.
+func (v *Visit) Machine(ctx context.Context, env proc.Env) (workspace.Workspace, error) {
+	return merge(ctx, withSpecVariables(v.runner.workspace(v.paths, env, &result.Cell{})), host.Environ)
+}
+
 // Leave ends what the steps have started, and undoes their changes to the machine.
 func (v *Visit) Leave(ctx context.Context, env proc.Env) error {
 	w := v.runner.workspace(v.paths, env, &result.Cell{})

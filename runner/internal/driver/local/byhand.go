@@ -24,6 +24,8 @@ type visit struct {
 	player *player
 	cell   *cell.Visit
 	log    *os.File
+	// progress is nil outside of a wait.
+	progress *progress
 	// next is the first step that has been neither played nor passed over.
 	next int
 	// stopped is the signal that has ended a wait, if one has.
@@ -58,6 +60,11 @@ func (r Request) visit(ctx context.Context, work func(*visit) (int, error)) (sta
 	}
 	defer v.log.Close()
 	p.runner.Log, p.instead = v.log, v.cell.Step
+	p.runner.Progress = func(status string) {
+		if v.progress != nil {
+			v.progress.update(v.id(), status)
+		}
+	}
 
 	// No signal may cut the tidying short. Each wait listens for itself.
 	ignored := make(chan os.Signal, 1)
@@ -135,7 +142,8 @@ func (v *visit) wait(ctx context.Context, work func(context.Context) error) erro
 	defer cancel()
 	progress := newProgress(v.Request, 1)
 	defer progress.stop()
-	v.player.runner.Progress = func(status string) { progress.update(v.id(), status) }
+	v.progress = progress
+	defer func() { v.progress = nil }()
 	go func() { done <- work(ctx) }()
 	select {
 	case err := <-done:
@@ -194,7 +202,6 @@ func (v *visit) enter(ctx context.Context, index int) (w workspace.Workspace, er
 		}
 		return err
 	})
-	w.Progress = func(string) {}
 	if err != nil {
 		return w, v.withLog(from, fmt.Errorf("%s could not be built: %w", v.id(), err))
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"example.com/specc/internal/base/argv"
+	"example.com/specc/runner/internal/driver/debugger"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/instrument/sanitizer"
 	"example.com/specc/runner/internal/proc"
@@ -99,7 +100,11 @@ func (v *visit) attend(ctx context.Context, w workspace.Workspace, dir string, a
 	} else {
 		sanitizer.Disarm(w)
 	}
-	env, restore, err := buildsys.Launched(ctx, w.With(sanitizer.ToTerminal(w)))
+	gdb, err := debugger.OnPath(ctx, w, "run the program without it")
+	if err != nil {
+		return exitUnable, err
+	}
+	env, restore, err := buildsys.Launched(ctx, w.With(sanitizer.ToTerminal(w)).With(gdb))
 	defer func() { err = errors.Join(err, restore()) }()
 	if err != nil {
 		return exitUnable, err

@@ -12,9 +12,6 @@ import (
 // Disarm has the hook in the cell's programs do nothing, as between runs.
 func Disarm(w workspace.Workspace) { leave(w) }
 
-// Arm undoes Disarm.
-func Arm(w workspace.Workspace) error { return w.Scratch.WriteFile(checking.marker(w), nil) }
-
 // ToTerminal returns what sends a test step's reports to standard error, once the hook is disarmed.
 func ToTerminal(w workspace.Workspace) workspace.Additions {
 	added := workspace.Additions{Env: OnTerminal(w, w.Env.Copy())}
@@ -32,15 +29,14 @@ func ToTerminal(w workspace.Workspace) workspace.Additions {
 
 // OnTerminal returns the runtimes' variables for a program that a test has started with env.
 // A test may have replaced or cleared them, and the hook would then have supplied the cell's.
-func OnTerminal(w workspace.Workspace, env proc.Env, more ...string) proc.Env {
+func OnTerminal(w workspace.Workspace, env proc.Env) proc.Env {
 	changed := proc.Env{}
 	for variable, cells := range runtimeVariables(w) {
 		options := env[variable]
 		if !strings.Contains(options, cells) {
 			options = joinOptions(cells, options, anyLinkOrder)
 		}
-		options = strings.ReplaceAll(options, option("log_path", logPrefix(w, checking)), "log_path=stderr")
-		changed[variable] = joinOptions(options, joinOptions(more...))
+		changed[variable] = strings.ReplaceAll(options, option("log_path", logPrefix(w, checking)), "log_path=stderr")
 	}
 	return changed
 }

@@ -44,6 +44,9 @@ var providers = []provider{
 
 	{"valgrind callgrind_annotate", linux("valgrind")},
 	{"strace", linux("strace")},
+	{"gdb-multiarch", map[string]string{"apt": "gdb-multiarch"}},
+	{"lldb", map[string]string{"": "lldb", "brew": "llvm", "choco": "llvm"}},
+	{"gdb", linux("gdb")},
 	{"setarch mount umount taskset", linux("util-linux")},
 	{"mkfs.ext4", linux("e2fsprogs")},
 	{"mkfs.xfs", linux("xfsprogs")},

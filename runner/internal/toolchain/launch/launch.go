@@ -42,7 +42,8 @@ program=%s
 [ -f "$program" ] || program=%s
 word=$0
 ` + keepName + `
-exec %s "$program" "$@"
+set -- "$program" "$@"
+. %s
 `
 	// unwrap swaps a stand-in among the arguments for its program, which must not be launched twice.
 	unwrap = `#!/bin/sh
@@ -91,7 +92,7 @@ func (l Launcher) Install(words []string, env proc.Env, foreignOnly bool) error 
 		program = words[0]
 	}
 	run := "exec " + argv.Quote(append([]string{program}, words[1:]...)...) + ` "$@"` + "\n"
-	scripts := map[string]string{l.Path(): unwrap + run, l.direct(): "#!/bin/sh\n" + run}
+	scripts := map[string]string{l.Path(): unwrap + run, l.direct(): run}
 	// A project's own toolchain file or script may name the same emulator.
 	if missing == nil && foreignOnly {
 		scripts[filepath.Join(l.aliases(), filepath.Base(program))] = unwrap + "exec " + argv.Quote(program) + ` "$@"` + "\n"
@@ -159,12 +160,22 @@ func (l Launcher) applies(path string) bool {
 	if strings.Contains(path, "\n") || strings.HasSuffix(name, Suffix) || strings.HasSuffix(name, ".so") || strings.Contains(name, ".so.") {
 		return false
 	}
+	// libtool links PID-lt-NAME, and then renames it, which a stand-in would not survive.
+	if process, _, relinked := strings.Cut(name, "-lt-"); relinked && strings.Trim(process, "0123456789") == "" {
+		return false
+	}
 	machine, isProgram := elfProgram(path)
 	if _, err := os.Stat(l.foreignOnly()); isProgram && err == nil {
 		native, _ := elfProgram("/proc/self/exe")
 		return machine != native
 	}
-	return isProgram
+	return isProgram || isMacProgram(path)
+}
+
+func isMacProgram(path string) bool {
+	const executable = 2
+	header := disk.Head(path, 16)
+	return len(header) == 16 && bytes.HasPrefix(header, []byte("\xcf\xfa\xed\xfe")) && header[12] == executable
 }
 
 // elfProgram reads an ELF header, for which debug/elf would be a heavy import.

@@ -1,0 +1,338 @@
+// Package debugger runs a test's program under gdb or lldb.
+//
+// Only its driver knows all that a test gets: arguments, variables, a folder and
+// fixtures. So the real driver runs the test, while each of the project's programs
+// has a stand-in that tells how it was started, and waits. The debugger then starts
+// the real program in the same way.
+//
+// A script may start many programs, and may need their output. Such a test first
+// runs as it always does, to find the start that goes wrong, and then again up to that one.
+package debugger
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"example.com/specc/internal/base/argv"
+	"example.com/specc/internal/base/owned"
+	"example.com/specc/runner/internal/instrument/incident"
+	"example.com/specc/runner/internal/instrument/sanitizer"
+	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/step/buildsys"
+	"example.com/specc/runner/internal/workspace"
+)
+
+// Session is one test under a debugger.
+type Session struct {
+	// Workspace is that of the test's step, and Launcher is the cell's own.
+	Workspace workspace.Workspace
+	Launcher  []string
+	Test      buildsys.Single
+	// Again is the command that runs the test without a debugger.
+	Again string
+
+	// Env is the user's own variables.
+	Env            proc.Env
+	Stdout, Stderr io.Writer
+	// Wait does work that the user may interrupt.
+	Wait func(ctx context.Context, work func(context.Context) error) error
+}
+
+// ErrNoProgram is for a test that has started none of the project's programs.
+var ErrNoProgram = errors.New("the test started no program that the cell has built")
+
+// errUnrepeated is for a test that does not start the same programs each time.
+var errUnrepeated = errors.New("the test did not start that program again")
+
+// Run returns the debugger's exit status.
+func (s Session) Run(ctx context.Context) (status int, err error) {
+	tool, err := s.choose(ctx)
+	if err == nil {
+		err = s.Wait(ctx, s.Test.Prepare)
+	}
+	if err != nil {
+		return 0, err
+	}
+	first := &trial{Session: s, tool: tool}
+	if err := first.run(ctx); err != nil || first.debugged {
+		return first.status, err
+	}
+	suspect, why := first.suspect()
+	if suspect == nil {
+		return 0, ErrNoProgram
+	}
+	s.say("the test is a script; of the programs that it started, %s %s", suspect, why)
+	second := &trial{Session: s, tool: tool, wanted: suspect}
+	if err := second.run(ctx); err != nil || second.debugged {
+		return second.status, err
+	}
+	return 0, errUnrepeated
+}
+
+func (s Session) say(format string, args ...any) {
+	fmt.Fprintf(s.Stderr, "specc: "+format+"\n", args...)
+}
+
+// outcome is a program that has run without the debugger.
+type outcome struct {
+	start
+	// earlier counts the starts of that program before it, since arguments may differ from run to run.
+	earlier         int
+	ended, reported bool
+	status          int
+}
+
+// trial is one run of the test's driver.
+type trial struct {
+	Session
+	tool tool
+	// wanted is the start to debug, if an earlier trial has found it.
+	wanted *outcome
+
+	outcomes []*outcome
+	debugged bool
+	status   int
+}
+
+// scriptGrace is how long a script may go on once its program has been debugged.
+const scriptGrace = 3 * time.Second
+
+func (t *trial) run(ctx context.Context) error {
+	// A socket's path must be short.
+	folder, err := owned.Temporary("specc-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = folder.Discard() }()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	lines := fmt.Sprintf(waitingScript, argv.Quote(folder.Path()))
+	return t.Test.Divert(ctx, lines, func(command proc.Command, restore func() error) error {
+		command.Env["SPECC_TRIAL"] = folder.Path()
+		defer proc.KillMarked("SPECC_TRIAL=" + folder.Path())
+		fmt.Fprintln(t.Workspace.Log, "$", command)
+		driver, err := command.Cmd(ctx)
+		if err == nil {
+			err = driver.Start()
+		}
+		if err != nil {
+			return err
+		}
+		ended := make(chan struct{})
+		go func() { _ = driver.Wait(); close(ended) }() // the test is expected to fail
+		defer func() { cancel(); <-ended }()
+
+		events := watchStarts(ctx, folder)
+		var held *event
+		err = t.Wait(ctx, func(ctx context.Context) (err error) {
+			t.Workspace.Progress("starting the test")
+			held, err = t.serve(ctx, events, ended)
+			return err
+		})
+		if held == nil || err != nil {
+			return err
+		}
+		t.debugged = true
+		go t.passAll(ctx, events)
+		// The driver would otherwise end the test for its time, and clean up under the debugger.
+		thaw := proc.Freeze(driver.Process.Pid)
+		if err = restore(); err == nil {
+			t.status, err = t.debug(ctx, held.start, folder)
+		}
+		held.order("exit 1")
+		thaw()
+		return errors.Join(err, t.Wait(ctx, func(ctx context.Context) error {
+			t.finish(ctx, driver.Process.Pid, ended)
+			return nil
+		}))
+	})
+}
+
+// serve lets programs run until the one to debug starts, which it returns, or the driver ends.
+func (t *trial) serve(ctx context.Context, events <-chan event, ended <-chan struct{}) (*event, error) {
+	starts := map[string]int{}
+	for {
+		var e event
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-ended:
+			return nil, nil
+		case e = <-events:
+		}
+		if e.kind == hasEnded {
+			err := t.record(e)
+			if e.order(""); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		switch role := t.Test.Role(e.program, e.args); {
+		case role == buildsys.Own, role == buildsys.Used && t.wanted != nil && t.wanted.program == e.program && t.wanted.earlier == starts[e.program]:
+			return &e, nil
+		case role == buildsys.Used:
+			t.outcomes = append(t.outcomes, &outcome{start: e.start, earlier: starts[e.program]})
+			starts[e.program]++
+			e.order("specc_watch " + t.launched())
+		default:
+			t.pass(e)
+		}
+	}
+}
+
+func (t *trial) record(e event) error {
+	reported := false
+	err := sanitizer.Attribute(t.Workspace, func(happened *incident.Incident) { reported = reported || happened.Excuse == "" })
+	for _, o := range t.outcomes {
+		if o.process == e.process && !o.ended {
+			o.ended, o.status, o.reported = true, e.status, reported
+		}
+	}
+	return err
+}
+
+// launched is the words of sh that start a program as a test step does.
+func (t *trial) launched() string {
+	if len(t.Launcher) > 0 {
+		return argv.Quote(t.Launcher...) + ` "$@"`
+	}
+	// The program may have another name for now, and only bash can give it its own.
+	if bash, err := t.Env.LookPath("bash"); err == nil {
+		return argv.Quote(bash, "-c", `exec -a "$0" "$@"`) + ` "${QEMU_ARGV0:-$1}" "$@"`
+	}
+	return `"$@"`
+}
+
+func (t *trial) pass(e event) {
+	switch {
+	case e.kind == asksForReports:
+		e.order(t.reports())
+	case e.kind == hasEnded:
+		e.order("")
+	case t.Test.Role(e.program, e.args) == buildsys.Foreign:
+		e.order("exit 0")
+	default:
+		e.order("exec " + t.launched())
+	}
+}
+
+func (t *trial) passAll(ctx context.Context, events <-chan event) {
+	for {
+		select {
+		case e := <-events:
+			t.pass(e)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// finish lets the driver clean up after the test, but not the rest of a long script run.
+func (t *trial) finish(ctx context.Context, driver int, ended <-chan struct{}) {
+	var overdue <-chan time.Time
+	if t.wanted != nil {
+		overdue = time.After(scriptGrace)
+	}
+	for {
+		select {
+		case <-overdue:
+			proc.KillBelow(driver)
+		case <-ended:
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// suspect chooses the start that is most likely to be the test's fault.
+func (t *trial) suspect() (found *outcome, why string) {
+	crashes := []syscall.Signal{syscall.SIGSEGV, syscall.SIGABRT, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGILL, syscall.SIGTRAP}
+	for _, o := range t.outcomes {
+		if signal := syscall.Signal(o.status - 128); slices.Contains(crashes, signal) {
+			return o, "crashed (" + signal.String() + ")"
+		} else if o.reported {
+			return o, "had the first report"
+		}
+	}
+	for _, o := range slices.Backward(t.outcomes) {
+		if !o.ended {
+			return o, "did not end"
+		}
+	}
+	for _, o := range slices.Backward(t.outcomes) {
+		if o.status != 0 {
+			return o, fmt.Sprintf("was the last to fail, with status %d", o.status)
+		}
+	}
+	if len(t.outcomes) == 0 {
+		return nil, ""
+	}
+	return t.outcomes[len(t.outcomes)-1], "came last, and none failed"
+}
+
+// debug gives the user the debugger, with the program started.
+func (t *trial) debug(ctx context.Context, program start, folder owned.Folder) (int, error) {
+	w := t.Workspace
+	setup, err := newSetup(ctx, w, t.Again)
+	if err != nil {
+		return 0, err
+	}
+	// Only the logs tell which reports are known.
+	if len(w.Cell.Sanitize.Known) > 0 && t.tool.asks(ctx, w) && !t.underValgrind() {
+		setup.Question, setup.AtReport = folder.Path("0.0."+asksForReports), ""
+	} else {
+		sanitizer.Disarm(w)
+		maps.Copy(program.env, sanitizer.OnTerminal(w, program.env))
+	}
+	if sanitizer.FindsLeaks(w) {
+		program.env["LSAN_OPTIONS"] = strings.TrimPrefix(program.env["LSAN_OPTIONS"]+":"+noLeakCheck, ":")
+	}
+	stub, stop, err := t.startStub(ctx, program, folder)
+	if err != nil {
+		return 0, err
+	}
+	defer stop()
+	command, err := t.tool.command(t.Session, setup, program, stub)
+	if err != nil {
+		return 0, err
+	}
+	command.Dir, command.Stdin, command.Stdout, command.Stderr = program.dir, os.Stdin, t.Stdout, t.Stderr
+	return command.Attend(ctx)
+}
+
+// noLeakCheck goes to LeakSanitizer, which would end a traced program with an error.
+const noLeakCheck = "detect_leaks=0"
+
+// reports answers the debugger's question with those that are new in the logs.
+func (t *trial) reports() string {
+	var answer struct {
+		Text      string
+		OnlyKnown bool
+	}
+	stops := false
+	err := sanitizer.Attribute(t.Workspace, func(happened *incident.Incident) {
+		if happened.Excuse == incident.Known && happened.Survived {
+			answer.OnlyKnown = true
+			answer.Text += fmt.Sprintf("specc: passing the known %s\n", happened.Headline())
+			return
+		}
+		if stops, answer.Text = true, answer.Text+strings.TrimRight(happened.Report, "\n")+"\n"; happened.Excuse != "" {
+			answer.Text += fmt.Sprintf("specc: this report is %s\n", happened.Excuse)
+		}
+	})
+	if answer.OnlyKnown = answer.OnlyKnown && !stops && err == nil; err != nil {
+		answer.Text += fmt.Sprintf("specc: %v\n", err)
+	}
+	data, _ := json.Marshal(answer) // plain data
+	return string(data)
+}
