@@ -7,6 +7,7 @@ import (
 	"example.com/specc/runner/internal/instrument/coverage"
 	"example.com/specc/runner/internal/instrument/emulator"
 	"example.com/specc/runner/internal/instrument/sanitizer"
+	"example.com/specc/runner/internal/instrument/stacks"
 	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/step/buildsys"
 	"example.com/specc/runner/internal/toolchain/wrapper"
@@ -25,6 +26,7 @@ func contributors(wrap contributor) []contributor {
 		cache.Configure,     // ccache, which the wrapper runs
 		sanitizer.Configure, // flags, options and a checker's launcher
 		coverage.Configure,  // flags, after the sanitizers'
+		stacks.Configure,    // the recorder of crashes
 		wrap,                // puts the flags so far in front of the compilers
 		buildsys.Environ,    // hands the wrapped compilers, Go's flags and the launcher to cargo and go
 	}

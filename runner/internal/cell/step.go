@@ -188,7 +188,7 @@ func (s *session) runScript(ctx context.Context, planned plan.Step, call step.Ca
 	}
 	command.Args = slices.Concat(call.Workspace.Extras().Prefix, command.Args)
 	command.Stdout, command.Stderr = s.Log, s.Log
-	err = command.Run(ctx)
+	err = runWatched(ctx, call.Workspace, planned, command)
 	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
 		exit.Program = say.Sprintf("the step %q", say.Own(planned.Name))
 	}

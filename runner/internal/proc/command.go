@@ -27,6 +27,16 @@ type Command struct {
 	Stdin  io.Reader
 	Stdout io.Writer
 	Stderr io.Writer
+	// Observer follows the program under Run.
+	Observer Observer `json:"-"`
+}
+
+// Observer looks at a program's processes while they live.
+type Observer interface {
+	// Follow may take until the program has ended. Nothing else waits for the process meanwhile.
+	Follow(process int)
+	// BeforeKill is called when the context has ended.
+	BeforeKill(ctx context.Context, process int)
 }
 
 // ExitError is a program that ran and failed.
@@ -76,7 +86,7 @@ func (c Command) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = cmd.Run()
+	err = c.observed(ctx, cmd)
 	var exit *exec.ExitError
 	switch {
 	case ctx.Err() != nil:
@@ -87,6 +97,22 @@ func (c Command) Run(ctx context.Context) error {
 		return nil
 	}
 	return err
+}
+
+func (c Command) observed(ctx context.Context, cmd *exec.Cmd) error {
+	if c.Observer == nil {
+		return cmd.Run()
+	}
+	kill := cmd.Cancel
+	cmd.Cancel = func() error {
+		c.Observer.BeforeKill(ctx, cmd.Process.Pid)
+		return kill()
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	c.Observer.Follow(cmd.Process.Pid)
+	return cmd.Wait()
 }
 
 // Output runs a program that prints little, and returns its standard output,

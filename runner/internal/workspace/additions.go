@@ -29,6 +29,8 @@ type Extras struct {
 	// LinkFlags are appended to each link of a program or a shared library, and the C
 	// files in LinkedC join it, uninstrumented. A link that they break goes without both.
 	LinkFlags, LinkedC []string
+	// Recorder is a C file that joins each program that can take it. With one, compiles get line tables.
+	Recorder string
 	// Ccache is the program that the wrapper runs compiles through, if any.
 	Ccache string
 	// Launcher goes in front of each test program, and not of the test
@@ -68,6 +70,7 @@ func (e Extras) and(later Extras) Extras {
 		GoFlags:       slices.Concat(e.GoFlags, later.GoFlags),
 		LinkFlags:     slices.Concat(e.LinkFlags, later.LinkFlags),
 		LinkedC:       slices.Concat(e.LinkedC, later.LinkedC),
+		Recorder:      cmp.Or(later.Recorder, e.Recorder),
 		Ccache:        cmp.Or(later.Ccache, e.Ccache),
 		Launcher:      slices.Clone(e.Launcher),
 		Prefix:        slices.Concat(e.Prefix, later.Prefix),

@@ -30,7 +30,7 @@ func (r *testRun) attempted(ctx context.Context, attempt func(context.Context, *
 		run:    r, causes: map[*testlog.Case][]cause{},
 	}
 	err = cmp.Or(err, sanitizer.Attribute(r.w, a.add))
-	for _, crash := range r.crashes(ctx) {
+	for _, crash := range r.crashes(ctx, a) {
 		a.add(&crash)
 	}
 	for c := range r.log.With(testlog.Failed) {
@@ -117,10 +117,10 @@ func (r *testRun) explainFailure(c *testlog.Case, causes []cause) {
 		message = fmt.Sprintf("it could not go on after the %s %s", first.Excuse, message)
 	case first.Kind == incident.Hang && c.Message != "":
 		message = c.Message + ": " + message
-	case first.Tool == "" && own.File != "" && own.File == first.File && own.Line == first.Line:
-		message += ": " + own.Message // a failed assert has said what it is about
 	case first.Tool == "" && first.Message != "":
 		message += ": " + first.Message
+	case first.Tool == "" && own.File != "" && own.File == first.File && own.Line == first.Line:
+		message += ": " + strings.TrimPrefix(own.Message, first.Function+": ") // a failed assert has said what it is about
 	}
 	var reports []string
 	for _, each := range causes[:min(len(causes), 3)] {

@@ -2,9 +2,126 @@ package buildsys
 
 import (
 	"context"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
 
+	"example.com/specc/internal/base/facts"
+	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/instrument/incident"
+	"example.com/specc/runner/internal/instrument/stacks"
+	"example.com/specc/runner/internal/proc"
 )
 
-// crashes lists the crashes and hangs of the attempt that has just ended.
-func (r *testRun) crashes(context.Context) []incident.Incident { return nil }
+// execute runs a command that starts tests, and watches them for crashes and hangs.
+func (r *testRun) execute(ctx context.Context, command proc.Command) (err error) {
+	if r.watch == nil {
+		if r.watch, err = stacks.Begin(r.w); err != nil {
+			return err
+		}
+	}
+	command.Observer = r.watch
+	if r.w.Uses(facts.Go) {
+		tracebacks, end := r.watch.GoOutput()
+		defer end()
+		onePipe := command.Stdout == command.Stderr
+		if command.Stdout = io.MultiWriter(command.Stdout, tracebacks); onePipe {
+			command.Stderr = command.Stdout
+		}
+	}
+	err = r.project.execute(ctx, command)
+	r.stopped = context.Cause(ctx)
+	return err
+}
+
+// crashes lists the crashes and hangs of the attempt that has just ended, as far as they may explain a failure.
+func (r *testRun) crashes(ctx context.Context, a attribution) (found []incident.Incident) {
+	if r.watch == nil {
+		return nil
+	}
+	defer r.watch.End()
+	isFailed := func(c *testlog.Case) bool { return c.Status == testlog.Failed }
+	stopped := r.stopped != nil
+	if !stopped && r.log.Count(testlog.Failed) == 0 {
+		return nil
+	}
+	all := r.watch.Incidents(ctx, func(process int) bool {
+		cases, _ := a.commands().find(a.origins.Of(process))
+		return len(cases) == 0 || slices.ContainsFunc(cases, isFailed)
+	})
+	for _, happened := range all {
+		switch {
+		case happened.Kind == stacks.RustPanic:
+			happened.Survived = true
+			r.addBacktrace(a.byStack(happened), happened)
+		case !a.hasReported(happened) && !stacks.IsSanitizersEnd(happened):
+			if stopped && happened.Kind == incident.Hang {
+				r.failHung(a, happened)
+			}
+			found = append(found, happened)
+		}
+	}
+	// An optimizer may have merged a test's function with another's.
+	for c := range r.log.With(testlog.Failed) {
+		if at := slices.IndexFunc(all, func(p incident.Incident) bool { return p.Kind == stacks.RustPanic && panickedAt(c, p) }); at >= 0 {
+			r.addBacktrace([]*testlog.Case{c}, all[at])
+		}
+	}
+	r.noteMissingStacks(a, all)
+	return found
+}
+
+// failHung gives a hang a test where the driver has named none, as a script does not.
+func (r *testRun) failHung(a attribution, hang incident.Incident) {
+	if cases, _ := a.of(hang); len(cases) == 0 && r.log.Count(testlog.Failed) == 0 {
+		r.log.Add(testlog.Case{Name: hang.Program, Status: testlog.Failed, StandIn: true, Aborted: true, Details: &testlog.Details{Message: "still running: " + r.stopped.Error()}})
+	}
+}
+
+// hasReported holds for a signal with which a checker has ended a program, or that it has described itself.
+func (a attribution) hasReported(crash incident.Incident) bool {
+	for _, causes := range a.causes {
+		for _, c := range causes {
+			if c.Tool != "" && crash.Kind != incident.Hang && c.File == crash.File && c.Line == crash.Line && (c.File != "" || c.Process == crash.Process) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func panickedAt(c *testlog.Case, panicked incident.Incident) bool {
+	return panicked.File != "" && mayBeIn(c, panicked) && strings.Contains(c.Output, fmt.Sprintf("%s:%d:", path.Base(panicked.File), panicked.Line))
+}
+
+// addBacktrace keeps the message and the place of a test's last panic, which Rust has printed.
+func (r *testRun) addBacktrace(cases []*testlog.Case, panicked incident.Incident) {
+	for _, c := range cases {
+		if c.Status == testlog.Failed && c.Report == "" && strings.Contains(c.Output, "panicked at") {
+			c.Locate(func(printed string) (string, bool) { return r.resolve(printed, c.Suite) })
+			r.log.Blame(c, testlog.Details{Message: c.Message, File: c.File, Line: c.Line, Report: panicked.Report})
+			fmt.Fprintf(r.w.Log, "\n%s failed: %s\n%s\n", c.Title(), c.Message, panicked.Report)
+		}
+	}
+}
+
+// noteMissingStacks says why, if a driver tells of a signal or a timeout and there is no such stack at all.
+func (r *testRun) noteMissingStacks(a attribution, found []incident.Incident) {
+	isHang := func(happened incident.Incident) bool { return happened.Kind == incident.Hang }
+	var crashed, hung bool
+	for c := range r.log.With(testlog.Failed) {
+		says := func(signs ...string) bool {
+			return len(a.causes[c]) == 0 && slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(c.Message, sign) })
+		}
+		crashed = crashed || says("SegFault", "aborted", "Illegal", "Numerical", "Bus error", "SIGSEGV", "SIGABRT", "SIGFPE", "SIGILL", "SIGBUS", "status 134", "status 139")
+		hung = hung || says("Timeout", "TIMEOUT", "still running", "status 124")
+	}
+	if crashed && !slices.ContainsFunc(found, func(happened incident.Incident) bool { return !isHang(happened) }) {
+		r.watch.ExplainNoCrash()
+	}
+	if (hung || r.stopped != nil) && !slices.ContainsFunc(found, isHang) {
+		r.watch.ExplainNoHang()
+	}
+}

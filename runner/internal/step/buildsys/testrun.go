@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/specc/runner/internal/format/testlog"
+	"example.com/specc/runner/internal/instrument/stacks"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
 )
@@ -23,6 +24,9 @@ type testRun struct {
 	errors diagnostics
 	output testlog.Excerpt
 	hung   []string
+	// watch is nil until a command has run, and stopped is why the step's end has cut one off.
+	watch   *stacks.Watch
+	stopped error
 	// uncounted names a run whose tests cannot be told apart.
 	uncounted string
 	// signs is what the drivers that such a run called have said.

@@ -152,6 +152,10 @@ func (l *ccLine) linksProgram() bool { return l.links() && !l.linksLibrary() && 
 // bare holds for a link that leaves out some of what a compiler would add, and with it gcc's runtimes.
 func (l *ccLine) bare() bool { return l.has("-nostdlib", "-nodefaultlibs", "-nostartfiles", "-nolibc") }
 
+func (l *ccLine) hasScript() bool {
+	return slices.ContainsFunc(l.arguments, func(a Argument) bool { return a.Is("-T", "-Wl,-T", "-Wl,--script") })
+}
+
 // freestanding holds for a program without the C library, which every runtime needs.
 func (l *ccLine) freestanding() bool {
 	return l.linksProgram() && l.has("-nostdlib", "-nodefaultlibs", "-nolibc") && !l.has("-lc")

@@ -11,7 +11,7 @@ import (
 func (r request) compile() error {
 	skipped := slices.DeleteFunc(slices.Clone(r.line.sources), func(source string) bool { return !r.skips(source) })
 	if len(skipped) == len(r.line.sources) && len(skipped) > 0 {
-		args := slices.Concat(r.given, r.unsanitized(), r.anyPrecompiled())
+		args := slices.Concat(r.given, r.unsanitized(), r.lineTables(), r.anyPrecompiled())
 		return r.finish(r.try(r.cached(args)), Compile{Args: args, Spared: Skipped})
 	}
 	if len(skipped) > 0 {
@@ -30,6 +30,8 @@ func (r request) compile() error {
 	own := slices.Concat(r.given, r.anyPrecompiled())
 	if plain := r.try(r.with(own)); plain.err != nil {
 		return plain.show()
+	} else if len(r.Flags) == 0 {
+		return r.finish(plain, Compile{Args: own}) // only its lines are lost
 	}
 	// The project's own warnings have just passed its -Werror, so these are the cell's.
 	entry.Args, entry.Quieted = slices.Concat(ours.args, []string{"-w"}), true

@@ -54,7 +54,7 @@ const Fortification = "_FORTIFY_SOURCE"
 // instrumented appends the cell's flags.
 func (r request) instrumented() instrumentation {
 	line, ours := r.line, Sanitizers(r.Flags)
-	flags := slices.Concat(r.Flags, r.lateInlining())
+	flags := slices.Concat(r.lineTables(), r.Flags, r.lateInlining())
 	if len(line.sources) > 0 && line.has("--coverage", "-fprofile-arcs", "-ftest-coverage") {
 		// The project counts lines by itself, and clang would count them in two ways.
 		flags = slices.DeleteFunc(flags, func(flag string) bool {

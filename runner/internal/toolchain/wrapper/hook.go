@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
@@ -63,14 +64,14 @@ func (a attempt) defaultOptions() []string {
 }
 
 // objectOf compiles a C file of specc's, which flags may follow, once for each compiler and ABI.
-func (v invocation) objectOf(cc, source []string) (string, error) {
+func (v invocation) objectOf(cc, source []string, complaints io.Writer) (string, error) {
 	object := fmt.Sprintf("%s-%.8x.o", source[0], sha256.Sum256(fmt.Appendf(nil, "%q %q %d", cc, source, disk.Modified(cc[0]).UnixNano())))
 	if disk.Exists(object) {
 		return object, nil
 	}
 	// Links run side by side, and none may see half an object.
 	partial := fmt.Sprintf("%s.%d", object, os.Getpid())
-	compile := v.command(slices.Concat(cc, []string{"-w", "-fPIC", "-c", "-x", "c"}, source, []string{"-o", partial}), os.Stderr)
+	compile := v.command(slices.Concat(cc, []string{"-w", "-fPIC", "-c", "-x", "c"}, source, []string{"-o", partial}), complaints)
 	compile.Stdin = nil
 	if err := compile.Run(); err != nil {
 		return "", err

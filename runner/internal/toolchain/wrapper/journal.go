@@ -47,6 +47,8 @@ type Compile struct {
 
 	// Modest marks a link that succeeded only without the cell's LinkFlags and LinkedC.
 	Modest bool `json:",omitempty"`
+	// Recorder is what followed Args, to link the recorder of crashes.
+	Recorder []string `json:",omitempty"`
 
 	Remaps []string `json:",omitempty"` // rustc's --remap-path-prefix
 

@@ -2,6 +2,7 @@ package wrapper
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -46,6 +47,8 @@ func (r request) link() error {
 		first, entry = way.try()
 	}
 	switch {
+	case first.err != nil && len(r.Flags) == 0 && r.lineTables() != nil:
+		return r.finish(r.try(r.with(r.given)), Compile{Args: r.given})
 	case first.err == nil || line.stdin || len(r.Flags) == 0:
 		return r.finish(first, entry)
 	case len(line.sources) > 0:
@@ -58,7 +61,7 @@ func (r request) link() error {
 			}
 		}
 	}
-	if line.bare() || slices.ContainsFunc(line.arguments, func(a Argument) bool { return a.Is("-T", "-Wl,-T", "-Wl,--script") }) {
+	if line.bare() || line.hasScript() {
 		return r.linkWithout(Freestanding, &first)
 	}
 	return first.show()
@@ -123,14 +126,15 @@ func (l linking) try() (attempt, Compile) {
 		args = l.withRuntimeLast(args)
 	}
 	for _, source := range sources {
-		object, err := l.objectOf(l.with(abiFlags(l.line)), source)
+		object, err := l.objectOf(l.with(abiFlags(l.line)), source, os.Stderr)
 		if err != nil {
 			return attempt{err: err}, Compile{}
 		}
 		// In front, the object is out of the reach of a -x.
 		args = slices.Concat([]string{object}, args)
 	}
-	return l.request.try(l.with(args)), Compile{Args: args, Modest: l.modest, Dropped: dropped, Concession: l.concession, OwnOptions: l.ownDefaults != nil}
+	linked, recorder := l.recorded(args)
+	return linked, Compile{Args: args, Recorder: recorder, Modest: l.modest, Dropped: dropped, Concession: l.concession, OwnOptions: l.ownDefaults != nil}
 }
 
 // revealed drops what takes the lines from a report, and what hides a
@@ -209,11 +213,11 @@ func (r request) split() error {
 // If that fails too, an earlier failure is the one to show.
 func (r request) linkWithout(why Spared, earlier *attempt) error {
 	args, _ := r.remade(r.plain)
-	last := r.try(r.with(args))
+	last, recorder := r.recorded(args)
 	if last.err != nil && earlier != nil {
 		return earlier.show()
 	}
-	return r.finish(last, Compile{Args: args, Spared: why})
+	return r.finish(last, Compile{Args: args, Recorder: recorder, Spared: why})
 }
 
 // linksSkippedAlone holds for a link whose objects are all exempt, and which takes no library of the project's.

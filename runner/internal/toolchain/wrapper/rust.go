@@ -3,6 +3,7 @@ package wrapper
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -75,11 +76,13 @@ func (v invocation) rustc(launcher []string, compiler string, args []string) err
 	if !aside {
 		command, args = append(command, v.RustFlags...), append(args, v.RustFlags...)
 	}
-	types := rustValues(args, "--crate-type")
+	crate, types := strings.Join(rustValues(args, "--crate-name"), ""), rustValues(args, "--crate-type")
+	if !aside {
+		command = append(command, v.rustLineTables(v.abs(args[source]), args)...)
+	}
 	if err := v.rustLink(command, !aside && (len(types) == 0 || slices.Contains(types, "bin"))); err != nil {
 		return err
 	}
-	crate := strings.Join(rustValues(args, "--crate-name"), "")
 	return v.record(Compile{
 		Language: facts.Rust, Compiler: compiler, Toolchain: v.env["RUSTUP_TOOLCHAIN"],
 		Aside:   aside || strings.HasPrefix(crate, "build_script_") || slices.Contains(rustValues(args, "--crate-type"), "proc-macro"),
@@ -88,18 +91,21 @@ func (v invocation) rustc(launcher []string, compiler string, args []string) err
 	})
 }
 
-// rustLink runs rustc, and has it link the hook into a program.
+// rustLink runs rustc, and has it link the hook and the recorder into a program.
 func (v invocation) rustLink(command []string, program bool) error {
-	if !program || v.Hook == "" || v.HookCC == nil {
+	switch {
+	case !program || v.Hook+v.Recorder == "" || v.HookCC == nil:
 		return v.run(command)
+	case v.Hook == "":
+		return v.rustRecorded(command).show()
 	}
 	var last attempt
 	for _, yield := range []bool{false, true} {
-		object, err := v.objectOf(v.HookCC, hookArguments(v.Hook, yield))
+		object, err := v.objectOf(v.HookCC, hookArguments(v.Hook, yield), os.Stderr)
 		if err != nil {
 			return err
 		}
-		if last = v.try(append(slices.Clip(command), "-Clink-arg="+object)); !last.complains("_default_options") {
+		if last = v.rustRecorded(append(slices.Clip(command), "-Clink-arg="+object)); !last.complains("_default_options") {
 			break
 		}
 	}

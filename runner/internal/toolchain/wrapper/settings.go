@@ -33,6 +33,8 @@ type settings struct {
 	Flags []string
 	// LinkFlags and LinkedC go into each program and shared library.
 	LinkFlags, LinkedC []string
+	// Recorder is a C file for each program that can take it.
+	Recorder string
 	// Skip holds the globs of sanitize.skip.
 	Skip []string
 	// Unfortified is a folder of headers that turn fortification off.

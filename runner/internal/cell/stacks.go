@@ -1,0 +1,68 @@
+package cell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"example.com/specc/internal/base/annotation"
+	"example.com/specc/runner/internal/instrument/incident"
+	"example.com/specc/runner/internal/instrument/stacks"
+	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/workspace"
+	"example.com/specc/runner/plan"
+)
+
+// runWatched runs the script of a plain step. If that fails, it shows the stacks of its last crashes and hangs.
+func runWatched(ctx context.Context, w workspace.Workspace, planned plan.Step, command proc.Command) error {
+	const mostShown = 3
+	if planned.Setup {
+		return command.Run(ctx)
+	}
+	watch, err := stacks.Begin(w)
+	if err != nil {
+		return err
+	}
+	defer watch.End()
+	command.Observer = watch
+	if err = command.Run(ctx); err == nil {
+		return nil
+	}
+	// GitHub kills a step 7.5 seconds after its signal.
+	after, cancel := context.WithTimeout(context.WithoutCancel(ctx), 4*time.Second)
+	defer cancel()
+	asked := 0
+	found := watch.Incidents(after, func(int) bool { asked++; return asked <= mostShown })
+	// A sanitizer that ends a program with abort has given its own report.
+	found = slices.DeleteFunc(found, stacks.IsSanitizersEnd)
+	exit, exited := errors.AsType[*proc.ExitError](err)
+	if exited {
+		exit.Program = say.Sprintf("the step %q", say.Own(planned.Name))
+	}
+	switch {
+	case len(found) > 0:
+	case !exited || exit.Code == 124:
+		watch.ExplainNoHang()
+		return err
+	case slices.Contains([]int{132, 134, 135, 136, 139}, exit.Code) && len(w.Cell.Sanitize.Tools) == 0:
+		watch.ExplainNoCrash()
+		return err
+	default:
+		return err
+	}
+	for _, happened := range found[:min(len(found), mostShown)] {
+		fmt.Fprintf(w.Log, "\n%s\n", happened.Report)
+	}
+	last := found[0]
+	if last.File != "" {
+		w.Result.Problems = append(w.Result.Problems, result.Problem{Level: annotation.Error, File: last.File, Line: last.Line, Message: last.Report})
+	}
+	if last.Kind == incident.Hang {
+		return say.Errorf("%w, with a %s", err, last.Headline())
+	}
+	return say.Errorf("%w, after %s", err, last.Headline())
+}
