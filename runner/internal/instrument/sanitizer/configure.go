@@ -100,6 +100,9 @@ func Configure(ctx context.Context, w workspace.Workspace) (workspace.Additions,
 	d.Added.Prefix = st.Prefix
 	if w.On.Instrument {
 		configureFlags(d, st)
+		if err := recoverGo(ctx, d); err != nil {
+			return workspace.Additions{}, err
+		}
 	}
 	if checker, wraps := wrappingChecker(w.Cell); wraps {
 		err = configureChecker(d, checker)

@@ -1,6 +1,7 @@
 package sanitizer
 
 import (
+	"fmt"
 	"slices"
 
 	"example.com/specc/runner/internal/format/finding"
@@ -53,6 +54,7 @@ func (c *collector) keepKnown(found result.Finding) {
 	}
 	if at < 0 {
 		cell.Known = append(cell.Known, found)
+		fmt.Fprintf(c.w.Log, "%s: the known %s\n", found.Tool, incident.Incident{Finding: found}.Headline())
 	} else {
 		finding.Absorb(&cell.Known[at], found)
 	}

@@ -11,9 +11,9 @@ import (
 	"unicode"
 
 	"example.com/specc/internal/base/facts"
+	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/format/finding"
 	"example.com/specc/runner/internal/instrument/incident"
-	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
@@ -149,8 +149,8 @@ func (c *collector) survived(happened incident.Incident) bool {
 		obstacle = "it ends its program; fix it, or leave its test out"
 	case tool.Kind == facts.Interpreter:
 		obstacle = "miri stops at its first report; fix it, or give its test #[cfg_attr(miri, ignore)]"
-	case tool.Name == "tsan" && strings.HasSuffix(happened.File, ".go") && slices.ContainsFunc(happened.Frames, isGoTest):
-		obstacle = "go test fails the test in which a race occurs; fix it, or build that test only with `!race`"
+	case tool.Name == "tsan" && strings.HasSuffix(happened.File, ".go") && slices.ContainsFunc(happened.Frames, isGoTest) && !disk.Exists(overlayPath(w)):
+		obstacle = "this go takes no -overlay from specc, so it fails the test in which a race occurs; fix it, or build that test only with `!race`"
 	case tool.Name == "asan" && w.Family() == facts.MSVC:
 		obstacle = "MSVC's ASan stops at its first report; fix it, or leave its test out"
 	case !isActive(w.Cell, tool.Name):
@@ -164,15 +164,11 @@ func (c *collector) survived(happened incident.Incident) bool {
 		// In valgrind's words, the address is wild.
 		return !slices.Contains(strings.Fields(harmfulKinds), happened.Kind) && !strings.Contains(happened.Report, "is not stack'd")
 	}
-	w.Note("a test cannot go on after the known %s in %s: %s", happened.KindText(), describePlace(happened.Finding), obstacle)
+	w.Note("a test cannot go on after the known %s: %s", happened.Headline(), obstacle)
 	return false
 }
 
 func isGoTest(frame finding.Frame) bool { return strings.HasPrefix(frame.Function, "testing.") }
-
-func describePlace(found result.Finding) string {
-	return strings.Trim(found.File+", "+finding.Entry(found).Function, ", ")
-}
 
 // halts reports whether a test has started the program with options that end it at a report.
 func (c *collector) halts(happened incident.Incident) bool {

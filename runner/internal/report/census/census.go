@@ -47,7 +47,7 @@ func (c Cell) Shortfall() string {
 		return ""
 	case len(r.Findings) == 0 || r.Tests.BuildOnly:
 		return "failed, and may not have run all its tests"
-	case !c.hasOneCheck() || r.Tests.Passed == 0:
+	case !c.hasOneCheck() || r.Tests.Passed == 0 && !r.Tests.Unknown:
 		return "has findings, after which its other steps did not run"
 	}
 	return ""

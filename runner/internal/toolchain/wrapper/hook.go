@@ -28,12 +28,9 @@ func SetHook(w workspace.Workspace, source string, linkFlags ...string) error {
 	return w.Save(hookState, path)
 }
 
-// hookFlags is the flags that SetHook was given, which a link can do without.
-func (l linking) hookFlags() []string {
-	if l.modest {
-		return nil
-	}
-	text, _ := os.ReadFile(l.Hook + ".flags") // the hook's own compile tells of a folder that is gone
+// hookFlags is the flags that SetHook was given. A link can do without them.
+func (s *settings) hookFlags() []string {
+	text, _ := os.ReadFile(s.Hook + ".flags") // the hook's own compile tells of a folder that is gone
 	return strings.Fields(string(text))
 }
 

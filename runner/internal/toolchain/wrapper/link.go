@@ -106,7 +106,9 @@ func (l linking) try() (attempt, Compile) {
 	}
 	if l.Hook != "" && l.line.linksProgram() && !bare {
 		sources = append(sources, hookArguments(l.Hook, l.line.stdin, l.ownDefaults...))
-		args = slices.Concat(args, l.hookFlags())
+		if !l.modest {
+			args = slices.Concat(args, l.hookFlags())
+		}
 	}
 	if !l.modest && !l.line.relocatable() {
 		if len(Sanitizers(l.Flags)) > 0 {

@@ -99,6 +99,9 @@ func (v invocation) rustLink(command []string, program bool) error {
 	case v.Hook == "":
 		return v.rustRecorded(command).show()
 	}
+	for _, flag := range v.hookFlags() {
+		command = append(slices.Clip(command), "-Clink-arg="+flag)
+	}
 	var last attempt
 	for _, yield := range []bool{false, true} {
 		object, err := v.objectOf(v.HookCC, hookArguments(v.Hook, yield), os.Stderr)
