@@ -14,8 +14,8 @@ import (
 // `specc lint` says. Both maps go from a path to its content. A path starts at
 // the repository's root and has forward slashes, as in .github/specs/ci.yaml.
 //
-// It reads the specs, the policies, the configuration and the lock, and passes
-// over other files, so it can be given a whole repository. Without a lock, the
+// It reads the specs, the policies, the configuration, the known findings and the lock,
+// and passes over other files, so it can be given a whole repository. Without a lock, the
 // actions of specc's own steps have their built-in pins. When any diagnostic is
 // an error, there are no files.
 //

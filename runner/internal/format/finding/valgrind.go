@@ -22,9 +22,49 @@ var valgrindKinds = [][2]string{
 }
 
 // NewValgrind reads valgrind's log of one process.
-func NewValgrind(each func(Report)) *Parser { return newParser(each, valgrindLine) }
+func NewValgrind(each func(Report)) *Parser { return newParser(each, new(valgrindLog).line) }
 
-func valgrindLine(p *Parser, raw string) {
+type valgrindLog struct {
+	// headline is the last line, if it may be that of an error which has no kind here.
+	headline string
+	// unnamed holds such errors. They count only if valgrind counts any.
+	unnamed   []Report
+	inUnnamed bool
+}
+
+// follow gathers the stacks that belong to no report, so that a known finding hides none.
+func (v *valgrindLog) follow(p *Parser, line string) {
+	trimmed := strings.TrimSpace(line)
+	isFrame := strings.HasPrefix(trimmed, "at 0x") || strings.HasPrefix(trimmed, "by 0x")
+	if v.inUnnamed = v.inUnnamed && isFrame; isFrame && v.headline != "" && len(v.unnamed) < Most {
+		v.unnamed, v.inUnnamed = append(v.unnamed, Report{Message: v.headline}), true
+	}
+	if last := len(v.unnamed) - 1; v.inUnnamed && len(v.unnamed[last].Frames) < mostFrames {
+		v.unnamed[last].Frames = append(v.unnamed[last].Frames, valgrindFrame(trimmed))
+		v.unnamed[last].Text = clip(v.unnamed[last].Text+"\n"+line, longestText)
+	}
+	if v.headline = ""; p.open == nil && line == trimmed && kindByPhrase(line, valgrindRemarks) == "" {
+		v.headline = clip(line, longestField)
+	}
+}
+
+// valgrindRemarks come with a stack, and are no errors.
+var valgrindRemarks = [][2]string{{"Process terminating", "signal"}, {"in loss record", "reachable"}, {"Warning: ", "warning"}, {"Open ", "descriptor"}}
+
+func (v *valgrindLog) conclude(p *Parser, line string) {
+	count := strings.TrimPrefix(line, "ERROR SUMMARY: ")
+	for _, report := range v.unnamed {
+		if !strings.HasPrefix(count, "0 ") {
+			p.begin("valgrind", "error", report.Message)
+			p.open.Frames = report.Frames
+			p.keep(report.Message + report.Text)
+		}
+	}
+	v.unnamed, v.inUnnamed = nil, false
+	p.conclude("valgrind", line, count)
+}
+
+func (v *valgrindLog) line(p *Parser, raw string) {
 	if !strings.HasPrefix(raw, "==") {
 		if strings.HasPrefix(raw, "valgrind: ") && p.open == nil {
 			p.begin("valgrind", RuntimeFailure, raw)
@@ -40,7 +80,7 @@ func valgrindLine(p *Parser, raw string) {
 	case strings.HasPrefix(line, "Command: "):
 		p.command = clip(strings.TrimPrefix(line, "Command: "), longestText)
 	case strings.HasPrefix(line, "ERROR SUMMARY: "):
-		p.conclude("valgrind", line, strings.TrimPrefix(line, "ERROR SUMMARY: "))
+		v.conclude(p, line)
 	case strings.HasPrefix(trimmed, "at 0x"), strings.HasPrefix(trimmed, "by 0x"):
 		p.frame(valgrindFrame(trimmed))
 	case strings.HasPrefix(line, "Valgrind: ") && p.open == nil:
@@ -50,6 +90,7 @@ func valgrindLine(p *Parser, raw string) {
 			p.begin("valgrind", kind, line)
 		}
 	}
+	v.follow(p, line)
 	p.keep(line)
 }
 

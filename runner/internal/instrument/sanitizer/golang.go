@@ -37,7 +37,7 @@ func recoverGo(ctx context.Context, d *workspace.Draft) error {
 	original, changed := filepath.Join(root, "src", "testing", "testing.go"), w.Keep.Path("testing.go.in")
 	source, err := os.ReadFile(original)
 	// go allows one overlay, and none for a toolchain that it has downloaded itself.
-	if err != nil || disk.Within(cache, root) || strings.Contains(w.Env.Get("GOFLAGS"), "-overlay") {
+	if err != nil || cache != "" && disk.Within(cache, root) || strings.Contains(w.Env.Get("GOFLAGS"), "-overlay") {
 		return w.Keep.RemoveAll(overlayPath(w))
 	}
 	overlay, err := json.Marshal(map[string]any{"Replace": map[string]string{original: changed}})

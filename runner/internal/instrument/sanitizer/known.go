@@ -15,6 +15,11 @@ const mostAcceptable = 5000
 
 // recognize marks a report that the repository has accepted, and otherwise records the entries that would.
 func (c *collector) recognize(happened *incident.Incident, report finding.Report) {
+	// A forked child's summary counts its parent's errors too, which that one's log has.
+	if report.Tool == "valgrind" && report.Kind == "error" && report.Frames == nil && hasKnown(c.w.Cell, report.Tool) {
+		happened.Excuse, happened.Survived = incident.Expected, true
+		return
+	}
 	sides := []result.Finding{happened.Finding}
 	// Either access of a race may come second, and so be the one that is reported. Both must be known.
 	if report.Frames = report.Rival; report.Frames != nil {

@@ -13,8 +13,9 @@ import (
 	"example.com/specc/internal/base/facts"
 )
 
+// goSanitizerFlags keeps the overlay too, with which tests go on after a known race.
 func goSanitizerFlags(flags []string) []string {
-	return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return facts.GoSanitizer(flag) == "" })
+	return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return facts.GoSanitizer(flag) == "" && !strings.HasPrefix(flag, "-overlay=") })
 }
 
 // addGo wraps the go command, since `go test` leaves no program to examine.
