@@ -59,7 +59,7 @@ func runWatched(ctx context.Context, w workspace.Workspace, planned plan.Step, c
 	}
 	last := found[0]
 	if last.File != "" {
-		w.Result.Problems = append(w.Result.Problems, result.Problem{Level: annotation.Error, File: last.File, Line: last.Line, Message: last.Report})
+		w.Result.Problems = append(w.Result.Problems, result.Problem{Level: annotation.Error, File: last.File, Line: last.Line, Message: last.Report + "\nagain: " + w.Result.Again})
 	}
 	if last.Kind == incident.Hang {
 		return say.Errorf("%w, with a %s", err, last.Headline())

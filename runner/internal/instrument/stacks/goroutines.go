@@ -35,7 +35,7 @@ func headline(line string) (begun event, ok bool) {
 	case name == "panic", name == "fatal error":
 		return event{kind: name, message: message}, true
 	case slices.Contains([]string{"SIGSEGV", "SIGABRT", "SIGBUS", "SIGFPE", "SIGILL", "SIGTRAP"}, name):
-		return event{kind: name[3:], message: message}, true
+		return event{kind: name[3:], message: message, inC: true}, true
 	}
 	return event{}, false
 }
@@ -90,6 +90,27 @@ func goroutine(header, program string) thread {
 		t.activity = awaitsLock
 	}
 	return t
+}
+
+// withCFrames adds to a traceback what the recorder has written at the program's last signal.
+func (w *Watch) withCFrames(e event) []thread {
+	threads := slices.Clone(e.threads)
+	for _, path := range w.records(underGo) {
+		if r := loadRecord(path, w.modules); r != nil && programName(r.program) == threads[0].program {
+			// Go's code has no such tables, and what a search finds beyond it is chance.
+			places := r.unwind(r.start)
+			end := slices.IndexFunc(places, func(p place) bool {
+				_, described := p.entry()
+				return !described && p.module != nil && p.name == r.program
+			})
+			if end >= 0 {
+				places = places[:end]
+			}
+			threads[0].places = places
+			break
+		}
+	}
+	return threads
 }
 
 func readGoroutines(from io.Reader, process int, program string) []thread {

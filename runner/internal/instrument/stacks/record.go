@@ -13,6 +13,7 @@ const (
 	crashed  = "crashed-"
 	forked   = "forked-" // a crash in a child that has not started a program of its own
 	panicked = "panicked-"
+	underGo  = "go-" // a signal that Go's own handler got next
 	asked    = "asked-"
 )
 

@@ -17,6 +17,8 @@ import (
 type event struct {
 	kind, message string
 	threads       []thread
+	// inC marks the traceback of a Go program that a signal has ended outside Go's code.
+	inC bool
 }
 
 // activity ranks what a hung test's threads do, by how much that tells of the hang.
@@ -44,7 +46,16 @@ func programName(path string) string {
 	return strings.TrimSuffix(filepath.Base(path), launch.Suffix)
 }
 
+// name puts the places in front of what Go has printed.
 func (t *thread) name(known names) {
+	printed := t.frames
+	t.frames = nil
+	defer func() {
+		if at := slices.IndexFunc(t.frames, func(f finding.Frame) bool { return strings.HasPrefix(f.Function, "_cgo_") }); at >= 0 && printed != nil {
+			t.frames = t.frames[:at]
+		}
+		t.frames = append(t.frames, printed...)
+	}()
 	for _, p := range t.places {
 		if p.module == nil {
 			t.frames = append(t.frames, finding.Frame{File: fmt.Sprintf("%#x", p.address)})

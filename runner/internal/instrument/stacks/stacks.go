@@ -65,7 +65,7 @@ func Configure(_ context.Context, w workspace.Workspace) (added workspace.Additi
 	if isOff(w) || whyNoRecorder(w) != "" {
 		return added, nil
 	}
-	shared := wrapper.Define("FOLDER", folder(w).Path()+"/") + wrapper.Define("KEPT", keptSuffix) +
+	shared := wrapper.Define("FOLDER", folder(w).Path()+"/") + wrapper.Define("KEPT", keptSuffix) + wrapper.Define("UNDER_GO", underGo) +
 		wrapper.Define("CRASHED", crashed) + wrapper.Define("FORKED", forked) + wrapper.Define("PANICKED", panicked) + wrapper.Define("ASKED", asked) +
 		fmt.Sprintf("enum { FACTS = %d, PROGRAM = %d, MAPS = %d, LAST = %d, QUESTION = %d };\n", factsPiece, programPiece, mapsPiece, lastPiece, question) +
 		wrapper.KernelCalls + incident.OriginSource(w)

@@ -81,6 +81,11 @@ func (w *Watch) Incidents(ctx context.Context, wanted func(process int) bool) (f
 		}
 	}
 	var places []place
+	for i, e := range events {
+		if e.inC {
+			events[i].threads = w.withCFrames(e)
+		}
+	}
 	for _, e := range events {
 		for _, t := range e.threads {
 			places = append(places, t.places...)

@@ -22,6 +22,9 @@ func goSanitizerFlags(flags []string) []string {
 func (in installer) addGo() {
 	if path, err := in.w.Env.LookPath("go"); err == nil && in.w.Uses(facts.Go) {
 		in.Shims["go"] = shim{Role: roleGo, Command: []string{path}}
+		if in.Recorder != "" {
+			in.Shims[goLinkerName] = shim{Role: roleGoLinker}
+		}
 	}
 }
 
@@ -50,6 +53,11 @@ func (v invocation) goFlags(verb string, args, sanitizers []string) []string {
 	usesDWARF := slices.ContainsFunc(sanitizers, func(name string) bool { return facts.SanitizerNamed(name).For(facts.Go).Cgo })
 	if usesDWARF && !strings.Contains(v.env["GOFLAGS"], "-ldflags") {
 		flags = append(flags, "-ldflags=-s=false -w=false") // go strips a program that it only runs
+	}
+	// Only a program with C code needs a linker beside Go's own.
+	if linker := filepath.Join(v.shims, goLinkerName); verb == "test" && v.Recorder != "" && !usesDWARF && !slices.Contains(args, "-c") &&
+		!strings.Contains(v.env["GOFLAGS"], "-ldflags") && !strings.ContainsAny(linker, `'"`) {
+		flags = append(flags, `-ldflags=-extld "'`+linker+`'"`)
 	}
 	if verb == "test" && v.GoProfiles != "" && !slices.ContainsFunc(args, rulesOutProfile) {
 		// Each call needs a file of its own, or it would overwrite the last one's.

@@ -1,13 +1,17 @@
 package wrapper
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"iter"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/toolchain/identity"
 	"example.com/specc/runner/internal/toolchain/launch"
 	"example.com/specc/runner/internal/workspace"
 )
@@ -46,10 +50,7 @@ func (r request) recorded(args []string) (attempt, []string) {
 		}
 		for words := range r.recorders(r.with(abiFlags(line)), ways) {
 			// At the end, it leaves the project's libraries the first say.
-			var added []string
-			for _, word := range words {
-				added = append(added, "-Xlinker", word)
-			}
+			added := forLinker("", words)
 			if linked := r.try(r.with(args, added)); linked.err == nil {
 				return linked, added
 			} else if !linked.complains("dlsym") {
@@ -95,23 +96,65 @@ func (v invocation) rustLineTables(source string, args []string) []string {
 // rustRecorded is recorded for rustc.
 func (v invocation) rustRecorded(command []string) attempt {
 	target := strings.Join(rustValues(command, "--target"), "")
-	if v.Recorder != "" && (target == "" || v.targets(target) && strings.HasSuffix(target, "-linux-gnu")) {
+	// Cargo names no target for a build script.
+	native := target == "" && v.env["CARGO"] == "" || v.targets(target) && strings.HasSuffix(target, "-linux-gnu")
+	bare := slices.ContainsFunc(command, func(arg string) bool {
+		return strings.Contains(arg, "-nostartfiles") || strings.Contains(arg, "-nostdlib")
+	})
+	if v.Recorder != "" && native && !bare {
 		ways := []string{standsIn, wraps}
 		if len(rustSanitizers(command)) > 0 || slices.ContainsFunc(rustValues(command, "-C"), func(option string) bool { return strings.Contains(option, "+crt-static") }) {
 			ways = ways[1:]
 		}
 		for words := range v.recorders(v.HookCC, ways, "-DRUST") {
-			with := slices.Clone(command)
-			for _, word := range append(words, "--wrap=_Unwind_RaiseException", "-lc") {
-				with = append(with, "-Clink-arg=-Xlinker", "-Clink-arg="+word)
-			}
-			linked := v.try(with)
+			linked := v.try(slices.Concat(command, forLinker("-Clink-arg=", append(words, "--wrap=_Unwind_RaiseException", "-lc"))))
 			if !linked.complains("linking with") {
 				return linked
 			}
 		}
 	}
 	return v.try(command)
+}
+
+const goLinkerName = "specc-go-linker"
+
+// goLinker links a test program that has C code. Go's traceback ends where C begins, so the program
+// gets the recorder and keeps its lines. Go would have chosen the C++ compiler for a package that needs it.
+func (v invocation) goLinker(args []string) error {
+	compiler := func(variable string, defaults ...string) []string {
+		if words := identity.Command(v.env, variable); words != nil {
+			return words
+		}
+		return defaults[max(0, slices.IndexFunc(defaults, v.env.Has)):][:1]
+	}
+	cc, cxx, line := compiler("CC", "gcc", "clang"), compiler("CXX", "g++", "clang++"), parseCC(args)
+	if !slices.ContainsFunc(line.inputs, func(input string) bool { return filepath.Base(input) == "go.o" }) {
+		return v.run(slices.Concat(cc, args)) // Go asks what the linker can do
+	}
+	kept, _ := withoutLinkerOptions(slices.DeleteFunc(slices.Clone(line.args), func(arg string) bool { return arg == "-s" }), "-S")
+	var ways [][]string
+	for words := range v.recorders(slices.Concat(cc, abiFlags(line)), []string{wraps}, "-DGO") {
+		ways = append(ways, slices.Concat(kept, forLinker("", words)))
+	}
+	var last attempt
+	for _, way := range append(ways, args) {
+		for _, driver := range [][]string{cc, cxx} {
+			if next := v.try(slices.Concat(driver, way)); next.err == nil {
+				return next.show()
+			} else if next.complaint != nil {
+				last = next
+			}
+		}
+	}
+	return cmp.Or(last.show(), errors.New("the link has failed"))
+}
+
+// forLinker hands words through a C compiler, each with a prefix.
+func forLinker(prefix string, words []string) (args []string) {
+	for _, word := range words {
+		args = append(args, prefix+"-Xlinker", prefix+word)
+	}
+	return args
 }
 
 // Unstripped repeats the link of a program or a library that the project has stripped, and

@@ -82,6 +82,8 @@ func (v invocation) as(self shim, args []string) error {
 		return v.rustWrapper(self, args)
 	case roleRustdoc:
 		return v.rustdoc(self, args)
+	case roleGoLinker:
+		return v.goLinker(args)
 	case roleGo:
 		return v.golang(self, args)
 	}

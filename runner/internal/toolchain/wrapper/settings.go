@@ -77,6 +77,7 @@ const (
 	roleRustWrapper role = "rustc-wrapper"
 	roleRustdoc     role = "rustdoc"
 	roleGo          role = "go"
+	roleGoLinker    role = "go-linker"
 )
 
 func readSettings(folder string) (*settings, error) {
