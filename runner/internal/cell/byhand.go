@@ -10,6 +10,7 @@ import (
 	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/step"
 	"example.com/specc/runner/internal/step/buildsys"
 	"example.com/specc/runner/internal/workspace"
@@ -26,6 +27,8 @@ type Visit struct {
 
 // Visit starts one.
 func (r *Runner) Visit() (*Visit, error) {
+	// Like a run of some tests, it need not probe and configure again if nothing has changed.
+	r.Only = workspace.Selection{Pattern: "."}
 	v := &Visit{runner: r, paths: r.paths()}
 	v.paths.Out = r.Private.Sub("by-hand")
 	return v, errors.Join(v.paths.Out.Discard(), v.paths.Scratch.Discard(), r.makeFolders(v.paths))
@@ -41,6 +44,7 @@ func (v *Visit) open(call Invocation) (*session, error) {
 	}
 	s := &session{Runner: v.runner, state: v.state}
 	s.bare = s.workspace(v.paths, call.Env, &s.Result)
+	s.bare.Inputs = s.Inputs
 	s.bare.FirstStep = !slices.ContainsFunc(s.Job.Steps[:call.Index], func(earlier plan.Step) bool {
 		return earlier.Kind != plan.StepStart && earlier.Kind != plan.StepPrepare
 	})
@@ -81,6 +85,14 @@ func (v *Visit) Enter(ctx context.Context, call Invocation) (workspace.Workspace
 	// A script may get more variables than its workspace has.
 	script, err := step.Call{Workspace: w}.Command()
 	return w.With(workspace.Additions{Env: script.Env}), err
+}
+
+// Notes is what the steps have remarked so far.
+func (v *Visit) Notes() []say.Text {
+	if v.state == nil {
+		return nil
+	}
+	return v.state.Result.Notes
 }
 
 // Machine is a workspace in which to ask what is installed, before any step.

@@ -254,12 +254,16 @@ func (t *trial) finish(ctx context.Context, driver int, ended <-chan struct{}) {
 	}
 }
 
+// IsCrash holds for the status that a shell gives a program which has crashed.
+func IsCrash(status int) bool {
+	return slices.Contains([]syscall.Signal{syscall.SIGSEGV, syscall.SIGABRT, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGILL, syscall.SIGTRAP}, syscall.Signal(status-128))
+}
+
 // suspect chooses the start that is most likely to be the test's fault.
 func (t *trial) suspect() (found *outcome, why string) {
-	crashes := []syscall.Signal{syscall.SIGSEGV, syscall.SIGABRT, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGILL, syscall.SIGTRAP}
 	for _, o := range t.outcomes {
-		if signal := syscall.Signal(o.status - 128); slices.Contains(crashes, signal) {
-			return o, "crashed (" + signal.String() + ")"
+		if IsCrash(o.status) {
+			return o, "crashed (" + syscall.Signal(o.status-128).String() + ")"
 		} else if o.reported {
 			return o, "had the first report"
 		}

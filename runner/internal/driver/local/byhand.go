@@ -215,6 +215,9 @@ func (v *visit) withLog(from int64, err error) error {
 			fmt.Fprintln(v.Stderr, result.Printable(strings.TrimRight(line, "\r\n")))
 		}
 	}
+	for _, note := range v.cell.Notes() {
+		err = fmt.Errorf("%w\n  note: %s", err, result.Printable(note.String()))
+	}
 	if v.player.setupSkipped {
 		err = fmt.Errorf("%w\n  the setup steps did not run; --setup runs them", err)
 	}

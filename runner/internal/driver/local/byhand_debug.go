@@ -57,7 +57,7 @@ func (v *visit) namesTests(index int) bool {
 }
 
 func (v *visit) unnamed() error {
-	const advice = `specc cannot name the tests of %s, since a make goal or a script runs them. Start gdb in the cell's shell:
+	const advice = `the tests of %s have no names, since a make goal or a script runs them. Start gdb in the cell's shell:
   specc shell %[2]s
   gdb -ex run --args ./PROGRAM ARGUMENT...
 or have specc find the program that fails in a command:

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"example.com/specc/runner/internal/driver/debugger"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/instrument/sanitizer"
+	"example.com/specc/runner/internal/instrument/stacks"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/step/buildsys"
 	"example.com/specc/runner/internal/workspace"
@@ -38,14 +40,14 @@ func Shell(ctx context.Context, r Request, dir string, command []string) (status
 			dir, command = v.testFolder(w, index), []string{usersShell(r.Env)}
 			v.say("this shell is in %s, in the folder %s; `exit` leaves it", v.id(), cmp.Or(v.relative(dir+string(filepath.Separator)), "of the checkout"))
 			if w.System().InTree {
-				v.say("the build has a copy of your sources, which gets your edits at the next specc command")
+				v.say("the sources here are copies: edit the originals, and `make` fetches your changes")
 			}
 		}
 		if err := findCommand(w, dir, command[0]); err != nil {
 			v.say("%v", err)
 			return exitNotFound, nil
 		}
-		return v.lend(w, func() (int, error) { return v.attend(ctx, w, dir, command) })
+		return v.lend(ctx, w, dir, command)
 	})
 }
 
@@ -80,17 +82,58 @@ func findCommand(w workspace.Workspace, dir, program string) error {
 }
 
 // lend keeps what the user does to the build folder from misleading the next run.
-func (v *visit) lend(w workspace.Workspace, work func() (int, error)) (int, error) {
-	takeBack, err := buildsys.Lend(w)
+func (v *visit) lend(ctx context.Context, w workspace.Workspace, dir string, args []string) (status int, err error) {
+	loan, err := buildsys.Lend(w)
 	if err != nil {
 		return exitUnable, err
 	}
-	status, err := work()
-	spoilt, backErr := takeBack()
-	if spoilt {
-		v.say("the build now has other options than the spec's, so the next run builds afresh")
+	defer func() {
+		spoilt, endErr := loan.End()
+		if err = errors.Join(err, endErr); spoilt {
+			v.say("the build now has other options than the spec's, so the next run builds afresh")
+		}
+	}()
+	if loan.HasCopy() && runtime.GOOS != "windows" {
+		added, stop, err := v.copyBeforeMake(ctx, w, loan)
+		if err != nil {
+			return exitUnable, err
+		}
+		defer stop()
+		w = w.With(added)
 	}
-	return status, errors.Join(err, backErr)
+	return v.attend(ctx, w, dir, args)
+}
+
+// copyBeforeMake returns the variables with which `make` first waits until the copy has the user's edits.
+func (v *visit) copyBeforeMake(ctx context.Context, w workspace.Workspace, loan *buildsys.Loan) (added workspace.Additions, stop func(), err error) {
+	const script = "#!/bin/sh\n[ -n \"$MAKELEVEL\" ] || read -r copied <%s\nexec %s \"$@\"\n"
+	folder, pipe := w.Scratch.Sub("make"), w.Scratch.Path("copied")
+	program, err := w.Env.LookPath("make")
+	if err == nil {
+		err = errors.Join(folder.Write("make", fmt.Appendf(nil, script, argv.Quote(pipe), argv.Quote(program)), 0o755), w.Command("mkfifo", pipe).Run(ctx))
+	}
+	if err != nil {
+		return added, nil, err
+	}
+	var copying sync.Mutex
+	go func() {
+		for {
+			// This waits for a reader.
+			asker, err := w.Scratch.OpenLog(pipe)
+			if err != nil || !copying.TryLock() {
+				return
+			}
+			if err := loan.CopyEdits(ctx); err != nil {
+				v.say("copying your edits: %v", err)
+			}
+			fmt.Fprintln(asker)
+			asker.Close()
+			copying.Unlock()
+		}
+	}()
+	added.Env = proc.Env{"PATH": w.Env.Get("PATH")}
+	added.Env.Prepend("PATH", folder.Path())
+	return added, copying.Lock, nil
 }
 
 // attend gives a command the user's terminal, and sends the reports there.
@@ -109,8 +152,22 @@ func (v *visit) attend(ctx context.Context, w workspace.Workspace, dir string, a
 	if err != nil {
 		return exitUnable, err
 	}
+	crashes, err := stacks.Begin(w)
+	if err != nil {
+		return exitUnable, err
+	}
+	defer crashes.End()
 	args = slices.Concat(w.Extras().Prefix, args)
-	return proc.Command{Args: args, Dir: dir, Env: env, Stdin: os.Stdin, Stdout: v.Stdout, Stderr: v.Stderr}.Attend(ctx)
+	status, err = proc.Command{Args: args, Dir: dir, Env: env, Stdin: os.Stdin, Stdout: v.Stdout, Stderr: v.Stderr}.Attend(ctx)
+	if debugger.IsCrash(status) {
+		asked := 0
+		for _, last := range crashes.Incidents(ctx, func(int) bool { asked++; return asked == 1 }) {
+			if !stacks.IsSanitizersEnd(last) {
+				fmt.Fprintln(v.Stderr, strings.TrimSpace(last.Report))
+			}
+		}
+	}
+	return status, err
 }
 
 // followFolder copies to out what is written to a folder's files from now on, until the function returned is called.

@@ -36,6 +36,10 @@ func OnTerminal(w workspace.Workspace, env proc.Env) proc.Env {
 		if !strings.Contains(options, cells) {
 			options = joinOptions(cells, options, anyLinkOrder)
 		}
+		// A file of the cell's copy then has its name in the checkout.
+		if w.System().InTree {
+			options = joinOptions(option("strip_path_prefix", w.Build.Path()+"/"), options)
+		}
 		changed[variable] = strings.ReplaceAll(options, option("log_path", logPrefix(w, checking)), "log_path=stderr")
 	}
 	return changed

@@ -3,12 +3,14 @@ package buildsys
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 
 	"example.com/specc/internal/base/facts"
+	"example.com/specc/runner/internal/checkout/worktree"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/toolchain/wrapper"
@@ -56,26 +58,50 @@ func Launched(ctx context.Context, w workspace.Workspace) (env proc.Env, restore
 	return env, p.launcher().Restore, err
 }
 
-// Lend hands the build folder to the user. Until takeBack finds that it is still
+// Loan is a build folder in the user's hands. Until End finds that it is still
 // configured and compiled as the spec says, the next run would build afresh.
-func Lend(w workspace.Workspace) (takeBack func() (spoilt bool, err error), err error) {
-	stamp, _ := os.ReadFile(w.Keep.Path(stampFile)) // a job need not build
-	configured := configuration(w)
-	before, err := wrapper.Compiles(w)
-	if err == nil && stamp != nil {
-		err = w.Keep.WriteFile(stampFile, nil)
+type Loan struct {
+	w workspace.Workspace
+	// stamp is nil in a job that builds nothing.
+	stamp, configured []byte
+	compiles          []wrapper.Compile
+	copied            worktree.Record
+}
+
+// Lend hands the build folder to the user.
+func Lend(w workspace.Workspace) (l *Loan, err error) {
+	l = &Loan{w: w, configured: configuration(w)}
+	l.stamp, _ = os.ReadFile(w.Keep.Path(stampFile))
+	if l.compiles, err = wrapper.Compiles(w); err != nil || json.Unmarshal(l.stamp, &l.copied) != nil {
+		l.stamp = nil
+		return l, err
 	}
-	return func() (bool, error) {
-		after, err := wrapper.Compiles(w)
-		if err != nil || stamp == nil {
-			return false, err
-		}
-		// The other systems notice flags themselves.
-		if !bytes.Equal(configured, configuration(w)) || w.System().InTree && compiledOtherwise(before, after) {
-			return true, nil
-		}
-		return false, w.Keep.WriteFile(stampFile, stamp)
-	}, err
+	return l, w.Keep.WriteFile(stampFile, nil)
+}
+
+// HasCopy reports whether the build has a copy of the sources.
+func (l *Loan) HasCopy() bool { return l.stamp != nil && l.w.System().InTree }
+
+// CopyEdits brings that up to date. The next run still compares the checkout with the last one's.
+func (l *Loan) CopyEdits(ctx context.Context) error {
+	copied, err := open(l.w).list(ctx).Copy(ctx, l.copied)
+	if err == nil {
+		l.copied = copied
+	}
+	return err
+}
+
+// End reports whether the next run must build afresh.
+func (l *Loan) End() (spoilt bool, err error) {
+	compiles, err := wrapper.Compiles(l.w)
+	if err != nil || l.stamp == nil {
+		return false, err
+	}
+	// The other systems notice flags themselves.
+	if !bytes.Equal(l.configured, configuration(l.w)) || l.HasCopy() && compiledOtherwise(l.compiles, compiles) {
+		return true, nil
+	}
+	return false, l.w.Keep.WriteFile(stampFile, l.stamp)
 }
 
 // configuration is the options that a build folder remembers.
