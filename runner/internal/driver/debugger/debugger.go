@@ -17,6 +17,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -51,7 +52,7 @@ type Session struct {
 var ErrNoProgram = errors.New("the test started no program that the cell has built")
 
 // errUnrepeated is for a test that does not start the same programs each time.
-var errUnrepeated = errors.New("the test did not start that program again")
+var errUnrepeated = errors.New("the test did not start that program a second time; to debug it alone, give its command after --")
 
 // Run returns the debugger's exit status.
 func (s Session) Run(ctx context.Context) (status int, err error) {
@@ -70,7 +71,7 @@ func (s Session) Run(ctx context.Context) (status int, err error) {
 	if suspect == nil {
 		return 0, ErrNoProgram
 	}
-	s.say("the test is a script; of the programs that it started, %s %s", suspect, why)
+	s.say("of the programs that the test started, `%s` %s", suspect, why)
 	second := &trial{Session: s, tool: tool, wanted: suspect}
 	if err := second.run(ctx); err != nil || second.debugged {
 		return second.status, err
@@ -176,12 +177,14 @@ func (t *trial) serve(ctx context.Context, events <-chan event, ended <-chan str
 			}
 			continue
 		}
+		// A script may build its program in a temporary folder.
+		name := filepath.Base(e.program)
 		switch role := t.Test.Role(e.program, e.args); {
-		case role == buildsys.Own, role == buildsys.Used && t.wanted != nil && t.wanted.program == e.program && t.wanted.earlier == starts[e.program]:
+		case role == buildsys.Own, role == buildsys.Used && t.wanted != nil && filepath.Base(t.wanted.program) == name && t.wanted.earlier == starts[name]:
 			return &e, nil
 		case role == buildsys.Used:
-			t.outcomes = append(t.outcomes, &outcome{start: e.start, earlier: starts[e.program]})
-			starts[e.program]++
+			t.outcomes = append(t.outcomes, &outcome{start: e.start, earlier: starts[name]})
+			starts[name]++
 			e.order("specc_watch " + t.launched())
 		default:
 			t.pass(e)

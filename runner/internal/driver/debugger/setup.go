@@ -27,6 +27,8 @@ type setup struct {
 	Folders []string
 	// Root is the checkout, and Build the cell's folder.
 	Root, Build string
+	// LinesOnly is the sources whose debug information has no variables.
+	LinesOnly []string
 	// AtExit is what to say if the program ends without having been stopped.
 	AtExit []string
 	// AtReport is what to say at a report.
@@ -107,6 +109,9 @@ func (s *setup) addCompile(w workspace.Workspace, compile wrapper.Compile) {
 		}
 	}
 	for _, source := range compile.Sources {
+		if hasOnlyLines(compile.Args) {
+			s.LinesOnly = append(s.LinesOnly, usersFolder(w, source))
+		}
 		if _, users := w.SourcePath(source); !users && w.System().InTree && disk.Within(s.Build, source) {
 			s.search(filepath.Dir(source))
 		}
@@ -125,4 +130,8 @@ func usersFolder(w workspace.Workspace, folder string) string {
 		return filepath.Join(w.Root, relative)
 	}
 	return folder
+}
+
+func hasOnlyLines(args []string) bool {
+	return slices.Contains(args, "-g1") && !slices.Contains(args, "-g")
 }

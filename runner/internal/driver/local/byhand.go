@@ -212,7 +212,9 @@ func (v *visit) enter(ctx context.Context, index int) (w workspace.Workspace, er
 func (v *visit) withLog(from int64, err error) error {
 	if end := logEnd(v.log.Name(), span{0, from}); end != "" && v.stopped == nil && !v.Verbose {
 		for line := range strings.Lines(end) {
-			fmt.Fprintln(v.Stderr, result.Printable(strings.TrimRight(line, "\r\n")))
+			if line = strings.TrimRight(line, "\r\n"); line != "specc: "+v.player.failure {
+				fmt.Fprintln(v.Stderr, result.Printable(line))
+			}
 		}
 	}
 	for _, note := range v.cell.Notes() {

@@ -19,10 +19,9 @@ func ToTerminal(w workspace.Workspace) workspace.Additions {
 		if checker.Kind == facts.Checker {
 			added.Env["VALGRIND_OPTS"] = strings.TrimSpace("--quiet " + w.Env.Get("VALGRIND_OPTS"))
 		}
-		launcher := w.Extras().Launcher
-		if i := slices.IndexFunc(launcher, func(word string) bool { return strings.HasPrefix(word, "--log-file") }); i >= 0 {
-			added.Launcher = launcher[:i] // it comes last
-		}
+		added.Launcher = slices.DeleteFunc(w.Extras().Launcher, func(word string) bool {
+			return strings.HasPrefix(word, "--log-file") || strings.HasSuffix(word, logName+".%p")
+		})
 	}
 	return added
 }

@@ -2,6 +2,12 @@ import itertools
 
 import gdb
 
+SPECC_NO_VARIABLES = "specc: the debug information of this file has no variables. Add -g to its flags, or set `project.type: debug`."
+SPECC_NO_STOP = (
+    "specc: the program failed with no report and no crash. Set a breakpoint, and type `run`. "
+    "If it forks for its tests, type `set follow-fork-mode child` first."
+)
+
 
 def specc_frames():
     frame = gdb.newest_frame()
@@ -88,12 +94,16 @@ class SpeccShow:
         # gdb has shown the innermost frame, unless the stop is one of specc's.
         if ours or frame is not None and frame != gdb.newest_frame():
             gdb.execute("frame")
+        if frame is not None and os.path.abspath(specc_path(frame)) in (specc["LinesOnly"] or ()):
+            gdb.write(SPECC_NO_VARIABLES + "\n")
         if specc["AtReport"] and (ours or signal == "SIGTRAP"):  # that is how valgrind stops
             gdb.write("specc: %s\n" % specc["AtReport"])
 
     def exited(self, event):
         specc_has_only_known_reports()
         if not self.stopped and hasattr(event, "exit_code"):
+            if event.exit_code != 0:
+                gdb.write(SPECC_NO_STOP + "\n")
             for line in specc["AtExit"] or ():
                 gdb.write("specc: %s\n" % line)
         self.stopped = False
