@@ -112,7 +112,9 @@ func verifyBuild(ctx context.Context, w workspace.Workspace) error {
 	}
 	built := map[string]int64{}
 	for _, compile := range compiles {
-		built[compile.Output] = compile.Modified
+		if compile.Intact() { // and not one of the checks that configuring compiles and removes
+			built[compile.Output] = compile.Modified
+		}
 	}
 	key := w.Digest(toolsOf(ctx, w), built, st.Options)
 	earlier := recall(w, proofFile, key)
