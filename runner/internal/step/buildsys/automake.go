@@ -72,7 +72,8 @@ func (a autotools) test(ctx context.Context, r *testRun) error {
 	if !suite.custom && len(r.again) == 0 {
 		// The tests run one at a time, but their programs need not be built so.
 		build := a.command(words("make", "-j", a.jobs(), "check"), buildargs.MakeOverrides(r.testStep.args), words("TESTS="))
-		if err := r.start(ctx, build); ctx.Err() != nil { // any other failure comes again below
+		// The test's own rule still builds its program.
+		if _, err := r.recall(build, nil, func() (string, error) { return "", r.start(ctx, build) }); ctx.Err() != nil { // any other failure comes again below
 			return err
 		}
 	}
@@ -189,7 +190,7 @@ func (s *automakeSuite) list(ctx context.Context, r *testRun, folder string) err
 	listed := map[string][]string{}
 	command := r.command(words("make", "-s", "-C", folder, "-f", "Makefile", "-f", "-", "specc-list"), buildargs.MakeOverrides(r.testStep.args))
 	command.Stdin = strings.NewReader(rule)
-	err = r.query(ctx, command, func(line string) {
+	err = r.queryOrRecall(ctx, command, disk.Modified(filepath.Join(r.dir, folder, "Makefile")), func(line string) {
 		kind, word, _ := strings.Cut(line, " ")
 		listed[kind] = append(listed[kind], word)
 	})

@@ -98,7 +98,8 @@ func resolverOptions(args []string) (options []string) {
 func (c cargo) lendLock(ctx context.Context, options []string) (path string) {
 	lentLocks.Lock()
 	defer lentLocks.Unlock()
-	manifest, err := c.command(words("cargo", "locate-project", "--workspace", "--message-format=plain"), options).Output(ctx)
+	locate := c.command(words("cargo", "locate-project", "--workspace", "--message-format=plain"), options)
+	manifest, err := c.recall(locate, nil, func() (string, error) { return locate.Output(ctx) })
 	if err != nil {
 		return ""
 	}
@@ -116,7 +117,7 @@ func (c cargo) lendLock(ctx context.Context, options []string) (path string) {
 	}
 	// A lock that is current has its downloads done here, so that the next command, which may still
 	// reword it, is over at once.
-	_, stale := resolve("--locked").Output(ctx)
+	_, stale := c.recall(resolve("--locked"), versionOf(path).content, func() (string, error) { return resolve("--locked").Output(ctx) })
 	if stale != nil && !strings.Contains(stale.Error(), "--locked") {
 		return ""
 	}

@@ -45,7 +45,7 @@ func (c cargo) workspace(args []string) *cargoWorkspace {
 	found := &cargoWorkspace{}
 	metadata := c.command(words("cargo", "metadata", "--no-deps", "--offline", "--format-version=1", "--manifest-path", manifest))
 	metadata.Env = metadata.Env.With("RUSTUP_AUTO_INSTALL", "0")
-	text, _ := metadata.Output(context.Background())
+	text, _ := c.recall(metadata, disk.Modified(manifest), func() (string, error) { return metadata.Output(context.Background()) })
 	_ = json.Unmarshal([]byte(text), found)
 	root, _ := os.ReadFile(filepath.Join(found.Root, "Cargo.toml"))
 	found.atRoot = filepath.Dir(manifest) == found.Root

@@ -8,8 +8,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/specc/internal/base/buildargs"
+	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/format/testlog"
 )
 
@@ -151,7 +153,9 @@ func lacksHarness(manifest, kind, name string) bool {
 // listPrograms fills in the programs' tests. One without a harness is not asked, since it would run.
 func (c cargo) listPrograms(ctx context.Context, r *testRun, step testStep, programs []*cargoProgram) error {
 	var plain, docs []string
+	var built []time.Time
 	for _, p := range programs {
+		built = append(built, disk.Modified(p.path))
 		switch {
 		case p.custom:
 			p.tests = words(p.suite)
@@ -169,7 +173,7 @@ func (c cargo) listPrograms(ctx context.Context, r *testRun, step testStep, prog
 			continue
 		}
 		current, noLibrary := &cargoProgram{}, false
-		err := c.query(ctx, r.launched(c.cargoTest(step, targets, "--list")), func(line string) {
+		err := c.queryOrRecall(ctx, r.launched(c.cargoTest(step, targets, "--list")), built, func(line string) {
 			line = string(testlog.Plain([]byte(line)))
 			noLibrary = noLibrary || strings.HasPrefix(line, "error: no library targets") // those that were built are only dependencies
 			if name, ok := strings.CutSuffix(line, ": test"); ok {

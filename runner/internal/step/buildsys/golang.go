@@ -77,7 +77,7 @@ func (g golang) build(ctx context.Context, step buildStep) error {
 	args := g.buildArguments(step)
 	kinds := map[string]bool{}
 	list := g.command(words("go", "list", "-e", "-f", `{{if or .GoFiles .CgoFiles .Error}}{{if eq .Name "main"}}program{{else}}library{{end}}{{end}}`), args.Flags, args.Packages)
-	if err := g.query(ctx, list, func(kind string) { kinds[kind] = true }); err != nil {
+	if err := g.queryOrRecall(ctx, list, nil, func(kind string) { kinds[kind] = true }); err != nil {
 		return err
 	}
 	commands := g.buildCommands(step)

@@ -28,7 +28,7 @@ func (g golang) readTests(ctx context.Context, args buildargs.Go) (tests []liste
 	}
 	const format = "{{.ImportPath}}\t{{.Dir}}{{range .TestGoFiles}}\t{{.}}{{end}}{{range .XTestGoFiles}}\t{{.}}{{end}}"
 	declared := regexp.MustCompile(`(?:^|[;}])\s*func\s+((?:Test|Example|Fuzz)(?:[\p{Lu}\p{Lo}\pN_][\pL\pN_]*)?)\s*\(`)
-	err = g.query(ctx, g.command(words("go", "list", "-e", "-f", format), flags, args.Packages), func(line string) {
+	err = g.queryOrRecall(ctx, g.command(words("go", "list", "-e", "-f", format), flags, args.Packages), nil, func(line string) {
 		fields := strings.Split(line, "\t")
 		for _, file := range fields[min(2, len(fields)):] {
 			_ = readLines(filepath.Join(fields[1], file), func(line []byte) { // go test reports one that cannot be read
