@@ -39,7 +39,7 @@ func TestPatterns(t *testing.T) {
 		"*asan*":                 "ci/test/gcc/asan ci/test/clang/asan+ubsan",
 		"ci/dir/.":               "ci/dir/.",
 		"*lib ci/test/gcc */dir": "ci/test/gcc/asan ci/dir/. ci/dir/lib",
-		"ci ci/tests":            "no cell matches \"ci/tests\"; `plan` lists them",
+		"ci ci/tests":            "no cell matches \"ci/tests\"; did you mean \"ci/test\"? `plan` lists them",
 		"[":                      "no cell matches \"[\"; `plan` lists them",
 		"clang":                  `no cell matches "clang"; an id starts with its spec and job, so try '*clang*'`,
 	} {

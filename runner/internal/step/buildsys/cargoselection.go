@@ -221,7 +221,7 @@ func (r *testRun) chooseIn(programs []*cargoProgram) error {
 	for _, p := range programs {
 		for _, name := range p.tests {
 			test := listed(p.suite, name)
-			if (inStep[name] || p.custom && r.filter == "") && r.only.offer(test.title, r.only.wants(test) && r.triesAgain(test), mine[name] || first && (p.custom || p.path == "")) {
+			if (inStep[name] || p.custom && r.filter == "") && r.only.offer(test.title, r.only.wants(test) && r.triesAgain(test), mine[name] || p.custom || first && p.path == "") {
 				p.wanted = append(p.wanted, name)
 			}
 		}

@@ -124,7 +124,7 @@ func (c cargo) runNamed(ctx context.Context, r *testRun, names []string) error {
 
 func (c cargo) drive(ctx context.Context, r *testRun, command proc.Command) error {
 	reader := testlog.NewLibtest(r.log)
-	reader.SkipCustom = c.w.Cell.Shard.Index > 1 || r.filter != ""
+	reader.SkipCustom = c.w.Cell.Shard.Index > 1 && !r.only.partial || r.filter != ""
 	reader.Unfinished = func(program string, ended map[string]*testlog.Case) []string {
 		return c.unfinished(ctx, r, command, program, ended)
 	}

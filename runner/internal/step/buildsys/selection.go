@@ -120,7 +120,8 @@ func (s *selection) offer(title string, wanted, mine bool) bool {
 	if !s.partial {
 		return mine
 	}
-	if mine {
+	// A new test deals the others out anew, and the shard in which one has failed still owes it.
+	if mine = mine || len(s.names) > 0 && (s.names[title] || len(s.below(title+"/")) > 0); mine {
 		s.Offered = append(s.Offered, title)
 	}
 	s.took, s.Elsewhere = s.took || wanted && mine, s.Elsewhere || wanted && !mine

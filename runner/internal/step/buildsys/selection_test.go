@@ -85,6 +85,11 @@ set_tests_properties(user PROPERTIES FIXTURES_REQUIRED f LABELS slow)
 		_, got := only(t, w, matching("axb|user"), step)
 		assert.Equal(t, want, got)
 	}
+	for index := range 2 {
+		w.Cell.Shard = plan.Shard{Index: index + 1, Count: 2}
+		_, got := only(t, w, workspace.Selection{Names: []string{"axb"}}, plan.Test{})
+		assert.Equal(t, "1 passed, 0 failed", got, "a failed test may since have moved to another shard")
+	}
 }
 
 func TestMesonTellsTestsOfOneNameApart(t *testing.T) {
