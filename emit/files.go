@@ -163,7 +163,7 @@ func runnerFiles(config *tree.Node, managed bool) stamp.Files {
 			}
 		}
 	default:
-		files[archive.Path] = bundle.Pack(bundle.Source(programs...))
+		files[archive.Path] = bundle.Pack(bundle.WithoutComments(bundle.Source(programs...)))
 	}
 	return files
 }
