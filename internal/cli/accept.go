@@ -29,8 +29,8 @@ by tool, kind, file and function, and generate. Your comments in it are kept.
 The file is written whole and together with the workflows, or not at all.
 
 ` + patternHelp,
-		Example: `  specc run; specc accept        # then commit .github and .specc
-  specc accept ci/test/gcc/tsan  # one cell's findings
+		Example: `  specc run; specc accept          # then commit .github and .specc
+  specc accept ci/test/gcc/tsan    # one cell's findings
   specc run; specc accept --prune  # also drop what is fixed`,
 		ValidArgsFunction: a.completeCells,
 		RunE: func(command *cobra.Command, patterns []string) error {
@@ -52,7 +52,10 @@ func (a *app) accept(ctx context.Context, patterns []string, options acceptOptio
 		return err
 	}
 	if len(add)+len(drop) == 0 {
-		fmt.Fprintln(a.stdout, "there is no new finding to accept"+map[bool]string{true: ", and no entry to drop"}[options.prune])
+		fmt.Fprintln(a.stdout, "there is no new finding to accept")
+		if options.prune {
+			fmt.Fprintln(a.stdout, "the cells saw every known finding, so none is dropped")
+		}
 		return nil
 	}
 	inputs, err := pipeline.Read(run.Root)

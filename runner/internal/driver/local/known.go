@@ -131,6 +131,9 @@ func NewFindings(ctx context.Context, r Request) (entries []plan.Known, err erro
 			fmt.Fprintf(r.Stderr, "specc: passed over %s, which has not run since %s changed\n", c.Planned.ID, run.changed)
 			continue
 		}
+		if c.Result.Status == result.Failed && len(c.Result.Findings) == 0 && !run.isStale(c) {
+			fmt.Fprintf(r.Stderr, "specc: %s failed without a finding, which no entry can mend\n", c.Planned.ID)
+		}
 		found = append(found, c.Result.Unmatched...)
 	}
 	return r.newEntries(found, ran[0].Planned.Sanitize.Known), nil

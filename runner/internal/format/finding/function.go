@@ -138,11 +138,11 @@ func rustType(text string) (name string) {
 	return name
 }
 
-// allocators are where every leak starts, so they tell no two apart.
-var allocators = pattern(`^(?:__interceptor_|_*[a-z]*san[_:]|__sanitizer|operator (?:new|delete)|` +
-	`(?:malloc|calloc|realloc|reallocarray|free|aligned_alloc|posix_memalign|memalign|_*strn?dup|mem(?:cpy|move|set|cmp)|str(?:n?len|n?cpy|n?cmp|n?cat))$|\(|<|\?|$)`)
+// anonymous matches the functions in which any leak or overflow may start, and frames without a name.
+var anonymous = pattern(`^(?:__interceptor_|_*[a-z]*san[_:]|__sanitizer|operator (?:new|delete)|` +
+	`(?:malloc|calloc|realloc|reallocarray|free|aligned_alloc|posix_memalign|memalign|_*strn?dup|mem(?:cpy|move|set|cmp)|str(?:n?len|n?cpy|n?cmp|n?cat))$|\(|<(?:null|unknown)|\?|$)`)
 
 // IsAnonymous reports whether a function is a checker's own, or has no name. It then says nothing of where a bug is.
 func IsAnonymous(function string) bool {
-	return allocators().MatchString(strings.TrimPrefix(strings.TrimPrefix(function, "::"), "(anonymous namespace)::"))
+	return anonymous().MatchString(strings.TrimPrefix(strings.TrimPrefix(function, "::"), "(anonymous namespace)::"))
 }

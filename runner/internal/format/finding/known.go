@@ -20,7 +20,7 @@ func IsAcceptable(entry plan.Known) bool {
 // Covers reports whether a known finding, as the user's file has it, accepts an Entry.
 func Covers(known, entry plan.Known) bool {
 	return known.File == entry.File && known.Tool == entry.Tool && known.Kind == entry.Kind &&
-		SameFunction(FunctionName(known.File, known.Function), entry.Function)
+		(known.Function == entry.Function || SameFunction(FunctionName(known.File, known.Function), entry.Function))
 }
 
 // Describe words a known finding.

@@ -95,7 +95,7 @@ func Unseen(plans []*plan.Plan, cells []Cell) (unseen []plan.Known) {
 		}
 	}
 	for _, known := range plans[at].Known {
-		if certain[known.Tool] && !slices.ContainsFunc(seen[known.File], func(entry plan.Known) bool { return known == entry || finding.Covers(known, entry) }) {
+		if certain[known.Tool] && !slices.ContainsFunc(seen[known.File], func(entry plan.Known) bool { return finding.Covers(known, entry) }) {
 			unseen = result.AppendNew(unseen, known)
 		}
 	}
