@@ -22,6 +22,7 @@ import (
 
 	"example.com/specc/emit"
 	"example.com/specc/internal/base/archive"
+	"example.com/specc/internal/bundle"
 	"example.com/specc/internal/model/untracked"
 	"example.com/specc/internal/repo/pipeline"
 	"example.com/specc/internal/testing/workflowtest"
@@ -68,7 +69,7 @@ func TestTheArchiveIsTheTreeOfSource(t *testing.T) {
 				unpacked[name] = content
 			}
 		}
-		assert.True(t, maps.EqualFunc(packed, unpacked, bytes.Equal))
+		assert.True(t, maps.EqualFunc(packed, bundle.WithoutComments(unpacked), bytes.Equal))
 	}
 }
 
