@@ -19,9 +19,10 @@ import (
 )
 
 var (
-	codeBlock = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
-	fileName  = regexp.MustCompile(`\A(?:#|//) (\.github/spec\S+)\n`)
-	link      = regexp.MustCompile(`\]\(([^)#:]+)(?:#[^)]*)?\)`)
+	codeBlock  = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
+	inlineCode = regexp.MustCompile("`[^`\n]*`")
+	fileName   = regexp.MustCompile(`\A(?:#|//) (\.github/spec\S+)\n`)
+	link       = regexp.MustCompile(`\]\(([^)#:]+)(?:#[^)]*)?\)`)
 )
 
 func manualPages(t *testing.T) map[string]string {
@@ -103,7 +104,7 @@ func shown(output string) string {
 
 func TestManualLinks(t *testing.T) {
 	for path, page := range manualPages(t) {
-		for _, target := range link.FindAllStringSubmatch(codeBlock.ReplaceAllString(page, ""), -1) {
+		for _, target := range link.FindAllStringSubmatch(inlineCode.ReplaceAllString(codeBlock.ReplaceAllString(page, ""), ""), -1) {
 			_, err := os.Stat(filepath.Join(filepath.Dir(path), target[1]))
 			assert.NoError(t, err, path)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/instrument/incident"
 	"example.com/specc/runner/internal/instrument/sanitizer"
@@ -99,6 +100,11 @@ func (c cause) rank() int {
 	return doubtful
 }
 
+// letsTestEnd holds for a report after which the test may still fail a check of its own.
+func (c cause) letsTestEnd() bool {
+	return c.Tool != "" && (c.Kind == "memory-leak" || c.Kind == "data-race" || !facts.SanitizerNamed(c.Tool).Compiled())
+}
+
 // A death test's child crashes on purpose, and its test may fail for another reason.
 const doubtful, harmless = 3, 4
 
@@ -111,8 +117,15 @@ func (r *testRun) explainFailure(c *testlog.Case, causes []cause) {
 	if first.rank() == harmless || first.rank() == doubtful && own.File != "" {
 		return
 	}
-	message := first.Headline()
+	message, file, line := first.Headline(), first.File, first.Line
 	switch {
+	// A failed check often returns early, and so leaks.
+	case first.letsTestEnd() && own.File != "" && !strings.Contains(own.Message, "runtime error: "):
+		if first.Excuse != "" {
+			return
+		}
+		file, line = own.File, own.Line
+		message = fmt.Sprintf("%s:%d: %s; also %s", file, line, own.Message, message)
 	case first.Excuse != "":
 		message = fmt.Sprintf("it could not go on after the %s %s", first.Excuse, message)
 	case first.Kind == incident.Hang && c.Message != "":
@@ -128,7 +141,7 @@ func (r *testRun) explainFailure(c *testlog.Case, causes []cause) {
 			reports = append(reports, each.Report)
 		}
 	}
-	r.log.Blame(c, testlog.Details{Message: message, File: first.File, Line: first.Line, Report: strings.Join(reports, "\n\n")})
+	r.log.Blame(c, testlog.Details{Message: message, File: file, Line: line, Report: strings.Join(reports, "\n\n")})
 	fmt.Fprintf(r.w.Log, "\n%s failed: %s\n", c.Title(), message)
 	// The sanitizers' findings have been printed already.
 	if first.Tool == "" || first.Excuse != "" {
