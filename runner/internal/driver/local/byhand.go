@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -155,18 +156,18 @@ func (v *visit) wait(ctx context.Context, work func(context.Context) error) erro
 }
 
 // stops lists the steps in whose place the user can work: each test step that
-// would run. A job without one is entered after its last build.
+// would run. A job without one is entered after its last build, or else at its last script.
 func (v *visit) stops() (stops []int) {
 	steps := v.steps()
-	afterBuild := slices.IndexFunc(steps, func(step plan.Step) bool {
-		return step.Kind != plan.StepStart && step.Kind != plan.StepPrepare && step.Kind != plan.StepUses && !step.Setup
-	})
+	afterBuild, lastScript := 0, len(steps)-1
 	for index, step := range steps {
-		switch step.Kind {
-		case plan.StepTest:
+		switch {
+		case step.Kind == plan.StepTest:
 			stops = append(stops, index)
-		case plan.StepBuild:
+		case step.Kind == plan.StepBuild:
 			afterBuild = index + 1
+		case step.Kind == plan.StepRun && !step.Setup && step.If == "":
+			lastScript = index
 		}
 	}
 	v.player.setEnv(v.player.env)
@@ -178,7 +179,7 @@ func (v *visit) stops() (stops []int) {
 	case len(stops) > 0:
 		return stops[:1]
 	}
-	return []int{afterBuild}
+	return []int{cmp.Or(afterBuild, lastScript)}
 }
 
 // enter plays the steps before one, but for those that test or measure, and returns what a test has there.

@@ -128,14 +128,29 @@ func (a autotools) singles(ctx context.Context, r *testRun, _ string) (tests []S
 			Title: name, Name: path.Base(name), command: withArgs(inFolder, "check-TESTS", "TESTS="+test.word), role: ownIf(program),
 			prepare: func(ctx context.Context) {
 				_, _ = a.buildChecks(ctx, r, suite), r.start(ctx, withArgs(inFolder, test.word))
-				// On some systems libtool's wrapper links the program when it first runs.
-				if bytes.Contains(disk.Head(program, 4096), []byte("\nrelink_command=\"(")) {
-					_ = a.command(words(program, "--lt-dump-script")).Run(ctx)
-				}
+				a.relink(ctx, program)
 			},
 		})
 	}
 	return tests, err
+}
+
+// relink has libtool's wrappers link their programs, which on some systems they do when they first run.
+// A test that is no such wrapper may start any of them.
+func (a autotools) relink(ctx context.Context, test string) {
+	relinks := func(file string) bool {
+		return isExecutable(file) && bytes.Contains(disk.Head(file, 4096), []byte("\nrelink_command=\"("))
+	}
+	wrappers := words(test)
+	if !relinks(test) {
+		wrappers = each(a.w.Build.Path()+"/", a.builtFiles(".git", ".libs", ".deps"))
+	}
+	for _, wrapper := range wrappers {
+		if command := a.command(words(wrapper)); relinks(wrapper) {
+			command.Env["libtool_execute_magic"] = "%%%MAGIC variable%%%" // with this it starts nothing
+			_ = command.Run(ctx)                                          // the test will tell
+		}
+	}
 }
 
 func (c cargo) singles(ctx context.Context, r *testRun, _ string) (tests []Single, err error) {
