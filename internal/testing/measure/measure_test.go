@@ -42,10 +42,16 @@ func repository(b *testing.B, files map[string]string) string {
 // timed runs a command that must succeed, with no compiler cache.
 func timed(b *testing.B, dir string, args ...string) time.Duration {
 	b.Helper()
+	wall, _ := timedWithCPU(b, dir, args...)
+	return wall
+}
+
+func timedWithCPU(b *testing.B, dir string, args ...string) (wall, cpu time.Duration) {
+	b.Helper()
 	command := exec.CommandContext(b.Context(), args[0], args[1:]...)
 	command.Dir, command.Env = dir, append(os.Environ(), "CCACHE_DISABLE=1")
 	start := time.Now()
 	output, err := command.CombinedOutput()
 	require.NoError(b, err, "%s", output)
-	return time.Since(start)
+	return time.Since(start), command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 }

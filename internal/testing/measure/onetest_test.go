@@ -62,6 +62,7 @@ func largeProjects() map[string]largeProject {
 
 // BenchmarkOneTest times `specc run --test` after a whole run and no change, and the
 // test's program by itself, in turns. added-s is the median of the differences, and may be 0.5.
+// added-cpu-s is the same in processor time, which a busy machine disturbs less.
 func BenchmarkOneTest(b *testing.B) {
 	const rounds = 9
 	specc, projects := buildSpecc(b), largeProjects()
@@ -78,13 +79,17 @@ func BenchmarkOneTest(b *testing.B) {
 				timed(b, root, "go", "test", "-c", "-o", own[0], "./p7")
 			}
 			require.Len(b, own, 1)
-			var added []time.Duration
+			var added, addedCPU []time.Duration
 			for b.Loop() {
 				for range rounds {
-					added = append(added, timed(b, root, specc, "run", "--test", pattern)-timed(b, root, append(own, project.args...)...))
+					wall, cpu := timedWithCPU(b, root, specc, "run", "--test", pattern)
+					ownWall, ownCPU := timedWithCPU(b, root, append(own, project.args...)...)
+					added, addedCPU = append(added, wall-ownWall), append(addedCPU, cpu-ownCPU)
 				}
 			}
 			slices.Sort(added)
+			slices.Sort(addedCPU)
+			b.ReportMetric(addedCPU[len(added)/2].Seconds(), "added-cpu-s")
 			b.ReportMetric(added[len(added)/2].Seconds(), "added-s")
 			b.ReportMetric(0, "ns/op")
 		})
