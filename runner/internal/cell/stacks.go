@@ -45,10 +45,10 @@ func runWatched(ctx context.Context, w workspace.Workspace, planned plan.Step, c
 	}
 	switch {
 	case len(found) > 0:
-	case !exited || exit.Code == 124:
+	case ctx.Err() != nil || exited && exit.Code == 124:
 		watch.ExplainNoHang()
 		return err
-	case slices.Contains([]int{132, 134, 135, 136, 139}, exit.Code) && len(w.Cell.Sanitize.Tools) == 0:
+	case exited && slices.Contains([]int{132, 134, 135, 136, 139}, exit.Code) && len(w.Cell.Sanitize.Tools) == 0:
 		watch.ExplainNoCrash()
 		return err
 	default:

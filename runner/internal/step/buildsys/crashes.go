@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"example.com/specc/internal/base/facts"
+	"example.com/specc/runner/internal/format/finding"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/instrument/incident"
 	"example.com/specc/runner/internal/instrument/stacks"
@@ -69,7 +70,7 @@ func (r *testRun) crashes(ctx context.Context, a attribution) (found []incident.
 			r.addBacktrace([]*testlog.Case{c}, all[at])
 		}
 	}
-	r.noteMissingStacks(a, all)
+	r.noteMissingStacks(a, found)
 	return found
 }
 
@@ -107,21 +108,44 @@ func (r *testRun) addBacktrace(cases []*testlog.Case, panicked incident.Incident
 	}
 }
 
-// noteMissingStacks says why, if a driver tells of a signal or a timeout and there is no such stack at all.
+// noteMissingStacks says why a test has no stack, if its driver tells of a signal or a timeout.
 func (r *testRun) noteMissingStacks(a attribution, found []incident.Incident) {
-	isHang := func(happened incident.Incident) bool { return happened.Kind == incident.Hang }
-	var crashed, hung bool
-	for c := range r.log.With(testlog.Failed) {
-		says := func(signs ...string) bool {
-			return len(a.causes[c]) == 0 && slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(c.Message, sign) })
+	explained := map[*testlog.Case]bool{}
+	for _, happened := range found {
+		cases, _ := a.of(happened)
+		for _, c := range cases {
+			explained[c] = true
 		}
-		crashed = crashed || says("SegFault", "aborted", "Illegal", "Numerical", "Bus error", "SIGSEGV", "SIGABRT", "SIGFPE", "SIGILL", "SIGBUS", "status 134", "status 139")
-		hung = hung || says("Timeout", "TIMEOUT", "still running", "status 124")
 	}
-	if crashed && !slices.ContainsFunc(found, func(happened incident.Incident) bool { return !isHang(happened) }) {
-		r.watch.ExplainNoCrash()
-	}
-	if (hung || r.stopped != nil) && !slices.ContainsFunc(found, isHang) {
+	if r.stopped != nil && len(found) == 0 {
 		r.watch.ExplainNoHang()
 	}
+	for c := range r.log.With(testlog.Failed) {
+		says := func(signs ...string) bool {
+			return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(c.Message, sign) })
+		}
+		switch {
+		case explained[c] || len(a.causes[c]) > 0:
+		case says("Timeout", "TIMEOUT", "status 124"):
+			r.watch.ExplainNoHang()
+		case says("SegFault", "aborted", "Illegal", "Numerical", "Bus error", "SIGSEGV", "SIGABRT", "SIGFPE", "SIGILL", "SIGBUS", "status 134", "status 139"):
+			r.watch.ExplainNoCrash()
+		}
+	}
+}
+
+// tellsOf holds where a framework that forks for each test, as Check does, has blamed a signal on a function in the stack.
+// The crash is then no death test's.
+func tellsOf(c *testlog.Case, crash *incident.Incident) bool {
+	if c.Status != testlog.Failed || crash.Tool != "" {
+		return false
+	}
+	for line := range strings.Lines(c.Output) {
+		if strings.Contains(line, "Received signal") && slices.ContainsFunc(crash.Frames, func(frame finding.Frame) bool {
+			return frame.Line > 0 && strings.Contains(line, ":"+strings.TrimSuffix(frame.Function, "_fn")+":")
+		}) {
+			return true
+		}
+	}
+	return false
 }
