@@ -260,7 +260,7 @@ func (s sampler) askGo(process int, program string) []thread {
 	if target, _ := os.Readlink(output); !strings.HasPrefix(target, "pipe:") {
 		return nil
 	}
-	pipe, err := os.OpenFile(output, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	pipe, err := os.Open(output)
 	if err != nil {
 		return nil
 	}
