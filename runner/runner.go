@@ -48,6 +48,15 @@ type Options struct {
 // Run runs cells on this machine and returns the exit status. It makes the
 // running program the compiler wrapper, so main must begin with Intercept.
 func Run(ctx context.Context, o Options) (status int, err error) {
+	return o.run(ctx, local.Run)
+}
+
+// Try is Run in a temporary copy of the repository, which it removes with all results.
+func Try(ctx context.Context, o Options) (status int, err error) {
+	return o.run(ctx, local.Try)
+}
+
+func (o Options) run(ctx context.Context, cells func(context.Context, local.Request) (int, error)) (status int, err error) {
 	request, err := o.request()
 	if err != nil {
 		return exitUnable, err
@@ -57,7 +66,7 @@ func Run(ctx context.Context, o Options) (status int, err error) {
 	}
 	ctx, stop := untilSignal(ctx, errors.New("interrupted"))
 	defer stop()
-	return local.Run(ctx, request)
+	return cells(ctx, request)
 }
 
 // Plan lists cells.

@@ -61,7 +61,7 @@ func (v *visit) unnamed() error {
   specc shell %[2]s
   gdb -ex run --args ./PROGRAM ARGUMENT...
 or have specc find the program that fails in a command:
-  specc debug %[2]s -- COMMAND...`
+  specc debug %[2]s -- COMMAND`
 	return fmt.Errorf(advice, v.id(), v.words())
 }
 

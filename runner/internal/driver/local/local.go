@@ -78,7 +78,7 @@ func (r Request) picks() ([]pick, error) {
 	for _, pattern := range r.Patterns {
 		matched := matching(pattern, all)
 		if len(matched) == 0 {
-			return nil, noMatch(pattern, all)
+			return nil, r.noMatch(pattern, all)
 		}
 		for _, p := range matched {
 			wanted[p.cell] = true
@@ -134,19 +134,24 @@ func matching(pattern string, all []pick) []pick {
 	return nil
 }
 
-func noMatch(pattern string, all []pick) error {
+func (r Request) noMatch(pattern string, all []pick) error {
 	if len(matching("*"+pattern+"*", all)) > 0 {
 		return fmt.Errorf("no cell matches %q; an id starts with its spec and job, so try '*%[1]s*'", pattern)
 	}
 	// A pattern may be any start of an id.
-	var starts []string
+	var starts, ids []string
 	for _, p := range all {
+		ids = append(ids, p.cell.ID)
 		for id := p.cell.ID; id != "." && id != "/"; id = path.Dir(id) {
 			starts = append(starts, id)
 		}
 	}
-	if nearest := near.Names(strings.Trim(pattern, "*"), starts); len(nearest) > 0 {
-		return fmt.Errorf("no cell matches %q; did you mean %q? `plan` lists them", pattern, nearest[0])
+	list := "`plan` lists them"
+	if r.Trial { // there is no spec for `plan` to read
+		list = "there are:\n  " + strings.Join(ids, "\n  ")
 	}
-	return fmt.Errorf("no cell matches %q; `plan` lists them", pattern)
+	if nearest := near.Names(strings.Trim(pattern, "*"), starts); len(nearest) > 0 {
+		return fmt.Errorf("no cell matches %q; did you mean %q? %s", pattern, nearest[0], list)
+	}
+	return fmt.Errorf("no cell matches %q; %s", pattern, list)
 }
