@@ -22,8 +22,33 @@ func FunctionName(file, printed string) string {
 	return scopedName(noise().ReplaceAllString(printed, ""))
 }
 
-// SameFunction compares two results of FunctionName.
-func SameFunction(a, b string) bool { return a == b || a == OwnName(b) || b == OwnName(a) }
+// SameFunction compares two results of FunctionName. Lambdas go by the function that holds them.
+func SameFunction(a, b string) bool {
+	a, _, aIsLambda := strings.Cut(a, inLambda)
+	b, _, bIsLambda := strings.Cut(b, inLambda)
+	return aIsLambda == bIsLambda && (a == b || a == OwnName(b) || b == OwnName(a))
+}
+
+const inLambda, call = "::{lambda}", "operator()"
+
+// functionAt names the first of some frames. gcc calls every lambda operator(). The function that
+// holds it is in the arguments of a template that calls it, or else most likely its caller.
+func functionAt(frames []Frame) string {
+	at := slices.IndexFunc(frames, func(frame Frame) bool { return !strings.HasPrefix(frame.Function, call) && frame.Function != "_FUN" })
+	if at < 1 || frames[0].Function == "_FUN" {
+		return frames[0].Function
+	}
+	holder := ""
+	if match := lambdaType().FindStringSubmatch(frames[at].Function); match != nil {
+		holder = match[1]
+	} else if frames[at].File == frames[0].File {
+		holder = FunctionName(frames[at].File, frames[at].Function)
+	}
+	if holder == "" {
+		return frames[0].Function
+	}
+	return strings.TrimPrefix(holder, "::") + inLambda + "::" + call
+}
 
 // OwnName is a result of FunctionName without its scopes.
 func OwnName(name string) string {
@@ -42,6 +67,8 @@ var (
 	// Type arguments, and the numbers of closures.
 	goNoise = pattern(`\[.*\]|(\.(?:func|gowrap|deferwrap|init))\.?\d+(?:\.\d+)*\b|-range\d+`)
 	lambda  = pattern(`(^|::| )(?:\$_\d+|'lambda\d*')`)
+	// A lambda's type, as gcc's debug information and the demangler spell it.
+	lambdaType = pattern(`([\w:~]+)\((?:[^()]|\([^()]*\))*\)(?: const)?::[<{]lambda`)
 	// Tags, Rust's hashes, the copies that optimisers make, and symbol versions.
 	noise = pattern(`\(anonymous namespace\)::| ?\[(?:clone |abi:)[^\]]*\]|\[[0-9a-f]{8,16}\]|::h[0-9a-f]{16}\b|@.*|` +
 		` ?\(?\.(?:isra|part|constprop|cold|lto_priv|localalias|llvm|__uniq|specialized|_omp_fn)\b.*`)

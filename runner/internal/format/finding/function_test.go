@@ -45,7 +45,9 @@ func TestFunctionsKeepTheirNameAcrossTools(t *testing.T) {
 func TestOnlyABareNameMatchesAnotherScope(t *testing.T) {
 	same := func(a, b string) bool { return SameFunction(FunctionName("", a), FunctionName("", b)) }
 	assert.True(t, same("get", "ns::Box<int>::get(int)"))
-	assert.True(t, same("f()::$_0::operator()() const", "operator()<int>"))
+	assert.True(t, same("ns::f()::$_0::operator()() const", "f::{lambda}::operator()"))
+	assert.False(t, same("f()::$_0::operator()() const", "operator()<int>"))
+	assert.False(t, same("f()::$_0::operator()() const", "f"))
 	assert.False(t, same("get(int)", "Box::get(int)"))
 	assert.False(t, same("A::get()", "B::get()"))
 	assert.False(t, same("f()::$_0::operator()()", "g()::$_0::operator()()"))
@@ -86,4 +88,16 @@ func TestValgrindsUnnamedErrorIsNotHiddenByAnother(t *testing.T) {
 	reports := reportsOf(NewValgrind, log)
 	require.Len(t, reports, 2)
 	assert.Equal(t, []Frame{{Function: "fresh", File: "/a.c", Line: 2}}, reports[1].Frames)
+}
+
+func TestGCCsLambdasGoByTheFunctionThatHoldsThem(t *testing.T) {
+	for callers, want := range map[string]string{
+		"one(char*) /repo/a.cpp:9": "one::{lambda}::operator()",
+		"operator() /repo/a.cpp:8\n #2 0x1 in ns::Box<int>::get() /repo/a.cpp:9": "ns::Box::get::{lambda}::operator()",
+		"__invoke_impl<void, start(int (*)(int))::<lambda()>&> /usr/invoke.h:61": "start::{lambda}::operator()",
+		"_FUN /repo/a.cpp:3\n #2 0x1 in qsort /usr/msort.c:1":                    "operator()",
+	} {
+		reports := reportsOf(NewSanitizer, "==1==ERROR: AddressSanitizer: SEGV on 0\n #0 0x1 in operator() /repo/a.cpp:3\n #1 0x1 in "+callers)
+		assert.Equal(t, want, Entry(reports[0].Locate(inProject)).Function, callers)
+	}
 }

@@ -15,20 +15,20 @@ const mostTests = 20
 // source gives the repository's path of a file that is the user's.
 func (r Report) Locate(source func(path string) (string, bool)) result.Finding {
 	found := result.Finding{Tool: r.Tool, Kind: r.Kind, Count: 1, Message: r.Message, Report: r.Text}
-	for _, frame := range r.Frames {
+	for i, frame := range r.Frames {
 		file, ours := "", false
 		if frame.Line > 0 {
 			file, ours = source(frame.File)
 		}
 		switch {
 		case found.File == "" && ours:
-			found.File, found.Line, found.Function = file, frame.Line, frame.Function
+			found.File, found.Line, found.Function = file, frame.Line, functionAt(r.Frames[i:])
 		case found.File == "" && IsAnonymous(found.Function) && !IsAnonymous(frame.Function):
 			found.Function = frame.Function // the caller of malloc says more
 		case found.Function != "":
 		case found.File == "", file == found.File && frame.Line == found.Line:
 			// UBSan names the place first, and the function only in its stack.
-			found.Function = frame.Function
+			found.Function = functionAt(r.Frames[i:])
 		}
 		if found.File != "" && found.Function != "" {
 			break

@@ -28,7 +28,9 @@ type Report struct {
 	Frames  []Frame // innermost first; later stacks follow the first
 	// Rival is the stack of the earlier access in a race.
 	Rival []Frame
-	Text  string
+	// Indirect marks leaked memory that other leaked memory points to, in a log that has a direct leak too.
+	Indirect bool
+	Text     string
 }
 
 // Frame is a place in a stack, with the path as the tool printed it.

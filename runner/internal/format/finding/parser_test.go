@@ -31,7 +31,11 @@ func inProject(path string) (string, bool) {
 
 func read(t testing.TB, format string, log io.Reader) ([]result.Finding, Log) {
 	var findings []result.Finding
-	parser := parsers[format](func(report Report) { findings, _ = Merge(findings, report.Locate(inProject)) })
+	parser := parsers[format](func(report Report) {
+		if !report.Indirect {
+			findings, _ = Merge(findings, report.Locate(inProject))
+		}
+	})
 	_, err := io.Copy(parser, log)
 	require.NoError(t, err)
 	summary := parser.Finish()

@@ -2,7 +2,7 @@ package finding
 
 import (
 	"cmp"
-	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -81,9 +81,11 @@ func NewSanitizer(each func(Report)) *Parser {
 
 type sanitizerLog struct {
 	previous string
-	// directLeak says that the indirect leaks which follow have a known root.
+	// directLeak says that the indirect leaks which follow may have a root.
 	directLeak bool
 	inLeaks    bool
+	// ownFrames counts the frames of the hook and the runtime that were cut from the open report.
+	ownFrames int
 }
 
 func (s *sanitizerLog) line(p *Parser, line string) {
@@ -91,7 +93,9 @@ func (s *sanitizerLog) line(p *Parser, line string) {
 	trimmed := strings.TrimSpace(line)
 	switch {
 	case strings.HasPrefix(trimmed, "#"):
-		p.frame(stackFrame(trimmed))
+		if line = s.frame(p, line); line == "" {
+			return
+		}
 	case strings.HasPrefix(line, "SUMMARY: "):
 		s.summary(p, line)
 		return
@@ -118,11 +122,12 @@ func (s *sanitizerLog) headline(p *Parser, line string) {
 	if location, message, ok := strings.Cut(line, ": runtime error: "); ok {
 		file, number, _ := place(location)
 		at := Frame{File: file, Line: number}
-		if p.open != nil && slices.ContainsFunc(p.open.Frames, isHook) && p.open.Frames[0] == at {
+		if p.open != nil && s.ownFrames > 0 && p.open.Frames[0] == at {
 			p.drop() // with gcc's static runtimes, the report follows the hook's copy of it
 		}
 		p.begin("ubsan", cmp.Or(kindByPhrase(message, undefinedKinds), unnamedUndefined), message)
 		p.frame(at)
+		s.ownFrames = 0
 		return
 	}
 	tool := kindByPhrase(line, banners())
@@ -149,7 +154,26 @@ func (s *sanitizerLog) headline(p *Parser, line string) {
 	}
 }
 
-func isHook(frame Frame) bool { return frame.Function == "__ubsan_on_report" }
+// frame takes a line of a stack, and returns what the report keeps of it. Beside ASan, gcc's
+// UBSan has its stack printed by the hook, so that stack starts inside the runtime.
+func (s *sanitizerLog) frame(p *Parser, line string) string {
+	frame := stackFrame(strings.TrimSpace(line))
+	indent, rest, _ := strings.Cut(line, "#")
+	digits, rest, _ := strings.Cut(rest, " ")
+	number, err := strconv.Atoi(digits)
+	if err == nil && p.open != nil && p.open.Tool == "ubsan" {
+		if strings.HasPrefix(frame.Function, "__ubsan_") && (s.ownFrames > 0 || frame.Function == "__ubsan_on_report") {
+			headline, _, _ := strings.Cut(p.text.String(), "\n")
+			p.text.Reset()
+			p.keep(headline)
+			p.open.Frames, s.ownFrames = p.open.Frames[:min(len(p.open.Frames), 1)], number+1
+			return ""
+		}
+		line = indent + "#" + strconv.Itoa(number-s.ownFrames) + " " + rest
+	}
+	p.frame(frame)
+	return line
+}
 
 func (s *sanitizerLog) leak(p *Parser, line string) {
 	if p.open != nil && p.open.Kind == "memory-leak" && len(p.open.Frames) == 0 {
@@ -157,10 +181,8 @@ func (s *sanitizerLog) leak(p *Parser, line string) {
 	}
 	p.end()
 	direct := strings.HasPrefix(line, "Direct")
-	if direct || !s.directLeak {
-		p.begin("lsan", "memory-leak", strings.TrimSuffix(line, " allocated from:"))
-	}
-	s.directLeak = s.directLeak || direct
+	p.begin("lsan", "memory-leak", strings.TrimSuffix(line, " allocated from:"))
+	p.open.Indirect, s.directLeak = s.directLeak && !direct, s.directLeak || direct
 }
 
 // summary ends a report, and for some runtimes has the best name for it.

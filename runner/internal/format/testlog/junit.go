@@ -129,8 +129,11 @@ func (c *Case) writeJUnit(out io.Writer, suite string) {
 	if details.File != "" {
 		fmt.Fprintf(out, ` file="%s" line="%d"`, escape(details.File), details.Line)
 	}
-	if c.Status == Passed {
+	if c.Status == Passed && details.Report == "" {
 		fmt.Fprintln(out, "/>")
+		return
+	} else if c.Status == Passed {
+		fmt.Fprintf(out, ">\n      <system-err>%s</system-err>\n    </testcase>\n", escape(details.Report))
 		return
 	}
 	text := details.Output

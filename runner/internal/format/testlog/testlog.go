@@ -123,6 +123,16 @@ func (l *Log) Blame(c *Case, cause Details) {
 	}
 }
 
+// Attach gives a test that passed the report of a finding, which did not end it.
+func (l *Log) Attach(c *Case, report string) {
+	if c.Details == nil {
+		c.Details = &Details{}
+	}
+	if l.reports < roomForOutput && !strings.Contains(c.Report, report) {
+		c.Report, l.reports = c.Report+report+"\n\n", l.reports+len(report)
+	}
+}
+
 // Count is the number of tests with a status, listed or not.
 func (l *Log) Count(status Status) int {
 	count := l.unlisted[status]

@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,7 +22,7 @@ type Sources struct {
 	compiles func() []wrapper.Compile
 	renamed  func() [][2]string
 	known    map[string]string
-	// shortened holds the first text of each headline.
+	// shortened holds the first text of each stack.
 	shortened map[string]string
 }
 
@@ -53,10 +54,11 @@ func (s *Sources) Find(path string) (string, bool) {
 	return file, file != ""
 }
 
-// Shorten gives the first text that was seen for an incident's kind and place. The user's
+// Shorten gives the first text that was seen for an incident's kind and stacks. The user's
 // files stand there by their paths in the repository, and not by those of a cell's copy.
 func (s *Sources) Shorten(happened Incident) string {
-	text, seen := s.shortened[happened.Tool+happened.Headline()]
+	key := fmt.Sprint(happened.Tool, happened.Kind, happened.Frames)
+	text, seen := s.shortened[key]
 	if seen {
 		return text
 	}
@@ -68,7 +70,7 @@ func (s *Sources) Shorten(happened Incident) string {
 	}
 	text = strings.NewReplacer(pairs...).Replace(happened.Report)
 	if len(s.shortened) < finding.Most {
-		s.shortened[happened.Tool+happened.Headline()] = text
+		s.shortened[key] = text
 	}
 	return text
 }

@@ -59,6 +59,9 @@ func launcher(w workspace.Workspace, checker facts.Sanitizer) []string {
 	command := slices.Concat([]string{program}, checker.Arguments, checkerArguments(w, checker))
 	log := strings.ReplaceAll(logPrefix(w, checking), "%", "%%") + ".%p"
 	if checker.Kind == facts.Checker {
+		if hasKnown(w.Cell, checker.Name) {
+			command = append(command, "--error-limit=no") // a known error in a loop would use it up
+		}
 		return append(command, "--fullpath-after=", "--log-file="+log)
 	}
 	return append(withRecovery(w, checker, command), "--log-file", log)

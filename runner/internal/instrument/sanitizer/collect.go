@@ -81,6 +81,8 @@ type collector struct {
 	owners  func(*incident.Incident)
 	found   map[phase][]result.Finding
 	remarks []string
+	// roots holds the excuses of each process's direct leaks.
+	roots map[int][]incident.Excuse
 	// launches is nil until it is needed.
 	launches []start
 }
@@ -90,7 +92,7 @@ func collect(w workspace.Workspace, owners func(*incident.Incident)) ([]result.F
 	if err != nil {
 		return nil, err
 	}
-	c := &collector{w: w, st: st, sources: incident.NewSources(w), owners: owners, found: map[phase][]result.Finding{}}
+	c := &collector{w: w, st: st, sources: incident.NewSources(w), owners: owners, found: map[phase][]result.Finding{}, roots: map[int][]incident.Excuse{}}
 	if err := errors.Join(c.readFolder(building), c.readFolder(checking), c.readOwnLogs()); err != nil {
 		return nil, say.Errorf("reading the sanitizer's reports: %w", err)
 	}
@@ -205,9 +207,20 @@ func logProgram(name string) string {
 
 func (c *collector) add(p phase, process int, program string, report finding.Report) {
 	happened := incident.Incident{Finding: report.Locate(c.sources.Find), Process: process, Program: strings.TrimSuffix(program, launch.Suffix), Frames: report.Frames}
+	roots := c.roots[process]
+	if report.Indirect && (p != checking || happened.File == "" || slices.Contains(roots, incident.Expected)) {
+		return
+	}
 	happened.Report = c.sources.Shorten(happened)
 	if c.excuse(&happened); happened.Excuse == "" && p == checking {
 		c.recognize(&happened, report)
+	}
+	// Direct leaks stand for the indirect ones. Known ones do not, since
+	// LSan cannot tell what hangs on them from a new leak that is a cycle.
+	if report.Indirect && (happened.Excuse != "" || slices.Contains(roots, "")) {
+		return
+	} else if !report.Indirect && report.Tool == "lsan" {
+		c.roots[process] = result.AppendNew(roots, happened.Excuse)
 	}
 	if c.owners != nil && p == checking {
 		c.owners(&happened)

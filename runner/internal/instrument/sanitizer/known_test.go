@@ -57,6 +57,7 @@ APART void legacy_name(void) { strncpy(small, source, eight); sink = 0; }
 #define DEFINE(n) void f##n(void) { sink = small[4]; }
 #define CALL(n) f##n();
 TEN(DEFINE, 1) TEN(DEFINE, 2) TEN(DEFINE, 3)
+APART void new_cycle(void) { for (int i = 0; i < 8; i++) { void **a = malloc(8), **b = malloc(8); *a = b; *b = a; } }
 int main(int argc, char **argv) {
   small = calloc(4, 1);
   for (char *bug = argv[1]; *bug; bug++) switch (*bug) {
@@ -69,6 +70,7 @@ int main(int argc, char **argv) {
     case 'S': new_shift(); break;
     case 'm': meant(); break;
     case 'l': legacy_cache(); break;
+    case 'y': new_cycle(); break;
     case 'x': crash(); break;
     case 'u': old_flag(); break;
     case 'r': race(old_reset); break;
@@ -83,7 +85,7 @@ func TestProgramsGoOnAfterKnownFindings(t *testing.T) {
 	withEachCompiler(t, func(t *testing.T, toolchain string) {
 		c := newCell(t, toolchain, "asan+ubsan", files{"t.c": legacy})
 		c.know("asan heap-buffer-overflow t.c old_peek", "asan heap-buffer-overflow t.c legacy_copy", "ubsan signed-integer-overflow t.c legacy_hash",
-			"lsan memory-leak t.c legacy_cache", "asan SEGV t.c crash", "asan double-free t.c fixed")
+			"lsan memory-leak t.c legacy_cache", "asan SEGV t.c crash", "asan heap-buffer-overflow t.c main")
 		c.Cell.Sanitize.Expect = []plan.Expected{{Function: "meant"}, {Kind: "shift", Program: "dies"}}
 		c.build(`$CC -pthread -fno-sanitize-recover=all t.c -o $B/t; cp $B/t $B/dies`)
 		c.test(`$B/t pchl; env -i $B/t h`)
@@ -96,7 +98,7 @@ func TestProgramsGoOnAfterKnownFindings(t *testing.T) {
 		require.NoError(t, c.probe())
 		require.NoError(t, c.verify())
 
-		// Death tests still see a death.
+		// Death tests still see a death, though a known function is among their callers.
 		c.test(`if $B/t pm; then exit 1; fi; if $B/dies hS; then exit 1; fi
 			test $(ASAN_OPTIONS=exitcode=42 $B/t m || echo $?) = 42
 			if env -i ASAN_OPTIONS=log_path=stderr $B/t C; then exit 1; fi`)
@@ -108,11 +110,28 @@ func TestProgramsGoOnAfterKnownFindings(t *testing.T) {
 		assert.Contains(t, c.notes(), "in old_peek: its test sets halt_on_error")
 
 		// The runtime by itself would miss the second caller of memcpy, and stop at the 26th place.
-		c.test(`$B/t cChSf3`)
-		assert.Subset(t, functions(c.Result.Findings), []string{"new_copy", "new_shift", "old_peek", "f10", "f39"})
-		assert.Len(t, c.Result.Findings, 33)
+		// A cycle is only an indirect leak, like what hangs on a known one.
+		c.test(`$B/t cChSf3ly`)
+		assert.Subset(t, functions(c.Result.Findings), []string{"new_copy", "new_shift", "old_peek", "f10", "f39", "new_cycle"})
+		assert.Len(t, c.Result.Findings, 34)
+		for _, found := range c.Result.Findings {
+			if found.Tool == "ubsan" {
+				assert.Regexp(t, `^.*runtime error: .*\n +#0 0x\w+ in new_shift .*\n +#1 0x\w+ in main `, found.Report)
+			}
+		}
 		assert.Contains(t, c.Result.Unmatched, plan.Known{Tool: "asan", Kind: "heap-use-after-free", File: "t.c", Function: "old_peek"})
 	})
+}
+
+func TestANewBugKeepsItsNameBesideAKnownTwin(t *testing.T) {
+	t.Parallel()
+	c := newCell(t, "gcc", "asan", files{"t.c": `#include <stdlib.h>
+		__attribute__((noinline)) static int old_peek(volatile char *p) { return p[4]; }
+		__attribute__((noinline)) static int new_peek(volatile char *p) { return p[4]; }
+		int main(void) { char *p = calloc(4, 1); old_peek(p); new_peek(p); free(p); }`})
+	c.know("asan heap-buffer-overflow t.c old_peek")
+	c.test(`$CC -O2 t.c -o $B/t; $B/t`)
+	assert.Equal(t, []string{"new_peek"}, functions(c.Result.Findings))
 }
 
 func TestEachToolPassesItsKnownFindingAndNoCrash(t *testing.T) {

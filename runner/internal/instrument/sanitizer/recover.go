@@ -31,15 +31,19 @@ func recovers(cell *plan.Cell, tool facts.Sanitizer) bool {
 	return cell.Sanitize.Has(tool.Name) && slices.ContainsFunc(append([]string{tool.Name}, tool.Implies...), func(name string) bool { return hasKnown(cell, name) })
 }
 
-func recoveryFlags(w workspace.Workspace, tool facts.Sanitizer, language facts.Language) []string {
+func recoveryFlags(w workspace.Workspace, tool facts.Sanitizer, language facts.Language) (flags []string) {
 	switch {
 	case !tool.Recovery.Compiled || !hasKnown(w.Cell, tool.Name):
 	case language == facts.Rust:
-		return []string{"-Zsanitizer-recover=" + tool.Check}
+		flags = []string{"-Zsanitizer-recover=" + tool.Check}
 	case language == facts.C && w.Family() != facts.MSVC:
-		return []string{"-fsanitize-recover=" + tool.Check}
+		flags = []string{"-fsanitize-recover=" + tool.Check}
 	}
-	return nil
+	// gcc makes one of two functions with the same code, and a new bug would get the known one's name.
+	if language == facts.C && w.Family() == facts.GCC && recovers(w.Cell, tool) && tool.Kind != facts.GPUTool {
+		flags = append(flags, "-fno-ipa-icf")
+	}
+	return flags
 }
 
 func recoveryOptions(w workspace.Workspace, tool facts.Sanitizer, now phase) string {

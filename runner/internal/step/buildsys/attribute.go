@@ -76,6 +76,9 @@ func (a *attribution) add(happened *incident.Incident) {
 				happened.Again = a.run.alone(c)
 			}
 		}
+		if c.Status == testlog.Passed && happened.Tool != "" && happened.Excuse == "" {
+			a.run.log.Attach(c, happened.Report)
+		}
 		known := a.causes[c]
 		// Excused reports must not crowd out the one that matters.
 		hasRoom := len(known) < mostCauses || happened.Excuse == "" && len(known) < 2*mostCauses
