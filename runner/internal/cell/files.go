@@ -16,6 +16,7 @@ import (
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/files/glob"
 	"example.com/specc/runner/internal/format/actions"
+	"example.com/specc/runner/internal/instrument/stacks"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
@@ -110,6 +111,9 @@ func (s *session) stageArtifacts(w workspace.Workspace) error {
 		problems = append(problems, folder.Discard())
 		places := slices.Sorted(maps.Keys(found))
 		base := commonFolder(places)
+		if at := slices.IndexFunc(places, func(place string) bool { return stacks.HasRecorder(w, found[place]) }); at >= 0 {
+			w.Note("%s in the artifact %s has specc's recorder of crashes linked in: to ship it, set SPECC_STACKS: 0 in the job's `env`", strings.TrimPrefix(places[at], base), artifact.Name)
+		}
 		for _, place := range places {
 			problems = append(problems, copyFile(folder, folder.Path(uploadable(strings.TrimPrefix(place, base))), found[place]))
 		}

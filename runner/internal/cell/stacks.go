@@ -43,21 +43,29 @@ func runWatched(ctx context.Context, w workspace.Workspace, planned plan.Step, c
 	if exited {
 		exit.Program = say.Sprintf("the step %q", say.Own(planned.Name))
 	}
+	signalled := exited && slices.Contains([]int{132, 134, 135, 136, 139}, exit.Code)
 	switch {
 	case len(found) > 0:
 	case ctx.Err() != nil || exited && exit.Code == 124:
 		watch.ExplainNoHang()
 		return err
-	case exited && slices.Contains([]int{132, 134, 135, 136, 139}, exit.Code) && len(w.Cell.Sanitize.Tools) == 0:
+	case signalled && len(w.Cell.Sanitize.Tools) == 0:
 		watch.ExplainNoCrash()
 		return err
 	default:
 		return err
 	}
+	// A script may have stopped a server with timeout, and then crashed.
+	if at := slices.IndexFunc(found, func(each incident.Incident) bool { return each.Kind != incident.Hang }); signalled && at > 0 {
+		found = found[at:]
+	}
 	for _, happened := range found[:min(len(found), mostShown)] {
 		fmt.Fprintf(w.Log, "\n%s\n", happened.Report)
 	}
 	last := found[0]
+	if last.MaybeMeant && len(found) > 1 {
+		return err // one of a suite's death tests says nothing of why the step failed
+	}
 	if last.File != "" {
 		w.Result.Problems = append(w.Result.Problems, result.Problem{Level: annotation.Error, File: last.File, Line: last.Line, Message: last.Report + "\nagain: " + w.Result.Again})
 	}

@@ -69,6 +69,11 @@ int main(int argc, char **argv) {
   CASE("spin") pthread_join(start(spins), 0);
   CASE("waits") (child = fork()) ? status_of(child) : (long)idles(0);
   CASE("recovers") { signal(SIGSEGV, jumps); if (!sigsetjmp(back, 1)) inlined(); }
+  CASE("caught") { signal(SIGSEGV, jumps); if (sigsetjmp(back, 1)) return 1; *nowhere = 3; } /* caught */
+  CASE("barrier") { signal(SIGSEGV, jumps); for (int i = 0; i < 300; i++) if (!sigsetjmp(back, 1)) inlined(); return 1; }
+  CASE("hidden") { signal(SIGBUS, jumps), sigaction(SIGBUS, 0, &action); if (action.sa_handler != jumps || action.sa_flags & SA_SIGINFO || signal(SIGBUS, SIG_DFL) != jumps) return 1; }
+  CASE("threads") start(idles), usleep(50000), start(idles), usleep(50000), start(idles);
+  CASE("driver") { if (!(child = fork())) idles(0); int woken = epoll_wait(epoll_create(1), &event, 1, 700); kill(child, SIGKILL); return woken; }
   CASE("default") if (sigaction(SIGABRT, 0, &action), action.sa_handler != SIG_DFL) return 1;
   CASE("deaths") for (int i = 0; i < 20; i++) if (!dies_of(SIGABRT) || !dies_of(SIGSEGV) || !dies_of(SIGILL)) return 1;
   free(small.ss_sp);
@@ -123,22 +128,26 @@ endforeach()
 }
 
 func TestCrashesAndHangsOfAReleaseBuildHaveStacks(t *testing.T) {
-	crashes, hangs := "segv assert trap null overflow thread child handler aside", "sleep epoll deadlock waits"
-	j := newJob(t, `project: {system: cmake, type: Release}, steps: [{test: {args: -j16}}]`, cmakeZoo(crashes+" library recovers default deaths", hangs,
-		"add_test(NAME cleared COMMAND env -i $<TARGET_FILE:zoo> segv cleared)"))
+	crashes, hangs := "segv assert trap null overflow thread child handler aside caught", "sleep epoll deadlock waits"
+	j := newJob(t, `project: {system: cmake, type: Release}, steps: [{test: {args: -j16}}]`, cmakeZoo(crashes+" library recovers default deaths hidden barrier", hangs, `
+add_test(NAME cleared COMMAND env -i $<TARGET_FILE:zoo> segv cleared)
+add_test(NAME helgrind COMMAND valgrind --tool=helgrind --error-exitcode=1 $<TARGET_FILE:zoo> threads)
+add_test(NAME driver COMMAND sh -c "cp zoo timeout && ./timeout driver")`))
 	outcome := j.run()
 	failed := failures(outcome)
-	assert.Equal(t, 3, outcome.Result.Tests.Passed, "death tests and handlers see what they would without specc")
+	assert.Equal(t, 6, outcome.Result.Tests.Passed, "death tests, handlers, helgrind and a test with a driver's name see what they would without specc")
 	assertPlaces(t, failed, strings.Fields(crashes+" cleared "+hangs)...)
 	assert.Equal(t, "SEGV at lib.c:1 in in_library: an access to the address 0x0", failed["library"].Message)
 	assert.Contains(t, failed["assert"].Message, "argc == 7")
+	assert.Contains(t, failed["caught"].Message, "caught by a handler")
+	assert.Equal(t, "Failed", failed["barrier"].Message, "signals that are caught by design explain nothing")
 	assert.Contains(t, failed["thread"].Message, "stack overflow")
 	assert.Regexp(t, `(?s)gives_up.*inlined.*main`, failed["aside"].Report)
 	assert.Regexp(t, `(?s)waits for a lock:.* locks .*and 1 more like it:.* idles .*the main thread waits for another:.* main `, failed["deadlock"].Report)
 	assert.Contains(t, failed["epoll"].Message, "Timeout: hang at ")
 	assert.Empty(t, notes(outcome))
 	assert.Contains(t, j.logs[0], "#0 in_library lib.c:1\n")
-	assert.Contains(t, j.logs[0], "file=lib.c,line=1::")
+	assert.Regexp(t, `file=zoo.c,line=\d+::\w+ failed%0A[A-Z]+ at zoo.c`, j.logs[0], "only the first ten to fail are annotated")
 	assert.Contains(t, j.read(j.runner().Out().Path("junit.xml")), "#0 in_library lib.c:1")
 }
 
@@ -172,13 +181,15 @@ func TestAPlainStepShowsItsCrash(t *testing.T) {
 		{"cc zoo.o lib.o -o gone; ./gone trap || { rm gone; exit 1; }", "at " + placeOf("trap")},
 		{"c++ throws.cc -o z; ./z", "after ABRT at throws.cc:1 in shop::Till::open(int)"},
 		{"cc -std=c89 -pedantic -Werror -Wl,--wrap=sigaction mocks.c -o z; ./z", "after ABRT at mocks.c:3"},
+		{"cc loader.c -o z; timeout 0.5 ./z waits || ./z", "after ABRT at loader.c:4"},
 	}
 	var list []string
 	for _, step := range steps {
 		list = append(list, fmt.Sprintf("{run: %q, continue-on-error: true}", step.script))
 	}
-	j := newJob(t, `steps: [`+strings.Join(list, ", ")+`, {run: "./z || true"}, {run: "/usr/bin/cc zoo.c lib.c -o past; ./past segv"}]`, zooFiles(map[string]string{
+	j := newJob(t, `steps: [`+strings.Join(list, ", ")+`, {run: "./z || true"}, {run: "cc zoo.o lib.o -o z; ./z deaths; false", continue-on-error: true}, {run: "/usr/bin/cc zoo.c lib.c -o past; ./past segv"}]`, zooFiles(map[string]string{
 		"throws.cc": "namespace shop { struct Till { void open(int n) { throw n; } }; }\nint main() { shop::Till().open(1); }\n",
+		"loader.c":  "#include <stdlib.h>\n#include <unistd.h>\nvoid *dlsym(void) { return 0; }\nint main(int n, char **v) { if (n > 1) pause(); abort(); }\n",
 		"mocks.c":   "#include <stdlib.h>\nint __wrap_sigaction(void) { exit(0); }\nint main(void) { abort(); }\n",
 	}))
 	outcome := j.run()
@@ -187,6 +198,7 @@ func TestAPlainStepShowsItsCrash(t *testing.T) {
 		assert.Regexp(t, `::error .*file=\w+\.cc?,`, j.logs[i])
 	}
 	assert.NotContains(t, j.logs[len(steps)], "#0", "a step that passes shows no stack")
+	assert.NotContains(t, j.logs[len(steps)+1], "file=zoo.c", "a death test is not blamed")
 	assert.Contains(t, notes(outcome), "a crash has no stack: its program was not linked through")
 }
 
@@ -212,12 +224,18 @@ func TestAStepThatRunsOutOfTimeHasStacks(t *testing.T) {
 }
 
 func TestABrokenSymbolizerIsNamed(t *testing.T) {
-
 	j := newJob(t, `steps: [{test: {run: "cc zoo.c lib.c -o z; ./z segv"}}]`, zooFiles(map[string]string{"bin/llvm-symbolizer": "#!/bin/sh\necho broken >&2; exit 1\n"}))
 	j.env.Prepend("PATH", filepath.Join(j.Root, "bin"))
 	outcome := j.run()
 	assert.Contains(t, notes(outcome), "a stack has no lines: llvm-symbolizer exited with status 1: broken")
 	assert.Contains(t, outcome.Result.Tests.Failures[0].Message, "SEGV in main")
+}
+
+func TestAnArtifactWithTheRecorderIsPointedOut(t *testing.T) {
+	j := newJob(t, `artifacts: {ours: z, plain: past}, steps: [{test: {run: "cc zoo.c lib.c -o z; /usr/bin/cc zoo.c lib.c -o past; ./z default"}}]`, zooFiles(map[string]string{}))
+	said := notes(j.run())
+	assert.Contains(t, said, "z in the artifact ours has specc's recorder")
+	assert.NotContains(t, said, "plain has specc's recorder")
 }
 
 func TestMeasuredProgramsAreLeftAlone(t *testing.T) {

@@ -20,6 +20,10 @@ type Incident struct {
 	Excuse  Excuse
 	// Survived says that the program is known to have gone on.
 	Survived bool
+	// Caught says that a handler of the program's got the signal.
+	Caught bool
+	// MaybeMeant marks what passing tests do too: a signal that is caught, a forked child's crash, or Rust's panic.
+	MaybeMeant bool
 }
 
 // Hang is the kind of a test that ran out of time.

@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"time"
 	"unsafe"
+
+	"example.com/specc/runner/internal/files/disk"
 )
 
 // A test's time limit may come from a dozen places, and a look at it before the limit could
@@ -67,13 +69,18 @@ func childrenOf(process int) (children []int) {
 	return children
 }
 
-func isDriver(process int) bool {
+func (w *Watch) isDriver(process int) bool {
 	args := strings.Split(procText(process, "cmdline"), "\x00")
 	isMeson := func(arg string) bool {
 		return strings.TrimSuffix(filepath.Base(arg), ".py") == "meson" || arg == "mesonbuild.mesonmain"
 	}
 	name := filepath.Base(args[0])
-	return name == "ctest" || name == "timeout" || (strings.HasPrefix(name, "python") || isMeson(name)) && slices.ContainsFunc(args, isMeson) && slices.Contains(args, "test")
+	if name == "ctest" || name == "timeout" {
+		// A test of the project's may have such a name, and a tracer would wake it and stop its leak check.
+		program, _ := os.Readlink(procPath(process, "exe")) // it may have ended
+		return !disk.Within(w.w.Build.Path(), program) && (name == "ctest" || !disk.Within(w.w.Root, program))
+	}
+	return (strings.HasPrefix(name, "python") || isMeson(name)) && slices.ContainsFunc(args, isMeson) && slices.Contains(args, "test")
 }
 
 // Follow traces each driver among a process and its descendants, for as long as one of its tests is slow.
@@ -97,7 +104,7 @@ func (w *Watch) Follow(root int) {
 		for queue := []int{root}; len(queue) > 0 && !ended; queue = queue[1:] {
 			children := childrenOf(queue[0])
 			queue, seen[queue[0]] = append(queue, children...), true
-			if slices.ContainsFunc(children, func(child int) bool { return old[child] }) && isDriver(queue[0]) {
+			if slices.ContainsFunc(children, func(child int) bool { return old[child] }) && w.isDriver(queue[0]) {
 				slow[queue[0]] = true
 			}
 		}

@@ -37,7 +37,7 @@ const (
 type record struct {
 	space
 	start
-	process, thread, number int
+	process, thread, caught int
 	signal, code            int
 	address                 uint64
 	whole                   bool
@@ -59,7 +59,7 @@ func readRecord(data []byte) *record {
 	for file := (cursor{data: data}); len(file.data) > 0; {
 		switch tag, piece := file.fixed(8), file.take(file.fixed(8)); tag {
 		case factsPiece:
-			for _, fact := range []*int{&r.process, &r.thread, &r.number, &r.signal, &r.code} {
+			for _, fact := range []*int{&r.process, &r.thread, &r.caught, &r.signal, &r.code} {
 				*fact = int(piece.fixed(8))
 			}
 			r.address, r.start = piece.fixed(8), start{piece.fixed(8), piece.fixed(8), piece.fixed(8), piece.fixed(8)}

@@ -19,6 +19,8 @@ type event struct {
 	threads       []thread
 	// inC marks the traceback of a Go program that a signal has ended outside Go's code.
 	inC bool
+	// caught and meant are the incident's.
+	caught, meant bool
 }
 
 // activity ranks what a hung test's threads do, by how much that tells of the hang.
@@ -96,7 +98,7 @@ func (e event) incident(sources *incident.Sources) incident.Incident {
 	}
 	slices.SortStableFunc(e.threads, func(a, b thread) int { return cmp.Compare(rank(b), rank(a)) })
 	first := e.threads[0]
-	happened := incident.Incident{Finding: locate(first), Process: first.process, Program: programName(first.program)}
+	happened := incident.Incident{Finding: locate(first), Process: first.process, Program: programName(first.program), Caught: e.caught, MaybeMeant: e.meant}
 	// Without lines, the program's own function says more than abort does.
 	if at := slices.IndexFunc(first.frames, func(f finding.Frame) bool { return strings.HasPrefix(f.File, happened.Program+"+") }); at >= 0 && happened.File == "" {
 		happened.Function = first.frames[at].Function

@@ -113,7 +113,7 @@ func (s sampler) threads(process int, memory *space) (threads []thread) {
 	if isQemu(memory.program) || strings.Contains(memory.program, "/valgrind/") {
 		threads = s.askRecorder(process, ids, threads, isQemu(memory.program))
 	} else {
-		s.inspect(process, ids, memory, threads)
+		asTracer(func() { s.inspect(process, ids, memory, threads) })
 	}
 	for i, t := range threads {
 		threads[i].title = t.title + [...]string{" waits for another", " waits", " waits for a lock", " runs"}[t.activity]
@@ -144,10 +144,25 @@ func describe(process, id int, all []int) thread {
 	return t
 }
 
-// inspect stops all threads, follows their stacks and lets them go. That sends no signal, and wakes no sleep.
+// asTracer does the work on a thread that then ends. The kernel so lets go of all that it has
+// traced, even of a thread that has not stopped in time, which no request could release.
+func asTracer(work func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		// Go never ends the main thread.
+		if runtime.LockOSThread(); syscall.Gettid() == os.Getpid() {
+			defer runtime.UnlockOSThread()
+			asTracer(work)
+		} else {
+			work()
+		}
+	}()
+	<-done
+}
+
+// inspect stops all threads and follows their stacks. That sends no signal, and wakes no sleep.
 func (s sampler) inspect(process int, ids []int, memory *space, threads []thread) {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
 	file, err := os.Open(procPath(process, "mem"))
 	if err != nil {
 		s.refused = err
@@ -177,9 +192,6 @@ func (s sampler) inspect(process int, ids []int, memory *space, threads []thread
 			threads[i].program, threads[i].places = memory.program, memory.unwind(from)
 		}
 	}
-	for _, i := range held {
-		release(ids[i])
-	}
 }
 
 // registersOf polls for the stop, since a thread that is stuck in the kernel never comes to one.
@@ -206,24 +218,6 @@ func (s sampler) registersOf(id int) (from start, stopped bool) {
 		_ = ptrace(syscall.PTRACE_SETREGSET, id, general, unsafe.Pointer(&vector)) // it has been killed
 	}
 	return start{pc: words[16], sp: words[19], fp: words[4]}, true
-}
-
-// release hands on a signal that has arrived meanwhile.
-func release(id int) {
-	var info signalInfo
-	if ptrace(syscall.PTRACE_GETSIGINFO, id, 0, unsafe.Pointer(&info)) != nil || info.code>>8 == ptraceEventStop {
-		info.signal = 0
-	}
-	if command(syscall.PTRACE_DETACH, id, int(info.signal)) != nil {
-		// It has ended, or will stop later. Its parent learns of its end only after its tracer.
-		go func() {
-			for status := syscall.WaitStatus(0x7f); status&0xff == 0x7f; {
-				if _, err := syscall.Wait4(id, &status, syscall.WALL, nil); err != nil && err != syscall.EINTR {
-					return
-				}
-			}
-		}()
-	}
 }
 
 // askRecorder is for a program under valgrind or qemu, where ptrace sees only their own registers.

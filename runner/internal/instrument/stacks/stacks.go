@@ -8,14 +8,15 @@
 package stacks
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
+	"debug/elf"
 	_ "embed"
 	"fmt"
 	"runtime"
 	"strings"
 
-	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/internal/base/scalar"
 	"example.com/specc/runner/internal/files/disk"
@@ -69,13 +70,24 @@ func Configure(_ context.Context, w workspace.Workspace) (added workspace.Additi
 		wrapper.Define("CRASHED", crashed) + wrapper.Define("FORKED", forked) + wrapper.Define("PANICKED", panicked) + wrapper.Define("ASKED", asked) +
 		fmt.Sprintf("enum { FACTS = %d, PROGRAM = %d, MAPS = %d, LAST = %d, QUESTION = %d };\n", factsPiece, programPiece, mapsPiece, lastPiece, question) +
 		wrapper.KernelCalls + incident.OriginSource(w)
-	if facts.AnySanitizer(w.Cell.Sanitize.Has, facts.Checker.Is) {
-		shared += "#define CHECKED\n"
-	}
 	source := []byte(strings.Replace(recorderSource, "SHARED_CODE", shared, 1))
 	added.Recorder = w.Keep.Path(fmt.Sprintf("recorder-%.8x.c", sha256.Sum256(source)))
 	if disk.Exists(added.Recorder) {
 		return added, nil
 	}
 	return added, w.Keep.WriteFile(added.Recorder, source)
+}
+
+// HasRecorder holds for a program that was linked in this cell with the recorder.
+func HasRecorder(w workspace.Workspace, path string) bool {
+	file, err := elf.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var constants []byte
+	if section := file.Section(".rodata"); section != nil {
+		constants, _ = section.Data() // a damaged program is not specc's to judge
+	}
+	return bytes.Contains(constants, []byte(folder(w).Path()))
 }

@@ -73,7 +73,9 @@ func (w *Watch) Incidents(ctx context.Context, wanted func(process int) bool) (f
 		room := mostEvents
 		for _, path := range w.records(ring) {
 			if r := loadRecord(path, w.modules); r != nil && wanted(r.process) {
-				events = append(events, r.event())
+				e := r.event()
+				e.meant = e.caught || ring != crashed
+				events = append(events, e)
 				if room--; room == 0 {
 					break
 				}
@@ -121,7 +123,7 @@ func (w *Watch) records(ring string) (paths []string) {
 func (r *record) event() event {
 	const segmentationFault, busError, nearby = 11, 7, 64 << 10
 	kinds := map[int]string{0: RustPanic, 4: "ILL", 5: "TRAP", 6: "ABRT", busError: "BUS", 8: "FPE", segmentationFault: "SEGV"}
-	e := event{kind: kinds[r.signal], threads: []thread{{process: r.process, program: r.program, places: r.unwind(r.start)}}}
+	e := event{kind: kinds[r.signal], caught: r.caught != 0, threads: []thread{{process: r.process, program: r.program, places: r.unwind(r.start)}}}
 	// With any other code, the signal was sent, or the kernel does not tell the address.
 	if (r.signal == segmentationFault || r.signal == busError) && r.code > 0 && r.code < 128 {
 		switch {
@@ -133,6 +135,9 @@ func (r *record) event() event {
 			e.message = fmt.Sprintf("an access to the address %#x", r.address)
 		}
 	}
+	if e.caught {
+		e.message = strings.TrimPrefix(e.message+", caught by a handler", ", ")
+	}
 	return e
 }
 
@@ -141,7 +146,7 @@ func (w *Watch) ExplainNoCrash() {
 	if why := whyNoRecorder(w.w); why != "" && !isOff(w.w) {
 		w.w.Note("a crash has no stack: %s", say.Own(why))
 	} else if !isOff(w.w) {
-		w.w.Note("a crash has no stack: its program was not linked through specc's compiler wrapper, or handles the signal itself")
+		w.w.Note("a crash has no stack: its program was not linked through specc's compiler wrapper, or catches the signal unseen")
 	}
 }
 

@@ -83,7 +83,7 @@ func (a *attribution) add(happened *incident.Incident) {
 		// Excused reports must not crowd out the one that matters.
 		hasRoom := len(known) < mostCauses || happened.Excuse == "" && len(known) < 2*mostCauses
 		if c.Status == testlog.Failed && hasRoom && !slices.ContainsFunc(known, func(other cause) bool { return other.Headline() == happened.Headline() }) {
-			a.causes[c] = append(known, cause{*happened, direct || tellsOf(c, happened)})
+			a.causes[c] = append(known, cause{*happened, direct && !happened.Caught || tellsOf(c, happened)})
 		}
 	}
 }

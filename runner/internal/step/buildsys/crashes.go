@@ -121,24 +121,33 @@ func (r *testRun) noteMissingStacks(a attribution, found []incident.Incident) {
 		r.watch.ExplainNoHang()
 	}
 	for c := range r.log.With(testlog.Failed) {
-		says := func(signs ...string) bool {
-			return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(c.Message, sign) })
-		}
 		switch {
 		case explained[c] || len(a.causes[c]) > 0:
-		case says("Timeout", "TIMEOUT", "status 124"):
+		case containsAny(c.Message, "Timeout", "TIMEOUT", "status 124"):
 			r.watch.ExplainNoHang()
-		case says("SegFault", "aborted", "Illegal", "Numerical", "Bus error", "SIGSEGV", "SIGABRT", "SIGFPE", "SIGILL", "SIGBUS", "status 134", "status 139"):
+		case diedOfSignal(c):
 			r.watch.ExplainNoCrash()
 		}
 	}
 }
 
-// tellsOf holds where a framework that forks for each test, as Check does, has blamed a signal on a function in the stack.
-// The crash is then no death test's.
+func containsAny(text string, signs ...string) bool {
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
+}
+
+// diedOfSignal knows the words of ctest, Meson, cargo and the shell.
+func diedOfSignal(c *testlog.Case) bool {
+	return containsAny(c.Message, "SegFault", "Exception: Illegal", "Exception: Numerical", "Bus error", "Subprocess aborted", "SIGSEGV", "SIGABRT", "SIGFPE", "SIGILL", "SIGBUS", "status 134", "status 139")
+}
+
+// tellsOf holds for a crash that was not meant: a framework that catches signals, as cmocka does, has complained of one,
+// or one that forks for each test, as Check does, has blamed a signal on a function in the stack.
 func tellsOf(c *testlog.Case, crash *incident.Incident) bool {
 	if c.Status != testlog.Failed || crash.Tool != "" {
 		return false
+	}
+	if crash.Caught {
+		return diedOfSignal(c) || containsAny(c.Message+c.Output, "failed with exception", "memory access violation", "signal: ", "SIG"+crash.Kind)
 	}
 	for line := range strings.Lines(c.Output) {
 		if strings.Contains(line, "Received signal") && slices.ContainsFunc(crash.Frames, func(frame finding.Frame) bool {

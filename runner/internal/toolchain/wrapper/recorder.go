@@ -53,7 +53,7 @@ func (r request) recorded(args []string) (attempt, []string) {
 			added := forLinker("", words)
 			if linked := r.try(r.with(args, added)); linked.err == nil {
 				return linked, added
-			} else if !linked.complains("dlsym") {
+			} else if !linked.complains("dlvsym") {
 				break
 			}
 		}
