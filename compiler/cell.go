@@ -31,6 +31,7 @@ func (j *jobCompiler) makeCells(rows []*row) {
 	j.plan.Cells = make([]plan.Cell, len(rows))
 	for i, r := range rows {
 		c := &cell{row: r, resolver: j.resolver(r.values), added: tree.NewMap(), plan: &j.plan.Cells[i]}
+		c.plan.History = j.top.Report.History.Literal
 		c.layers = slices.Concat(r.traits.target.layers, r.traits.toolchain.layers)
 		if id := r.id(); id != "" {
 			c.added.Set(ir.CellKey, tree.String(id))

@@ -88,7 +88,7 @@ func (c *compiler) workflow(config *tree.Node) *Workflow {
 	w.Plan.Report.Platforms = c.needPlatforms(machineOf(w.RunsOn))
 	for i, job := range c.spec.Jobs {
 		id := job.ID.Text
-		if id == ir.RunnerJob || id == ir.ReportJob {
+		if id == ir.RunnerJob || id == ir.ReportJob || id == ir.HistoryJob && w.Plan.Report.History {
 			c.problems.Errorf(job.ID.Pos, "reserved-name", "specc adds a job named %q itself", id).Hint = "rename this job"
 		}
 		w.Plan.Jobs[i] = plan.Job{ID: id, Source: source(job.ID), Needs: strs(job.Node.Get("needs"))}
@@ -128,7 +128,7 @@ func (c *compiler) inputs() []plan.Input {
 }
 
 func (c *compiler) report() plan.Report {
-	report := plan.Report{Comment: c.top.Report.Comment.Literal}
+	report := plan.Report{Comment: c.top.Report.Comment.Literal, History: c.top.Report.History.Literal}
 	if c.top.Report.Required.Literal {
 		trigger := c.top.On.Node.Get("pull_request")
 		report.Paths, report.PathsIgnore = strs(trigger.Get("paths")), strs(trigger.Get("paths-ignore"))

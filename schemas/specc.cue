@@ -104,6 +104,9 @@ package schemas
 
 	// Moves the pull request's path filters inside the workflow, so that its result check always reports.
 	required?: bool
+
+	// Keeps the results of each push to the default branch on the git ref `refs/specc/history`.
+	history?: bool
 }
 
 // Any of these keys but `extends` makes a job managed.

@@ -17,7 +17,7 @@ var (
 	runnerGroups = []string{
 		"internal/base", "runner/expr", "runner/plan", "runner/stamp",
 		"runner/internal/say", "runner/internal/proc", "runner/internal/files", "runner/internal/result",
-		"runner/internal/format", "runner/internal/workspace", "runner/internal/checkout", "runner/internal/toolchain",
+		"runner/internal/format", "runner/internal/workspace", "runner/internal/checkout", "runner/internal/history", "runner/internal/toolchain",
 		"runner/internal/machine", "runner/internal/instrument", "runner/internal/step", "runner/internal/cell",
 		"runner/internal/report", "runner/internal/driver", "runner", "runner/cmd",
 	}

@@ -35,6 +35,8 @@ type Cell struct {
 	Filesystems []Filesystem `json:"filesystems,omitempty"`
 	Artifacts   []Artifact   `json:"artifacts,omitempty"`
 	Logs        []Text       `json:"logs,omitempty"`
+	// History says that the results of a push to the default branch are kept.
+	History bool `json:"history,omitempty"`
 
 	// Actions holds specc's keys of each step, by its index in Job.Steps. Cells may share the map.
 	Actions map[int]Action `json:"actions,omitempty"`

@@ -58,6 +58,7 @@ type Input struct {
 // Report configures the job that merges the results.
 type Report struct {
 	Comment bool `json:"comment,omitempty"`
+	History bool `json:"history,omitempty"`
 	// Paths and PathsIgnore are the pull request's filters, when the workflow
 	// applies them itself.
 	Paths       []string `json:"paths,omitempty"`

@@ -9,8 +9,9 @@ import (
 
 // Names that specc takes for itself in a workflow.
 const (
-	RunnerJob = "specc-runner"
-	ReportJob = "specc-report"
+	RunnerJob  = "specc-runner"
+	ReportJob  = "specc-report"
+	HistoryJob = "specc-history"
 	// CellKey is the matrix key that holds a cell's id, less its spec and job.
 	CellKey = "specc-cell"
 )

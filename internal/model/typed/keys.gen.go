@@ -685,6 +685,8 @@ type Report struct {
 	Comment Switch
 	// Moves the pull request's path filters inside the workflow, so that its result check always reports.
 	Required Switch
+	// Keeps the results of each push to the default branch on the git ref `refs/specc/history`.
+	History Switch
 }
 
 // Report reads #Report.
@@ -694,6 +696,7 @@ func (r Reader) Report(at Place) (v Report) {
 	}
 	v.Comment = r.Switch(at.At("comment"))
 	v.Required = r.Switch(at.At("required"))
+	v.History = r.Switch(at.At("history"))
 	return v
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/specc/runner/internal/instrument/sanitizer"
+	"example.com/specc/runner/internal/machine/hardware"
 	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
@@ -82,6 +83,7 @@ func (r *Runner) Finish(ctx context.Context, env proc.Env, failure say.Text) (Ou
 	s.annotate(r.Job.Steps[index], before, late, shown)
 
 	s.Result.Seconds = time.Since(s.Began).Round(time.Millisecond).Seconds()
+	s.Result.Machine = hardware.Name(ctx, w.Env.Copy())
 	outcome := Outcome{Result: s.Result, Lacking: final.lacking, Tests: account}
 	if !final.green() {
 		outcome.FailedTests = s.failedTests(account, final)

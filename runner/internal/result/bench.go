@@ -16,6 +16,12 @@ const (
 	Inconclusive = "inconclusive"
 )
 
+// A history's trend needs LeastRatios pairs of each push, and has room for MostRatios.
+const (
+	LeastRatios = 20
+	MostRatios  = 60
+)
+
 // Bench is one benchmark at one point of its sweep. Change, Low and High are
 // fractions: 0.05 is 5% slower, also where the unit is a throughput.
 type Bench struct {
@@ -41,6 +47,11 @@ type Bench struct {
 	Low     *float64 `json:"low,omitempty"`
 	High    *float64 `json:"high,omitempty"`
 	Verdict string   `json:"verdict,omitempty"`
+	// Against is the baseline's commit, and Tag the tag by which it was chosen, if it was.
+	Against string `json:"against,omitempty"`
+	Tag     string `json:"tag,omitempty"`
+	// Ratios says of the first pairs how many times worse the head's run was. Only a cell that keeps a history has them.
+	Ratios []float64 `json:"ratios,omitempty"`
 	// Gate is the change beyond which the verdict "slower" fails the step.
 	Gate *float64 `json:"gate,omitempty"`
 	// New is a benchmark that the baseline lacks, and Gone one that only it has.

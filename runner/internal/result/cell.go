@@ -33,6 +33,8 @@ type Cell struct {
 	Seconds float64    `json:"seconds"`
 	// Again is the command that reproduces the cell.
 	Again string `json:"again"`
+	// Machine names the processor, its cores and the system.
+	Machine string `json:"machine,omitempty"`
 	// Partial says that the run was asked for only some of the cell's tests.
 	Partial  bool      `json:"partial,omitempty"`
 	Tests    Tests     `json:"tests"`

@@ -24,6 +24,7 @@ func (c *Cell) Withheld(isSource func(path string) bool) Cell {
 	}
 	out := New(c.ID, c.Again)
 	out.Status, out.Reason, out.Seconds, out.Coverage = c.Status, c.Reason.Withheld(), c.Seconds, c.Coverage
+	out.Machine = c.Machine
 	out.Note("this job has secrets, so the names and output that its programs printed are only in the cell's own log and summary")
 	for _, note := range c.Notes {
 		out.Note("%s", note.Withheld())
@@ -70,6 +71,7 @@ func (b Bench) withheld(number int) Bench {
 		Median: b.Median, Quartiles: b.Quartiles, Samples: b.Samples, CPU: b.CPU, PeakMemory: b.PeakMemory,
 		Speedup: b.Speedup, SpeedupLow: b.SpeedupLow, SpeedupHigh: b.SpeedupHigh,
 		Baseline: b.Baseline, Change: b.Change, Low: b.Low, High: b.High, Verdict: b.Verdict, Gate: b.Gate, New: b.New, Gone: b.Gone,
+		Against: b.Against, Tag: b.Tag, Ratios: b.Ratios,
 	}
 }
 

@@ -41,7 +41,7 @@ func TestNoForeignTextIsLeft(t *testing.T) {
 		fill(reflect.ValueOf(&c).Elem(), secret)
 		// These are set from the plan or from constants, and never from output.
 		c.ID, c.Again, c.Status, c.Findings[0].Tool, c.Profiles[0].Tool, c.Bench[0].Verdict = "ci/test", "specc run", Failed, "asan", "stacks", Slower
-		c.Known[0].Tool, c.Matched = "asan", nil
+		c.Known[0].Tool, c.Matched, c.Machine, c.Bench[0].Against, c.Bench[0].Tag = "asan", nil, "", "", ""
 		c.Coverage = map[string]Coverage{"unit": c.Coverage[secret]}
 		c.Problems = append(c.Problems, Problem{Level: "error", File: "ring.c", Message: secret})
 		c.Tests.Failures = append(c.Tests.Failures, TestFailure{Name: secret, Message: secret, File: "ring.c", Line: 7})

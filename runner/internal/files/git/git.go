@@ -5,6 +5,8 @@ package git
 import (
 	"bytes"
 	"context"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,6 +53,16 @@ func (r Repository) Ask(ctx context.Context, args ...string) string {
 		return ""
 	}
 	return answer
+}
+
+// Filter runs a command between an input and an output.
+func (r Repository) Filter(ctx context.Context, input io.Reader, output io.Writer, args ...string) error {
+	command, complaint := r.command(args...), proc.NewTail(2000)
+	command.Stdin, command.Stdout, command.Stderr = input, output, complaint
+	if err := command.Run(ctx); err != nil {
+		return fmt.Errorf("%w: %s", err, strings.TrimSpace(complaint.String()))
+	}
+	return nil
 }
 
 // List runs a command that takes -z, and returns its entries.

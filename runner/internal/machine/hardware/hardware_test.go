@@ -89,3 +89,9 @@ func TestThisMachinesCPU(t *testing.T) {
 	baseline := map[string][]string{"amd64": {"sse2"}, "arm64": {"neon"}}[runtime.GOARCH]
 	assert.Empty(t, Probe{OS: runtime.GOOS, Root: "/"}.LacksCPU(t.Context(), baseline))
 }
+
+func TestAMachineIsNamedByItsProcessor(t *testing.T) {
+	assert.Equal(t, "AMD EPYC 7763", linuxModel("processor\t: 0\nmodel\t\t: 1\nmodel name\t: AMD EPYC 7763\n"))
+	assert.Equal(t, "Arm 0x41:0xd49", linuxModel("CPU implementer\t: 0x41\nCPU part\t: 0xd49\n"))
+	assert.Regexp(t, `^\S.*, \d+ CPUs, \w+/\w+$`, Name(t.Context(), nil))
+}

@@ -2,6 +2,7 @@
 package shard
 
 import (
+	"cmp"
 	"path"
 
 	"example.com/specc/runner/internal/instrument/coverage"
@@ -22,7 +23,7 @@ func WholeID(planned plan.Cell) string {
 func Sum(shards []result.Cell) (whole result.Cell) {
 	whole.Tests.BuildOnly = true
 	for _, shard := range shards {
-		whole.Seconds = max(whole.Seconds, shard.Seconds)
+		whole.Seconds, whole.Machine = max(whole.Seconds, shard.Seconds), cmp.Or(whole.Machine, shard.Machine)
 		whole.Notes = result.AppendNew(whole.Notes, shard.Notes...)
 		whole.Problems = result.AppendNew(whole.Problems, shard.Problems...)
 		whole.Findings = append(whole.Findings, shard.Findings...)

@@ -1,0 +1,171 @@
+// Package history keeps the results of pushes in the repository itself.
+//
+// The ref is a chain of commits, one for each run. A commit's tree holds that
+// run alone, so adding one needs only the newest commit, however long the chain is.
+package history
+
+import (
+	"cmp"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/say"
+)
+
+// Version is that of the format of RunFile. Every later release must read it.
+const Version = 1
+
+// RunFile is the file that each commit of the history has.
+const RunFile = "run.json"
+
+// Run is what one run of a workflow found at one commit.
+type Run struct {
+	Commit string `json:"commit"`
+	// Before is the branch's commit before the push, and is empty for the first.
+	Before  string `json:"before,omitempty"`
+	Subject string `json:"subject,omitempty"`
+	Spec    string `json:"spec"`
+	// Call holds the inputs of a callable spec, which tell its calls apart.
+	Call string    `json:"call,omitempty"`
+	Date time.Time `json:"date,omitzero"`
+	// ID is GitHub's number of the run, which grows from push to push, and stays in a re-run.
+	ID      int64         `json:"id,omitempty"`
+	Attempt int           `json:"attempt,omitempty"`
+	URL     string        `json:"url,omitempty"`
+	Cells   []result.Cell `json:"cells"`
+
+	// record is the history's commit that it was read from.
+	record string
+}
+
+type storedRun struct {
+	Version int `json:"version"`
+	Run
+	Cells []storedCell `json:"cells"`
+}
+
+type storedCell struct {
+	result.Cell
+	Bench []storedBench `json:"bench,omitempty"`
+}
+
+// storedBench has no Against where that is the run's Before.
+type storedBench struct {
+	result.Bench
+	// Pairs holds the logarithm of each ratio, in units of ratioUnit, as a varint.
+	Pairs []byte `json:"pairs,omitempty"`
+}
+
+const ratioUnit = 1e-4
+
+// Encode gives a run's RunFile. It is kept for ever, so it has no output of any program, and no digit that is only noise.
+func (r Run) Encode() ([]byte, error) {
+	stored := storedRun{Version: Version, Run: r, Cells: []storedCell{}}
+	for _, cell := range r.Cells {
+		kept := storedCell{Cell: brief(cell)}
+		for _, row := range cell.Bench {
+			kept.Bench = append(kept.Bench, r.pack(row))
+		}
+		stored.Cells = append(stored.Cells, kept)
+	}
+	return json.Marshal(stored)
+}
+
+func brief(c result.Cell) result.Cell {
+	const mostListed = 100
+	places := func(findings []result.Finding) (kept []result.Finding) {
+		for _, f := range findings[:min(len(findings), mostListed)] {
+			kept = append(kept, result.Finding{Tool: f.Tool, Kind: f.Kind, File: f.File, Line: f.Line, Count: f.Count, Function: f.Function})
+		}
+		return kept
+	}
+	tests := c.Tests
+	tests.Failures, tests.FlakyNames = nil, tests.FlakyNames[:min(len(tests.FlakyNames), mostListed)]
+	for _, f := range c.Tests.Failures[:min(len(c.Tests.Failures), mostListed)] {
+		tests.Failures = append(tests.Failures, result.TestFailure{Name: f.Name, File: f.File, Line: f.Line})
+	}
+	return result.Cell{
+		ID: c.ID, Status: c.Status, Reason: say.Foreign(fmt.Sprintf("%.300s", c.Reason.String())), Seconds: c.Seconds, Again: c.Again, Machine: c.Machine,
+		Tests: tests, Findings: places(c.Findings), Known: places(c.Known), Coverage: c.Coverage,
+	}
+}
+
+func (r Run) pack(row result.Bench) storedBench {
+	var pairs []byte
+	for _, ratio := range row.Ratios[:min(len(row.Ratios), result.MostRatios)] {
+		pairs = binary.AppendVarint(pairs, int64(math.Round(math.Log(ratio)/ratioUnit)))
+	}
+	if row.Ratios = nil; row.Against == r.Before {
+		row.Against = ""
+	}
+	row.Median = rounded(row.Median, 7)
+	for _, value := range []*float64{&row.Quartiles[0], &row.Quartiles[1], &row.CPU, &row.PeakMemory} {
+		*value = rounded(*value, 4)
+	}
+	for value, digits := range map[**float64]int{&row.Baseline: 7, &row.Change: 3, &row.Low: 3, &row.High: 3, &row.Speedup: 4, &row.SpeedupLow: 4, &row.SpeedupHigh: 4} {
+		if *value != nil {
+			*value = new(rounded(**value, digits))
+		}
+	}
+	return storedBench{row, pairs}
+}
+
+func rounded(value float64, digits int) float64 {
+	short, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64) // it is a number
+	return short
+}
+
+// Decode reads a RunFile.
+func Decode(data []byte) (Run, error) {
+	var stored storedRun
+	err := json.Unmarshal(data, &stored)
+	switch {
+	case stored.Version > Version:
+		return Run{}, fmt.Errorf("it has version %d of the format, which needs a newer specc", stored.Version)
+	case err != nil:
+		return Run{}, err
+	case stored.Version < 1 || stored.Commit == "" || stored.Spec == "":
+		return Run{}, errors.New("it lacks its version, its commit or its spec")
+	}
+	run := stored.Run
+	run.Cells = make([]result.Cell, len(stored.Cells))
+	for i, kept := range stored.Cells {
+		cell := kept.Cell
+		cell.Notes, cell.Problems, cell.Bench = []say.Text{}, []result.Problem{}, make([]result.Bench, len(kept.Bench))
+		cell.Findings, cell.Known = append([]result.Finding{}, cell.Findings...), append([]result.Finding{}, cell.Known...)
+		if cell.Coverage == nil {
+			cell.Coverage = map[string]result.Coverage{}
+		}
+		for j, row := range kept.Bench {
+			if cell.Bench[j], err = run.unpack(row); err != nil {
+				return Run{}, err
+			}
+		}
+		run.Cells[i] = cell
+	}
+	return run, nil
+}
+
+func (r Run) unpack(stored storedBench) (result.Bench, error) {
+	row := stored.Bench
+	if row.Change != nil {
+		row.Against = cmp.Or(row.Against, r.Before)
+	}
+	ratios := make([]float64, 0, result.MostRatios)
+	for rest := stored.Pairs; len(rest) > 0; {
+		units, size := binary.Varint(rest)
+		if size <= 0 || math.Abs(float64(units)*ratioUnit) > 700 {
+			return row, fmt.Errorf("the pairs of %s are no ratios", row.Label())
+		}
+		ratios, rest = append(ratios, math.Exp(float64(units)*ratioUnit)), rest[size:]
+	}
+	row.Ratios = slices.Clone(ratios)
+	return row, nil
+}
