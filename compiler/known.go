@@ -3,7 +3,6 @@ package compiler
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -49,14 +48,7 @@ func (c *compiler) checkExpected(expected typed.Expected) {
 	if strings.Contains(file.Str(), "${{") || spec.CheckSourceFile(c.problems, file) != nil {
 		return
 	}
-	_, malformed := path.Match(file.Str(), "")
-	switch text := file.Str(); {
-	case windowsFolder.MatchString(text):
-		c.problems.Errorf(file.Pos, "bad-file", "no finding can be in the file %q", text).Hint = "write paths with forward slashes, on Windows too"
-	case malformed != nil:
-		c.problems.Errorf(file.Pos, "bad-file", "%q is no glob", text).Hint = `close the bracket, or write \[ for the character`
+	if _, malformed := path.Match(file.Str(), ""); malformed != nil {
+		c.problems.Errorf(file.Pos, "bad-file", "%q is no glob", file.Str()).Hint = `close the bracket, or write \[ for the character`
 	}
 }
-
-// windowsFolder is a backslash that escapes nothing in a glob.
-var windowsFolder = regexp.MustCompile(`\\\w`)

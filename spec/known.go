@@ -88,6 +88,9 @@ var lineSuffix = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(.+?)(?::\d+(?:[:-]\d+)?:?|\(\d+(?:,\d+)?\)|#L\d+)$`)
 })
 
+// windowsFolder is a backslash that escapes nothing in a glob.
+var windowsFolder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\\w`) })
+
 // CheckSourceFile refuses a value that is meant for a finding's file, and can be none's.
 func CheckSourceFile(faults *diag.List, file *tree.Node) *diag.Diagnostic {
 	text, hint := file.Str(), ""
@@ -96,6 +99,8 @@ func CheckSourceFile(faults *diag.List, file *tree.Node) *diag.Diagnostic {
 		hint = "write " + withLine[1] + " without its line; `function` says where in the file"
 	case strings.HasPrefix(text, "/"), strings.HasPrefix(path.Clean(text)+"/", "../"), len(text) > 2 && text[1] == ':' && strings.ContainsAny(text[2:3], `/\`):
 		hint = "a finding's file is in the repository, and its path starts at the root"
+	case windowsFolder().MatchString(text):
+		hint = "write paths with forward slashes, on Windows too"
 	default:
 		return nil
 	}

@@ -134,6 +134,9 @@ func NewFindings(ctx context.Context, r Request) (entries []plan.Known, err erro
 		if c.Result.Status == result.Failed && len(c.Result.Findings) == 0 && !run.isStale(c) {
 			fmt.Fprintf(r.Stderr, "specc: %s failed without a finding, which no entry can mend\n", c.Planned.ID)
 		}
+		if c.Result.Partial {
+			fmt.Fprintf(r.Stderr, "specc: %s last ran only some of its tests, so the others' findings are not accepted\n", c.Planned.ID)
+		}
 		found = append(found, c.Result.Unmatched...)
 	}
 	return r.newEntries(found, ran[0].Planned.Sanitize.Known), nil

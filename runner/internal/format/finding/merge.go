@@ -2,6 +2,7 @@ package finding
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/specc/runner/internal/result"
 )
@@ -17,7 +18,7 @@ func (r Report) Locate(source func(path string) (string, bool)) result.Finding {
 	found := result.Finding{Tool: r.Tool, Kind: r.Kind, Count: 1, Message: r.Message, Report: r.Text}
 	for i, frame := range r.Frames {
 		file, ours := "", false
-		if frame.Line > 0 {
+		if frame.Line > 0 || strings.HasPrefix(frame.File, "/") {
 			file, ours = source(frame.File)
 		}
 		switch {
@@ -33,6 +34,10 @@ func (r Report) Locate(source func(path string) (string, bool)) result.Finding {
 		if found.File != "" && found.Function != "" {
 			break
 		}
+	}
+	// UBSan's stack starts in that function, also where it has no lines, as in the part that gcc sets aside as cold.
+	if r.Tool == "ubsan" && found.Function == "" && len(r.Frames) > 1 && r.Frames[0].Line == found.Line && !IsAnonymous(r.Frames[1].Function) {
+		found.Function = functionAt(r.Frames[1:])
 	}
 	return found
 }

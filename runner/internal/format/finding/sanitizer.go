@@ -240,7 +240,8 @@ func stackFrame(line string) Frame {
 		text = text[:module]
 	}
 	rest, number, ok := place(text)
-	if !ok {
+	// Code that clang has made of several lines has a file alone.
+	if !ok && !strings.Contains(text, " /") {
 		return Frame{Function: strings.TrimSpace(strings.TrimSuffix(text, " <null>"))}
 	}
 	// Both the function and the path may hold blanks.

@@ -260,5 +260,5 @@ func describe(found result.Finding) string {
 	if found.File == "" {
 		return found.Kind + " in " + cmp.Or(found.Function, "an unknown place")
 	}
-	return fmt.Sprintf("%s at %s:%d", found.Kind, found.File, found.Line)
+	return found.Kind + " at " + found.Place()
 }
