@@ -16,6 +16,7 @@ import (
 
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/plan"
 )
 
 // zoo goes wrong in the way that its argument names. Each line ends with the names whose place it is.
@@ -202,8 +203,8 @@ func TestAPlainStepShowsItsCrash(t *testing.T) {
 	assert.Contains(t, notes(outcome), "a crash has no stack: its program was not linked through")
 }
 
-func TestAStepThatRunsOutOfTimeHasStacks(t *testing.T) {
-	j := newJob(t, `steps: [{test: {run: "cc zoo.c lib.c -o z; ./z spin"}}]`, zooFiles(map[string]string{}))
+// cutOff ends the job's steps as GitHub does, once a test has made the file "spins".
+func cutOff(t *testing.T, j *job) []result.TestFailure {
 	ctx, cancel := context.WithCancelCause(t.Context())
 	go func() {
 		for ctx.Err() == nil && !disk.Exists(j.Root, "spins") {
@@ -214,13 +215,26 @@ func TestAStepThatRunsOutOfTimeHasStacks(t *testing.T) {
 	runner := j.runner()
 	runner.Log = t.Output()
 	for index, planned := range j.Job.Steps[:len(j.Job.Steps)-1] {
-		if planned.Script != "" {
-			require.Error(t, runner.Step(ctx, Invocation{Index: index, Env: j.envOf(planned), Dir: j.Root, Script: string(planned.Script)}))
+		if planned.Kind != plan.StepUses && !readiesMachine(planned) {
+			_ = runner.Step(ctx, Invocation{Index: index, Env: j.envOf(planned), Dir: j.Root, Script: string(planned.Script)}) // the result tells
 		}
 	}
 	outcome, _ := j.finish(t.Context(), "")
 	require.Len(t, outcome.Result.Tests.Failures, 1)
-	assert.Contains(t, outcome.Result.Tests.Failures[0].Message, "hang at "+placeOf("spin")+" in spins")
+	return outcome.Result.Tests.Failures
+}
+
+func TestAStepThatRunsOutOfTimeHasStacks(t *testing.T) {
+	j := newJob(t, `steps: [{test: {run: "cc zoo.c lib.c -o z; ./z spin"}}]`, zooFiles(map[string]string{}))
+	assert.Contains(t, cutOff(t, j)[0].Message, "hang at "+placeOf("spin")+" in spins")
+}
+
+func TestOneOfCargosTestsThatRunsOutOfTimeHasStacks(t *testing.T) {
+	j := withHome(newJob(t, `project: cargo, steps: [{test: {args: -- --test-threads=1}}]`, map[string]string{
+		"Cargo.toml": "[package]\nname = \"sample\"\nversion = \"0.1.0\"\n",
+		"src/lib.rs": "#[test] fn fine() {}\n#[test] fn stuck() { std::fs::write(\"spins\", \"\").unwrap(); loop { std::thread::park() } }\n",
+	}))
+	assert.Contains(t, cutOff(t, j)[0].Message, "hang at src/lib.rs:2 in sample::stuck")
 }
 
 func TestABrokenSymbolizerIsNamed(t *testing.T) {

@@ -77,7 +77,7 @@ func (r *testRun) crashes(ctx context.Context, a attribution) (found []incident.
 // failHung gives a hang a test where the driver has named none, as a script does not.
 func (r *testRun) failHung(a attribution, hang incident.Incident) {
 	if cases, _ := a.of(hang); len(cases) == 0 && r.log.Count(testlog.Failed) == 0 {
-		r.log.Add(testlog.Case{Name: hang.Program, Status: testlog.Failed, StandIn: true, Aborted: true, Details: &testlog.Details{Message: "still running: " + r.stopped.Error()}})
+		r.log.Add(testlog.Case{Name: hang.Program, Status: testlog.Failed, StandIn: true, Aborted: true, Details: &testlog.Details{Message: stillRunning + r.stopped.Error()}})
 	}
 }
 
@@ -109,10 +109,15 @@ func (r *testRun) addBacktrace(cases []*testlog.Case, panicked incident.Incident
 }
 
 // noteMissingStacks says why a test has no stack, if its driver tells of a signal or a timeout.
+// Where the stack is there and only its test is unknown, the log gets it.
 func (r *testRun) noteMissingStacks(a attribution, found []incident.Incident) {
 	explained := map[*testlog.Case]bool{}
+	var unowned []incident.Incident
 	for _, happened := range found {
 		cases, _ := a.of(happened)
+		if len(cases) == 0 && !happened.MaybeMeant {
+			unowned = append(unowned, happened)
+		}
 		for _, c := range cases {
 			explained[c] = true
 		}
@@ -121,11 +126,15 @@ func (r *testRun) noteMissingStacks(a attribution, found []incident.Incident) {
 		r.watch.ExplainNoHang()
 	}
 	for c := range r.log.With(testlog.Failed) {
+		hung := containsAny(c.Message, "Timeout", "TIMEOUT", "status 124")
 		switch {
-		case explained[c] || len(a.causes[c]) > 0:
-		case containsAny(c.Message, "Timeout", "TIMEOUT", "status 124"):
+		case explained[c] || len(a.causes[c]) > 0 || !hung && !diedOfSignal(c):
+		case len(unowned) > 0:
+			fmt.Fprintf(r.w.Log, "\nin an unknown test, %s\n", unowned[0].Report)
+			unowned = unowned[1:]
+		case hung:
 			r.watch.ExplainNoHang()
-		case diedOfSignal(c):
+		default:
 			r.watch.ExplainNoCrash()
 		}
 	}

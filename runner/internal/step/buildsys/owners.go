@@ -31,9 +31,16 @@ func (o owners) of(happened incident.Incident) (cases []*testlog.Case, direct bo
 	cases = o.byStack(happened)
 	failed := slices.Collect(o.log.With(testlog.Failed))
 	stopped := slices.DeleteFunc(slices.Clone(failed), func(c *testlog.Case) bool { return !c.StandIn && !c.Aborted || !mayBeIn(c, happened) })
+	running := slices.DeleteFunc(slices.Clone(failed), func(c *testlog.Case) bool { return !strings.HasPrefix(c.Message, stillRunning) })
 	switch {
 	case len(cases) > 0 && cases[0].Status == testlog.Failed:
 		return cases, direct
+	// At the step's end, cargo's and Go's tests are known by their names alone.
+	case happened.Kind == incident.Hang && len(running) > 0:
+		return preferring(running, func(c *testlog.Case) bool {
+			top, _, _ := strings.Cut(c.Name, "/")
+			return slices.ContainsFunc(happened.Frames, func(frame finding.Frame) bool { return strings.HasSuffix(frame.Function, top) })
+		}), direct
 	case len(stopped) == 1:
 		return append(cases, stopped...), direct
 	// A script has made way for a program that its command does not name.

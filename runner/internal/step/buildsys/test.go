@@ -154,13 +154,16 @@ func (r *testRun) failedToBuild() bool {
 	return slices.ContainsFunc(r.errors.list, func(d diagnostic) bool { return d.exact })
 }
 
+// stillRunning starts the message of a test that the end of the step has cut off.
+const stillRunning = "still running: "
+
 // blameHang takes an interruption for a timeout, since GitHub gives a step the same signal for both.
 func (r *testRun) blameHang(cause error) error {
 	if len(r.hung) == 0 {
 		return cause
 	}
 	for _, name := range r.hung {
-		r.log.Add(testlog.Case{Name: name, Status: testlog.Failed, Details: &testlog.Details{Message: "still running: " + cause.Error()}})
+		r.log.Add(testlog.Case{Name: name, Status: testlog.Failed, Details: &testlog.Details{Message: stillRunning + cause.Error()}})
 	}
 	return say.Errorf("%w; still running: %s", cause, some(r.hung))
 }
