@@ -1,0 +1,201 @@
+// Package trend chains the comparisons of single pushes into a benchmark's course over time.
+//
+// A link compares a push with the commit before it, on one machine. An anchor
+// compares it with an older commit, such as a release. A level says how much worse a
+// push is than the start of its chain. Inside this package all three are logarithms.
+package trend
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"example.com/specc/runner/internal/history"
+	"example.com/specc/runner/internal/result"
+)
+
+// Key says which benchmark a series is of.
+type Key struct {
+	Spec string `json:"spec"`
+	Call string `json:"call,omitempty"`
+	Cell string `json:"cell"`
+	Name string `json:"name"`
+	// Point is the values of the sweep.
+	Point string `json:"point,omitempty"`
+	Unit  string `json:"unit"`
+}
+
+// Label names the benchmark within its cell.
+func (k Key) Label() string { return strings.TrimSpace(k.Name + " " + k.Point) }
+
+// Series is one benchmark through the pushes.
+type Series struct {
+	Key
+	Pushes []Push
+	Steps  []Step
+	// Compared is false if no run had a baseline, so that there are only medians.
+	Compared bool
+}
+
+// Push is a benchmark at one commit.
+type Push struct {
+	Run     *history.Run
+	Machine string
+	Median  float64
+	// Level counts only real steps and anchors, as a fraction: 0.05 is 5% worse.
+	// Low and High allow for all that was measured and not counted.
+	Level, Low, High float64
+	// Chain is the index of the push that Level is measured from.
+	Chain int
+	// Anchor is the tag or commit that fixed the level, if one did.
+	Anchor string
+
+	link, anchor *result.Bench
+}
+
+// Step is a change that lies in the commits After..Commit.
+type Step struct {
+	Key
+	After  string `json:"after"`
+	Commit string `json:"commit"`
+	// Change is a fraction: 0.05 is 5% worse. Low and High are its 95% interval.
+	Change float64 `json:"change"`
+	Low    float64 `json:"low"`
+	High   float64 `json:"high"`
+	// Push is an index into the series.
+	Push int `json:"-"`
+}
+
+// Of gives the series of all benchmarks in runs that are in order.
+func Of(runs []history.Run) []*Series {
+	var all []*Series
+	index := map[Key]*Series{}
+	for i := range runs {
+		run := &runs[i]
+		for _, cell := range run.Cells {
+			for j := range cell.Bench {
+				row := &cell.Bench[j]
+				if row.Gone || row.Unit == "" { // a geometric mean has no unit, and no pairs
+					continue
+				}
+				key := KeyOf(run, cell, *row)
+				if index[key] == nil {
+					index[key] = &Series{Key: key}
+					all = append(all, index[key])
+				}
+				index[key].add(run, cell.Machine, row)
+			}
+		}
+	}
+	for _, series := range all {
+		series.chain()
+	}
+	return all
+}
+
+// KeyOf names a row's series. Where a second step measures a benchmark of the
+// cell again, against a tag, its row is the anchor of the first one's series.
+func KeyOf(run *history.Run, cell result.Cell, row result.Bench) Key {
+	key := Key{run.Spec, run.Call, cell.ID, row.Name, row.Point, row.Unit}
+	if at := strings.LastIndexByte(row.Name, '#'); at > 0 && slices.ContainsFunc(cell.Bench, func(first result.Bench) bool {
+		return first.Name == row.Name[:at] && first.Point == row.Point && first.Unit == row.Unit && (first.Tag == "") != (row.Tag == "")
+	}) {
+		key.Name = row.Name[:at]
+	}
+	return key
+}
+
+// add lets a later attempt at a push replace the earlier.
+func (s *Series) add(run *history.Run, machine string, row *result.Bench) {
+	if last := len(s.Pushes) - 1; last < 0 || s.Pushes[last].Run.Commit != run.Commit {
+		s.Pushes = append(s.Pushes, Push{})
+	}
+	push := &s.Pushes[len(s.Pushes)-1]
+	if push.Run != run {
+		*push = Push{Run: run, Machine: machine, Median: row.Median}
+	}
+	switch {
+	case row.Against == "" || len(row.Ratios) < fewestPairs:
+		return
+	case row.Against == run.Before && row.Tag == "":
+		push.link = row
+	default:
+		push.anchor = row
+	}
+	s.Compared = true
+}
+
+// place is a level in a chain.
+type place struct {
+	chain int
+	level float64
+	// uncounted sums the changes that were no steps: a bias between the sides, or a creep.
+	uncounted, variance float64
+}
+
+func (s *Series) chain() {
+	links, anchors := s.measurements()
+	noise := noiseOf(links)
+	places := map[string]place{}
+	for i := range s.Pushes {
+		push, link, here := &s.Pushes[i], links[i], place{chain: i}
+		if link.after != "" {
+			change, spread, isStep := noise.judge(link)
+			if isStep {
+				s.Steps = append(s.Steps, Step{s.Key, link.after, push.Run.Commit, math.Expm1(change), math.Expm1(change - 2*spread), math.Expm1(change + 2*spread), i})
+			}
+			if earlier, known := places[link.after]; known {
+				here = earlier
+			}
+			if here.variance += spread * spread; isStep {
+				here.level += change
+				here.uncounted += link.mean - change
+			} else {
+				here.uncounted += link.mean
+			}
+		}
+		if anchor := anchors[i]; anchor.after != "" {
+			push.Anchor = cmp.Or(push.anchor.Tag, anchor.after)
+			if _, known := places[anchor.after]; !known {
+				// It is older than the history, so this first comparison places it.
+				tagged := here
+				tagged.level, tagged.variance = here.level-anchor.mean, here.variance+anchor.variance()
+				places[anchor.after] = tagged
+			} else {
+				here = places[anchor.after]
+				here.level, here.variance = here.level+anchor.mean, here.variance+anchor.variance()
+			}
+		}
+		places[push.Run.Commit] = here
+		margin := 2 * math.Sqrt(here.variance)
+		push.Chain, push.Level = here.chain, math.Expm1(here.level)
+		push.Low, push.High = math.Expm1(here.level+min(here.uncounted, 0)-margin), math.Expm1(here.level+max(here.uncounted, 0)+margin)
+	}
+}
+
+// measurements gives each push's link and anchor. Two anchors in a row to one commit make a link too.
+func (s *Series) measurements() (links, anchors []measurement) {
+	links, anchors = make([]measurement, len(s.Pushes)), make([]measurement, len(s.Pushes))
+	for i, push := range s.Pushes {
+		links[i], anchors[i] = measure(push.link), measure(push.anchor)
+		switch anchor := anchors[i]; {
+		case push.link != nil || push.anchor == nil:
+		case anchor.after == push.Run.Before:
+			links[i] = anchor
+		case i > 0 && anchors[i-1].after == anchor.after:
+			links[i] = anchor.minus(anchors[i-1], s.Pushes[i-1].Run.Commit)
+		}
+	}
+	return links, anchors
+}
+
+// Breaks counts the pushes whose level cannot be compared with the one before.
+func (s *Series) Breaks() (count int) {
+	for i := 1; i < len(s.Pushes); i++ {
+		if s.Pushes[i].Chain != s.Pushes[i-1].Chain {
+			count++
+		}
+	}
+	return count
+}
