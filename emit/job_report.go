@@ -26,18 +26,10 @@ func (w workflow) reportJob() *tree.Node {
 	job := mapping("name", w.Plan.Workflow+" result").Set("needs", needs).Set("if", tree.String("always()")).
 		Set("runs-on", w.RunsOn).Set("timeout-minutes", tree.Literal("15"))
 	env := mapping("SPECC_NEEDS", "${{ toJSON(needs) }}")
-	switch {
-	case !w.Plan.Report.Comment:
-		job.Set("permissions", tree.NewMap())
-	case !w.callable():
-		// A called workflow that asks for more than its caller grants is invalid, so that one inherits.
-		job.Set("permissions", mapping("pull-requests", "write"))
-	}
-	if w.Plan.Report.Comment {
-		env.Set("GITHUB_TOKEN", tree.String("${{ github.token }}"))
-	}
-	if w.Plan.Report.Comment && w.callable() {
-		env.Set("SPECC_INPUTS", tree.String("${{ toJSON(inputs) }}"))
+	if job.Set("permissions", w.reportPermissions()); w.Plan.Report.Comment || w.Plan.Report.History {
+		if env.Set("GITHUB_TOKEN", tree.String("${{ github.token }}")); w.callable() {
+			env.Set("SPECC_INPUTS", tree.String("${{ toJSON(inputs) }}"))
+		}
 	}
 
 	steps := w.installRunner(nil, nil)
@@ -46,14 +38,34 @@ func (w workflow) reportJob() *tree.Node {
 		mapping("name", "Download the results", "uses", "actions/download-artifact").Set("with", results),
 		runnerStep(w.inWorkspace(mapping("name", "Report").Set("env", env), nil), "report", carried("the cells whose results are merged into one summary", w.reportPlan())),
 	)
+	for i, step := range steps {
+		if w.hasFirstJob {
+			steps[i] = inOrder(step.Set("if", tree.String("needs."+ir.RunnerJob+".result == 'success'")), "name", "id", "if")
+		}
+	}
+	if w.Plan.Report.History {
+		steps = append(steps, w.handOnRecord())
+	}
 	if !w.hasFirstJob {
 		return job.Set("steps", tree.NewList(steps...))
-	}
-	for i, step := range steps {
-		steps[i] = inOrder(step.Set("if", tree.String("needs."+ir.RunnerJob+".result == 'success'")), "name", "id", "if")
 	}
 	// This needs no binary, so it holds also when the runner failed to build.
 	judge := mapping("name", "Fail if a job did", "if", aJobFailed)
 	w.inWorkspace(judge, nil).Set("shell", tree.String("sh")).Set("run", tree.String(failWithoutReport))
 	return job.Set("steps", tree.NewList(append(steps, judge)...))
+}
+
+// reportPermissions is nil where the report inherits: a called workflow that asks for more than its
+// caller grants is invalid. With a history it must not, or it would get the token that can push.
+func (w workflow) reportPermissions() *tree.Node {
+	report, permissions := w.Plan.Report, tree.NewMap()
+	if report.History {
+		permissions = readContents()
+	} else if report.Comment && w.callable() {
+		return nil
+	}
+	if report.Comment {
+		permissions.Set("pull-requests", tree.String("write"))
+	}
+	return permissions
 }

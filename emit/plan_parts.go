@@ -85,7 +85,7 @@ func (w workflow) reportPlan() *plan.Plan {
 	}
 	part := &plan.Plan{
 		Spec: w.Plan.Spec, Workflow: w.Plan.Workflow, File: w.Plan.File, Events: w.Plan.Events,
-		Report: plan.Report{Comment: w.Plan.Report.Comment}, Expressions: map[string]*expr.Node{}, Known: w.Plan.Known, Peers: w.Plan.Peers,
+		Report: plan.Report{Comment: w.Plan.Report.Comment, History: w.Plan.Report.History}, Expressions: map[string]*expr.Node{}, Known: w.Plan.Known, Peers: w.Plan.Peers,
 	}
 	for _, whole := range w.Plan.Jobs {
 		job := plan.Job{ID: whole.ID, Axes: whole.Axes, ContinueOnError: whole.ContinueOnError}
@@ -109,7 +109,7 @@ func (w workflow) reportPlan() *plan.Plan {
 // choicePlan is for specc-runner. Its File is the committed plan, if there is one.
 func (w workflow) choicePlan() *plan.Plan {
 	part := &plan.Plan{Spec: w.Plan.Spec, Report: w.Plan.Report}
-	if part.Report.Comment = false; w.terse {
+	if part.Report.Comment, part.Report.History = false, false; w.terse {
 		part.File, part.Digest = committedPlan(w.Plan.Spec), w.Plan.Digest
 	}
 	for _, whole := range w.Plan.Jobs {

@@ -35,6 +35,8 @@ func workflowTree(compiled *compiler.Workflow, terse bool) *tree.Node {
 	out = out.Without("jobs")
 	if w.sharesPermissions() {
 		out.Set("permissions", readContents())
+	} else if w.historyInherits() {
+		out = out.Without("permissions")
 	}
 	if w.allManaged() && !w.callable() && w.root.Get("concurrency") == nil && w.runsOnPullRequests() {
 		// Any other event has a group to itself, so that no run on a branch waits or is dropped.
@@ -56,9 +58,15 @@ func workflowTree(compiled *compiler.Workflow, terse bool) *tree.Node {
 		} else if w.filtersInside() {
 			node = w.afterRunner(node.Without(), "")
 		}
+		if w.historyInherits() && node.Get("permissions") == nil {
+			node = node.Without().Set("permissions", w.root.Get("permissions"))
+		}
 		jobs.Pairs = append(jobs.Pairs, tree.Pair{Key: job.ID, Value: node})
 	}
-	return out.Set("jobs", jobs.Set(ir.ReportJob, w.reportJob()))
+	if jobs.Set(ir.ReportJob, w.reportJob()); w.Plan.Report.History {
+		jobs.Set(ir.HistoryJob, w.historyJob())
+	}
+	return out.Set("jobs", jobs)
 }
 
 func (w workflow) allManaged() bool { return len(w.Managed) == len(w.Spec.Jobs) }
@@ -83,9 +91,9 @@ func (w workflow) artifactPrefix() string {
 }
 
 // sharesPermissions reports whether the default can stand once, at the top. It
-// must not reach a plain job, nor a report that inherits its caller's token.
+// must not reach a plain job, nor a job that inherits its caller's token.
 func (w workflow) sharesPermissions() bool {
-	inherits := w.callable() && w.Plan.Report.Comment
+	inherits := w.callable() && w.Plan.Report.Comment || w.historyInherits()
 	return w.root.Get("permissions") == nil && w.allManaged() && !inherits
 }
 

@@ -27,3 +27,13 @@ func Debug(ctx context.Context, o Options, dir, test string, command []string) (
 	}
 	return local.Debug(ctx, request, dir, test, command)
 }
+
+// History shows the runs that the repository's origin has kept: the last so
+// many pushes, or all if that is 0. It also writes a page, if one is named.
+func History(ctx context.Context, o Options, page string, last int) error {
+	request, err := o.request()
+	if err != nil {
+		return err
+	}
+	return local.History(ctx, request, page, last)
+}

@@ -41,7 +41,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "work as if started in `DIR`")
 	root.AddCommand(a.tryCommand(), a.initCommand())
 	root.AddCommand(a.planCommand(), a.runCommand())
-	root.AddCommand(a.shellCommand(), a.debugCommand())
+	root.AddCommand(a.shellCommand(), a.debugCommand(), a.historyCommand())
 	root.AddCommand(a.specCommands()...)
 	root.AddCommand(a.outputCommands()...)
 	root.SetArgs(args)

@@ -58,7 +58,17 @@ func Read(ctx context.Context, repo git.Repository, ref string) (runs []Run, dam
 	}
 	// Runs end in any order, and a re-run may come months later.
 	slices.SortStableFunc(runs, func(a, b Run) int { return cmp.Compare(a.ID, b.ID) })
-	return runs, damaged, nil
+	return withoutRepeats(runs), damaged, nil
+}
+
+// withoutRepeats drops a record that was pushed twice, as when only the history's job is run again.
+func withoutRepeats(runs []Run) []Run {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(runs, func(run Run) bool {
+		key := fmt.Sprintf("%d %d %q %q %q", run.ID, run.Attempt, run.Commit, run.Spec, run.Call)
+		defer func() { seen[key] = true }()
+		return seen[key]
+	})
 }
 
 // eachFile reads one file from each commit, and gives nil where there is none.

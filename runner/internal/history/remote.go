@@ -88,12 +88,8 @@ func (r *Remote) File(ctx context.Context, run Run, name string) (data []byte, e
 
 // Add appends a record, whose files include RunFile. The push is never forced: when
 // another run's comes first, the record is put on top of that one and pushed again.
-func (r *Remote) Add(ctx context.Context, files map[string][]byte) error {
+func (r *Remote) Add(ctx context.Context, commit string, files map[string][]byte) (err error) {
 	const mostRefusals, mostRaces = 3, 100
-	run, err := Decode(files[RunFile])
-	if err != nil {
-		return fmt.Errorf("the run's record is damaged: %w", err)
-	}
 	tip, refusals := "", 0
 	for try := range mostRaces {
 		newest, failure := Fetch(ctx, r.repo, r.url, Ref, "--depth=1")
@@ -104,7 +100,7 @@ func (r *Remote) Add(ctx context.Context, files map[string][]byte) error {
 		}
 		if failure == nil {
 			tip = newest
-			if err = r.push(ctx, tip, run.Spec+" "+run.Commit, files); err == nil {
+			if err = r.push(ctx, tip, "Results of "+commit, files); err == nil {
 				return nil
 			}
 		}

@@ -17,11 +17,12 @@ const endingGrace = 3 * time.Second
 // as a shell gives it. The program stays in this process group, so the terminal's
 // keys reach it and do nothing here. Signals that come in another way are passed on.
 func (c Command) Attend(ctx context.Context) (status int, err error) {
+	c.Foreground = true
 	cmd, err := c.Cmd(ctx)
 	if err != nil {
 		return 0, err
 	}
-	cmd.SysProcAttr, cmd.Args[0] = nil, c.Args[0]
+	cmd.Args[0] = c.Args[0]
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(signals)

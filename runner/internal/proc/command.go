@@ -27,6 +27,8 @@ type Command struct {
 	Stdin  io.Reader
 	Stdout io.Writer
 	Stderr io.Writer
+	// Foreground lets the program ask the terminal, as for a password.
+	Foreground bool `json:"-"`
 	// Observer follows the program under Run.
 	Observer Observer `json:"-"`
 }
@@ -75,7 +77,9 @@ func (c Command) Cmd(ctx context.Context) (*exec.Cmd, error) {
 	}
 	cmd.WaitDelay = pipeGrace
 	cmd.Cancel = func() error { return killTree(cmd.Process.Pid) }
-	isolate(cmd)
+	if !c.Foreground {
+		isolate(cmd)
+	}
 	return cmd, nil
 }
 

@@ -41,6 +41,7 @@ type run struct {
 	jobs []*job
 	origin
 	unseen []plan.Known
+	trends []benchTrend
 }
 
 type job struct {

@@ -44,6 +44,8 @@ type page struct {
 	origin
 	// alone says that the page is of one cell, which then goes unnamed.
 	alone bool
+	// recent is the past of the benchmarks that have changed.
+	recent []benchTrend
 	// cut records that something was left out.
 	cut bool
 }

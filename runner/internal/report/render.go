@@ -24,6 +24,7 @@ var looks = [...]struct{ mark, name string }{
 func (r *run) render(limit int, elsewhere string) string {
 	text, ok := fit(limit, r.origin, elsewhere, func(p *page) {
 		cells := r.cells()
+		p.recent = r.trends
 		p.block("%s", r.headline())
 		p.block("%s", dotted(code(r.call), totals(cells), r.footing()))
 		p.jobs(r.jobs)
@@ -64,6 +65,7 @@ func (p *page) sections(cells []*cell) {
 	p.flakyTests(cells)
 	p.coverage(cells)
 	p.stepResults(cells)
+	p.trends(p.recent)
 	if !p.alone {
 		p.failures(cells)
 	}

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"example.com/specc/internal/base/annotation"
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/report/comment"
@@ -36,6 +37,8 @@ type Input struct {
 	NotRun map[string]string
 	// Inputs is the inputs context as JSON. It tells two calls of a callable workflow apart.
 	Inputs string
+	// Record is where a push's record is left for the history.
+	Record owned.Folder
 	Log    io.Writer
 }
 
@@ -53,6 +56,9 @@ func Run(ctx context.Context, in Input) (passed bool, err error) {
 	run := judge(in, artifacts)
 	run.origin = newOrigin(in, pull)
 	run.print(in.Log)
+	if in.Plan.Report.History {
+		run.useHistory(ctx, in)
+	}
 
 	footnote := ""
 	if in.Plan.Report.Comment && pull.Number > 0 {

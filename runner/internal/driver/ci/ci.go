@@ -50,6 +50,8 @@ func Run(ctx context.Context, p *plan.Plan, args []string, env proc.Env, log io.
 		if err = j.takePlan(args[1]); err == nil {
 			err = j.report(ctx)
 		}
+	case args[0] == "history" && len(args) == 2:
+		j.history(ctx)
 	case args[0] == "baseline" && len(args) == 3:
 		if err = j.recallPlan(); err == nil {
 			err = j.baseline(ctx, args[1])

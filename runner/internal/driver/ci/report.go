@@ -20,7 +20,7 @@ func (j job) report(ctx context.Context) error {
 	}
 	input := report.Input{
 		Plan: j.plan, Env: j.env, Log: j.log, Dir: filepath.Join(j.env["RUNNER_TEMP"], "specc-results"),
-		Jobs: map[string]string{}, NotRun: j.leftOut(), Inputs: j.env["SPECC_INPUTS"],
+		Jobs: map[string]string{}, NotRun: j.leftOut(), Inputs: j.env["SPECC_INPUTS"], Record: j.recordFolder(),
 	}
 	for id, need := range needs {
 		input.Jobs[id] = need.Result

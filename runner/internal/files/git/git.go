@@ -18,6 +18,8 @@ import (
 type Repository struct {
 	Dir string
 	Env proc.Env
+	// Interactive lets git ask the user for a password.
+	Interactive bool
 }
 
 // aiming are the variables that point git at a repository whatever its folder. A hook has some of them.
@@ -38,7 +40,7 @@ func Detached(env proc.Env) proc.Env {
 
 func (r Repository) command(args ...string) proc.Command {
 	// In a container the checkout belongs to another user, which git refuses by default.
-	return proc.Command{Args: append([]string{"git", "-c", "safe.directory=" + r.Dir}, args...), Dir: r.Dir, Env: Detached(r.Env)}
+	return proc.Command{Args: append([]string{"git", "-c", "safe.directory=" + r.Dir}, args...), Dir: r.Dir, Env: Detached(r.Env), Foreground: r.Interactive}
 }
 
 // Run returns what git printed, trimmed.
@@ -93,7 +95,7 @@ func (r Repository) Submodules(ctx context.Context) (found []Submodule, err erro
 // Wrote reports whether a file is as git has it in the index, as after a checkout.
 func Wrote(ctx context.Context, env proc.Env, file string) bool {
 	// A file that is tracked is listed once, and again if it is modified.
-	entries, _ := Repository{filepath.Dir(file), env}.List(ctx, "ls-files", "--cached", "--modified", "--", ":(literal)"+filepath.Base(file))
+	entries, _ := Repository{Dir: filepath.Dir(file), Env: env}.List(ctx, "ls-files", "--cached", "--modified", "--", ":(literal)"+filepath.Base(file))
 	return len(entries) == 1
 }
 

@@ -37,7 +37,7 @@ func (s *Snapshot) Install(ctx context.Context, c Copy) error {
 			return err
 		}
 	}
-	copied := Repository{c.Work.Path(), c.Env}
+	copied := Repository{Dir: c.Work.Path(), Env: c.Env}
 	if c.Differs != nil {
 		if err := copied.skip(ctx, c.Differs); err != nil {
 			return err

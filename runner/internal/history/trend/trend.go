@@ -46,8 +46,9 @@ type Push struct {
 	// Level counts only real steps and anchors, as a fraction: 0.05 is 5% worse.
 	// Low and High allow for all that was measured and not counted.
 	Level, Low, High float64
-	// Chain is the index of the push that Level is measured from.
+	// Chain is the index of the push that began the chain, and Start that push's own base.
 	Chain int
+	Start string
 	// Anchor is the tag or commit that fixed the level, if one did.
 	Anchor string
 
@@ -140,7 +141,7 @@ func (s *Series) chain() {
 	places := map[string]place{}
 	for i := range s.Pushes {
 		push, link, here := &s.Pushes[i], links[i], place{chain: i}
-		if link.after != "" {
+		if push.Start = cmp.Or(link.after, push.Run.Commit); link.after != "" {
 			change, spread, isStep := noise.judge(link)
 			if isStep {
 				s.Steps = append(s.Steps, Step{s.Key, link.after, push.Run.Commit, math.Expm1(change), math.Expm1(change - 2*spread), math.Expm1(change + 2*spread), i})

@@ -1,0 +1,126 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/specc/internal/base/annotation"
+	"example.com/specc/runner/internal/format/actions"
+	"example.com/specc/runner/internal/history"
+	"example.com/specc/runner/internal/history/trend"
+	"example.com/specc/runner/internal/result"
+)
+
+const (
+	// recentRecords has room for the pushes of several specs.
+	recentRecords = 200
+	shownPushes   = 20
+)
+
+// benchTrend is a benchmark that this run has changed, with its past.
+type benchTrend struct {
+	cell   *cell
+	bench  result.Bench
+	series *trend.Series
+}
+
+// useHistory leaves the run's record for the history's job, and looks up the trends. Neither can change the verdict.
+func (r *run) useHistory(ctx context.Context, in Input) {
+	warn := func(what string, err error) {
+		if err != nil {
+			actions.Annotate(in.Log, "specc", result.Problem{Level: annotation.Warning, Message: what + err.Error()})
+		}
+	}
+	warn("The push's record was not written: ", r.leaveRecord(in))
+	warn("The history was not read: ", r.findTrends(ctx, in))
+}
+
+func (r *run) leaveRecord(in Input) error {
+	record, isKept := history.ThisPush(in.Env)
+	record.Spec, record.Call = in.Plan.Spec, r.call
+	for _, c := range r.cells() {
+		if c.state != notRun && c.state != missing && c.state != cancelled {
+			record.Cells = append(record.Cells, c.whole())
+		}
+	}
+	if !isKept || len(record.Cells) == 0 {
+		return nil
+	}
+	data, err := record.Encode()
+	if err != nil {
+		return err
+	}
+	if err := in.Record.Empty(); err != nil {
+		return err
+	}
+	return in.Record.WriteFile(history.RunFile, data)
+}
+
+// whole is the cell's result with all of its shards.
+func (c *cell) whole() result.Cell {
+	whole := c.Cell
+	if whole.ID, whole.Again, whole.Status = c.id, c.again[0], result.Passed; c.state >= tolerated {
+		whole.Status = result.Failed
+	}
+	return whole
+}
+
+func (r *run) findTrends(ctx context.Context, in Input) (err error) {
+	var changed []benchTrend
+	for _, c := range r.cells() {
+		for _, bench := range c.Bench {
+			if bench.Verdict == result.Slower || bench.Verdict == result.Faster {
+				changed = append(changed, benchTrend{cell: c, bench: bench})
+			}
+		}
+	}
+	if len(changed) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	remote, err := history.Open(ctx, in.Env)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, remote.Close()) }()
+	runs, damaged, err := remote.Recent(ctx, recentRecords)
+	for _, damage := range damaged {
+		actions.Annotate(in.Log, "specc", result.Problem{Level: annotation.Notice, Message: damage.String()})
+	}
+	all, this := trend.Of(runs), &history.Run{Spec: in.Plan.Spec, Call: r.call}
+	for _, found := range changed {
+		key := trend.KeyOf(this, found.cell.whole(), found.bench)
+		if at := slices.IndexFunc(all, func(s *trend.Series) bool { return s.Key == key && s.Compared }); at >= 0 {
+			found.series = all[at]
+			r.trends = append(r.trends, found)
+		}
+	}
+	return err
+}
+
+func (p *page) trends(trends []benchTrend) {
+	if len(trends) == 0 {
+		return
+	}
+	var rows [][]string
+	for _, t := range trends {
+		pushes := min(len(t.series.Pushes), shownPushes)
+		var steps []string
+		for _, step := range t.series.Steps {
+			if step.Push >= len(t.series.Pushes)-pushes {
+				steps = append(steps, fmt.Sprintf("%+.1f%% at %s", 100*step.Change, code(fmt.Sprintf("%.7s", step.Commit))))
+			}
+		}
+		if len(steps) == 0 {
+			steps = []string{"none"}
+		}
+		rows = append(rows, []string{p.label(t.cell), code(t.bench.Label()), t.bench.ChangeText(), code(t.series.Spark(pushes, 2*shownPushes)), number(pushes), strings.Join(steps, ", ")})
+	}
+	p.block("#### Recent trend")
+	p.longTable([]string{"Cell", "Benchmark", "This change:", "Before it", "Pushes:", "Steps"}, rows)
+}
