@@ -18,8 +18,9 @@ func (a *app) debugCommand() *cobra.Command {
 the folder and the variables that the test has. It stops at a sanitizer's report,
 a crash or a panic, in the first frame of your code.
 
-TEST is a name that specc shows, or a part that only one name has. If the test is
-a script, or you give a command, specc debugs the program that goes wrong in it.`,
+TEST is a name that specc shows, or a part or pattern that only one name has. If
+the test is a script, or you give a command, specc debugs the program that goes
+wrong in it.`,
 		Example: `  specc debug ci/test/gcc/asan parser
   specc debug ci/test/gcc/asan -- make check`,
 		ValidArgsFunction: a.completeCellAndTest,

@@ -26,6 +26,8 @@ type Outcome struct {
 	Tests buildsys.Account
 	// FailedTests is the names that select what failed. It is empty if only the whole cell would fail again.
 	FailedTests []string
+	// CutShort says that it failed, and that one of its test steps did not run.
+	CutShort bool
 }
 
 // Finish cleans up, judges the cell and writes its result. failure is empty
@@ -86,7 +88,7 @@ func (r *Runner) Finish(ctx context.Context, env proc.Env, failure say.Text) (Ou
 	s.Result.Machine = hardware.Name(ctx, w.Env.Copy())
 	outcome := Outcome{Result: s.Result, Lacking: final.lacking, Tests: account}
 	if !final.green() {
-		outcome.FailedTests = s.failedTests(account, final)
+		outcome.FailedTests, outcome.CutShort = s.failedTests(account, final), s.missedTestStep()
 	}
 	return outcome, s.publish()
 }

@@ -91,6 +91,15 @@ func (s *session) failedTests(account buildsys.Account, final verdict) []string 
 	return names
 }
 
+func (s *session) missedTestStep() bool {
+	for index, planned := range s.Job.Steps {
+		if isTest(planned) && !slices.ContainsFunc(s.Steps, func(begun record) bool { return begun.Index == index }) {
+			return true
+		}
+	}
+	return false
+}
+
 // addAgain gives each finding the command that runs the first of its tests alone.
 func addAgain(w workspace.Workspace, lists ...[]result.Finding) {
 	again := buildsys.Again(w)

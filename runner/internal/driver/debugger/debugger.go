@@ -10,6 +10,7 @@
 package debugger
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -57,9 +58,6 @@ var errUnrepeated = errors.New("the test did not start that program a second tim
 // Run returns the debugger's exit status.
 func (s Session) Run(ctx context.Context) (status int, err error) {
 	tool, err := s.choose(ctx)
-	if err == nil {
-		err = s.Wait(ctx, s.Test.Prepare)
-	}
 	if err != nil {
 		return 0, err
 	}
@@ -304,6 +302,9 @@ func (t *trial) debug(ctx context.Context, program start, folder owned.Folder) (
 	if sanitizer.FindsLeaks(w) {
 		program.env["LSAN_OPTIONS"] = strings.TrimPrefix(program.env["LSAN_OPTIONS"]+":"+noLeakCheck, ":")
 	}
+	for name, value := range stoppingAtFailures {
+		program.env[name] = cmp.Or(program.env[name], value)
+	}
 	stub, stop, err := t.startStub(ctx, program, folder)
 	if err != nil {
 		return 0, err
@@ -316,6 +317,9 @@ func (t *trial) debug(ctx context.Context, program start, folder owned.Folder) (
 	command.Dir, command.Stdin, command.Stdout, command.Stderr = program.dir, os.Stdin, t.Stdout, t.Stderr
 	return command.Attend(ctx)
 }
+
+// stoppingAtFailures keeps GoogleTest from going on after one, and Check from having it in a child that the debugger does not follow.
+var stoppingAtFailures = proc.Env{"GTEST_BREAK_ON_FAILURE": "1", "GTEST_CATCH_EXCEPTIONS": "0", "CK_FORK": "no"}
 
 // noLeakCheck goes to LeakSanitizer, which would end a traced program with an error.
 const noLeakCheck = "detect_leaks=0"

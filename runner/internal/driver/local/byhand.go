@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -204,9 +203,13 @@ func (v *visit) enter(ctx context.Context, index int) (w workspace.Workspace, er
 		return err
 	})
 	if err != nil {
-		return w, v.withLog(from, fmt.Errorf("%s could not be built: %w", v.id(), err))
+		return w, v.unbuilt(from, err)
 	}
 	return w, nil
+}
+
+func (v *visit) unbuilt(from int64, err error) error {
+	return v.withLog(from, fmt.Errorf("%s could not be built: %w", v.id(), err))
 }
 
 // withLog shows the end of what the log has gained, and adds its place to an error.
@@ -225,17 +228,4 @@ func (v *visit) withLog(from int64, err error) error {
 		err = fmt.Errorf("%w\n  the setup steps did not run; --setup runs them", err)
 	}
 	return fmt.Errorf("%w\n  log: %s", err, v.relative(v.log.Name()))
-}
-
-// resetWorkspace is reset, less the results of the last run.
-func (p *player) resetWorkspace() error {
-	if err := p.temp.Empty(); err != nil || p.workspace == p.runner.Root {
-		return err
-	}
-	p.setEnv(p.env)
-	link := filepath.Clean(p.text(p.runner.Cell.Checkout))
-	if !filepath.IsAbs(link) {
-		link = filepath.Join(p.workspace, link)
-	}
-	return errors.Join(p.takeError(), p.temp.Symlink(p.runner.Root, link))
 }

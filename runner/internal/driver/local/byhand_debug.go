@@ -40,6 +40,9 @@ func Debug(ctx context.Context, r Request, dir, test string, command []string) (
 			return exitUnable, err
 		}
 		from := size(v.log)
+		if err := v.wait(ctx, session.Test.Prepare); err != nil {
+			return exitUnable, v.unbuilt(from, err)
+		}
 		status, err := session.Run(ctx)
 		if errors.Is(err, debugger.ErrNoProgram) {
 			err = v.withLog(from, fmt.Errorf("%w; start the debugger yourself in `specc shell %s`", err, v.words()))
@@ -132,12 +135,17 @@ func (v *visit) findTest(ctx context.Context, session *debugger.Session, wanted 
 }
 
 func chooseTest(tests []buildsys.Single, wanted string) (buildsys.Single, error) {
+	pattern, notPattern := regexp.Compile(wanted)
 	for _, matches := range []func(buildsys.Single) bool{
 		func(test buildsys.Single) bool { return test.Title == wanted },
 		func(test buildsys.Single) bool { return test.Name == wanted },
 		func(test buildsys.Single) bool { return !test.Whole && strings.Contains(test.Title, wanted) },
 		// A script's results have titles of their own.
 		func(test buildsys.Single) bool { return !test.Whole && strings.HasPrefix(wanted, test.Title+": ") },
+		// An `again` line has a pattern.
+		func(test buildsys.Single) bool {
+			return notPattern == nil && (pattern.MatchString(test.Title) || pattern.MatchString(test.Name))
+		},
 	} {
 		found := slices.DeleteFunc(slices.Clone(tests), func(test buildsys.Single) bool { return !matches(test) })
 		// Go's subtests run with their test.

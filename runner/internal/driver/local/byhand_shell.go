@@ -75,6 +75,8 @@ func findCommand(w workspace.Workspace, dir, program string) error {
 		return nil
 	case filepath.IsLocal(program) && disk.Exists(built) && !disk.Exists(dir, program):
 		return fmt.Errorf("there is no program %s here; the cell has built %s", argv.Quote(program), argv.Quote(built))
+	case filepath.Base(program) == program && disk.Exists(dir, program):
+		return fmt.Errorf("%s is not on PATH; for the file in this folder, write %s", argv.Quote(program), argv.Quote("./"+program))
 	case filepath.Base(program) != program:
 		return fmt.Errorf("%s is no program that can be started in %s", argv.Quote(program), dir)
 	}

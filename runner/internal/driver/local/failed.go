@@ -69,25 +69,26 @@ func (r Request) onlyFailed(picks []pick) (failed []pick, err error) {
 func (r Request) remember(t *task) error {
 	now := failures{Tests: t.outcome.FailedTests, Event: t.event, Inputs: r.inputsFor(t.pick), Host: r.Host}
 	now.Whole = t.status() == result.Failed && len(now.Tests) == 0
-	if last, _ := r.lastFailures(t.pick); t.outcome.Result.Partial && (r.Test != "" || t.status() == result.Failed) {
-		ran := map[string]bool{}
-		for _, title := range t.outcome.Tests.Ran {
-			ran[title] = true
-		}
-		for _, suite := range t.outcome.Tests.Suites {
-			ran[suite] = ran[suite] || r.Test == ""
-		}
+	if last, _ := r.lastFailures(t.pick); t.outcome.Result.Partial || t.outcome.CutShort {
 		if !now.any() {
 			now.Event, now.Inputs, now.Host = last.Event, last.Inputs, last.Host
 		}
-		now.Whole = now.Whole || last.Whole
-		now.Tests = slices.Concat(now.Tests, slices.DeleteFunc(last.Tests, func(name string) bool { return ran[name] }))
+		now.Whole = now.Whole || last.Whole && t.outcome.Result.Partial
+		now.Tests = slices.Concat(now.Tests, t.unjudged(last))
 	}
 	slices.Sort(now.Tests)
 	if now.Tests = slices.Compact(now.Tests); now.Whole {
 		now.Tests = nil
 	}
 	return r.keepFailures(t, now)
+}
+
+// unjudged lists the earlier failures that this run has neither repeated nor cleared.
+func (t *task) unjudged(last failures) []string {
+	return slices.DeleteFunc(slices.Clone(last.Tests), func(name string) bool {
+		_, judged := slices.BinarySearch(t.outcome.Tests.Judged, name)
+		return judged
+	})
 }
 
 func (r Request) keepFailures(t *task, now failures) error {

@@ -135,7 +135,9 @@ func matching(pattern string, all []pick) []pick {
 }
 
 func (r Request) noMatch(pattern string, all []pick) error {
-	if len(matching("*"+pattern+"*", all)) > 0 {
+	if begun := matching(pattern+"*", all); len(begun) > 0 && strings.Contains(pattern, "/") {
+		return fmt.Errorf("no cell matches %q; did you mean %q? `plan` lists them", pattern, begun[0].cell.ID)
+	} else if len(matching("*"+pattern+"*", all)) > 0 {
 		return fmt.Errorf("no cell matches %q; an id starts with its spec and job, so try '*%[1]s*'", pattern)
 	}
 	// A pattern may be any start of an id.

@@ -40,6 +40,7 @@ func TestPatterns(t *testing.T) {
 		"ci/dir/.":               "ci/dir/.",
 		"*lib ci/test/gcc */dir": "ci/test/gcc/asan ci/dir/. ci/dir/lib",
 		"ci ci/tests":            "no cell matches \"ci/tests\"; did you mean \"ci/test\"? `plan` lists them",
+		"ci/test/clang/asan":     "no cell matches \"ci/test/clang/asan\"; did you mean \"ci/test/clang/asan+ubsan\"? `plan` lists them",
 		"[":                      "no cell matches \"[\"; `plan` lists them",
 		"clang":                  `no cell matches "clang"; an id starts with its spec and job, so try '*clang*'`,
 	} {

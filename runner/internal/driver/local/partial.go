@@ -96,6 +96,10 @@ func (r Request) noTest(tasks []*task) error {
 	case with[cell.NoTestStep] != "":
 		return fmt.Errorf("--test chooses among the tests of a `test` step, and %s has none; to start a program by hand, use `specc shell %[1]s`", argv.Quote(with[cell.NoTestStep]))
 	}
+	// The cells that passed were only needed by those that have the tests.
+	if i := slices.IndexFunc(tasks, func(t *task) bool { return t.status() == result.Skipped }); i >= 0 {
+		return fmt.Errorf("no test ran: %s was skipped: %s", tasks[i].cell.ID, tasks[i].outcome.Result.Reason)
+	}
 	return nil
 }
 

@@ -161,15 +161,15 @@ func (r Request) runTask(ctx context.Context, t *task, p *player) (skip string, 
 	if err := r.playTask(ctx, t, p); err != nil || ctx.Err() != nil {
 		return "", err
 	}
-	if t.status() == result.Skipped && r.Test == "" {
-		// The tests that failed are gone, or have other names now.
+	if r.Test == "" && t.status() != result.Failed && len(t.unjudged(t.failed)) > 0 {
+		// It may still fail under another name, as a doctest does whose line has moved.
 		whole := r.player(t, t.facts, t.needs)
 		whole.runner, p.runner.Only.Names = p.runner, nil
 		*p = *whole
 		if err := r.playTask(ctx, t, p); err != nil || ctx.Err() != nil {
 			return "", err
 		}
-		t.outcome.Result.Note("the tests that failed last time are gone or skipped now, so all ran")
+		t.outcome.Result.Note("a test that failed last time is gone or skipped now, so all ran")
 	}
 	if t.status() == result.Skipped {
 		return "", nil
@@ -186,7 +186,7 @@ func (r Request) playTask(ctx context.Context, t *task, p *player) (err error) {
 		}
 		defer func() { err = errors.Join(err, end(t.status() == result.Skipped)) }()
 	}
-	if err := p.reset(); err != nil {
+	if err := errors.Join(p.runner.Reset(), p.resetWorkspace()); err != nil {
 		return err
 	}
 	t.log = p.runner.Out().Path(logFile)
@@ -203,9 +203,9 @@ func (r Request) playTask(ctx context.Context, t *task, p *player) (err error) {
 	return err
 }
 
-// reset clears an earlier run away. A checkout with a `path` gets a workspace with a link there.
-func (p *player) reset() error {
-	if err := errors.Join(p.runner.Reset(), p.temp.Empty()); err != nil || p.workspace == p.runner.Root {
+// resetWorkspace empties the temporary folder. A checkout with a `path` gets a workspace with a link there.
+func (p *player) resetWorkspace() error {
+	if err := p.temp.Empty(); err != nil || p.workspace == p.runner.Root {
 		return err
 	}
 	p.setEnv(p.env)

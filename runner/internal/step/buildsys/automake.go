@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -65,17 +66,15 @@ func (a autotools) test(ctx context.Context, r *testRun) error {
 	}
 	if r.only.partial && suite.custom {
 		r.w.Note("the project's own check rules were left out")
+	}
+	if len(r.again) == 0 && (r.only.partial || !suite.custom) {
 		if err := a.buildChecks(ctx, r, suite); err != nil {
 			return err
 		}
 	}
-	if !suite.custom && len(r.again) == 0 {
-		// The tests run one at a time, but their programs need not be built so.
-		build := a.command(words("make", "-j", a.jobs(), "check"), buildargs.MakeOverrides(r.testStep.args), words("TESTS="))
-		// The test's own rule still builds its program.
-		if _, err := r.recall(build, nil, func() (string, error) { return "", r.start(ctx, build) }); ctx.Err() != nil { // any other failure comes again below
-			return err
-		}
+	// A TAP script runs whole, whatever its results are called now.
+	for _, name := range names {
+		r.only.Judged = append(r.only.Judged, r.only.below(name+": ")...)
 	}
 	var serial testlog.Log
 	if reader := (&testlog.Serial{Log: &serial}); len(names) == len(suite.tests) && !r.only.partial {
@@ -89,12 +88,26 @@ func (a autotools) test(ctx context.Context, r *testRun) error {
 	return err
 }
 
-// buildChecks builds what the tests need, which `make check` cannot do without running the project's own rules.
+// buildChecks builds what the tests need. They run one at a time, but their programs need not be built so.
 func (a autotools) buildChecks(ctx context.Context, r *testRun, suite automakeSuite) error {
-	for _, needs := range suite.needs {
-		build := a.command(words("make", "-k", "-j", a.jobs(), "-C", needs[0]), buildargs.MakeOverrides(r.testStep.args), needs[1:])
-		if err := r.start(ctx, build); ctx.Err() != nil { // any other failure comes again with the test
+	goals, overrides := [][]string{words("check", "TESTS=")}, buildargs.MakeOverrides(r.testStep.args)
+	// `make check` would run the project's own rules.
+	if suite.custom {
+		goals = suite.needs
+	}
+	copied, _ := os.ReadFile(a.w.Keep.Path(stampFile)) // it also covers the ignored files that a step has written
+	for _, goal := range goals {
+		build := a.command(words("make", "-j", a.jobs()), overrides, goal)
+		_, err := r.recall(build, copied, func() (string, error) { return "", r.start(ctx, build) })
+		switch {
+		case ctx.Err() != nil:
 			return err
+		// A whole run fails with `make check`, and a step with a filter may not need what is broken.
+		case err != nil && r.only.partial && r.filter+r.exclude == "":
+			// A test in another folder would get the old program. The Makefile may only be unfit for -j.
+			if err := r.run(ctx, a.command(words("make"), overrides, goal)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -163,7 +176,7 @@ type automakeSuite struct {
 	tests map[string]automakeTest // by their paths in the project
 	// custom says that "make check" does something of the project's own.
 	custom bool
-	// needs lists folders, each with its check_PROGRAMS and their like, in the order in which they are built.
+	// needs has make's arguments for each folder's check_PROGRAMS and their like, in the order in which they are built.
 	needs [][]string
 }
 
@@ -207,7 +220,7 @@ func (s *automakeSuite) list(ctx context.Context, r *testRun, folder string) err
 		}
 	}
 	if len(listed["need"]) > 0 {
-		s.needs = append(s.needs, append(words(folder), listed["need"]...))
+		s.needs = append(s.needs, append(words("-k", "-C", folder), listed["need"]...))
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -76,7 +77,8 @@ func Lend(w workspace.Workspace) (l *Loan, err error) {
 		l.stamp = nil
 		return l, err
 	}
-	return l, w.Keep.WriteFile(stampFile, nil)
+	// After a `make clean`, what was built is no longer there.
+	return l, errors.Join(w.Build.Sub(askedFolder).Discard(), w.Keep.WriteFile(stampFile, nil))
 }
 
 // HasCopy reports whether the build has a copy of the sources.

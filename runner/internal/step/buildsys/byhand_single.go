@@ -26,8 +26,8 @@ type Single struct {
 
 	run     *testRun
 	command proc.Command
-	// prepare builds what the test needs. A failure comes again with the test.
-	prepare func(context.Context)
+	// prepare builds what the test needs.
+	prepare func(context.Context) error
 	role    func(program string, args []string) Role
 }
 
@@ -74,10 +74,26 @@ func Singles(ctx context.Context, w workspace.Workspace, spec plan.Test, wanted 
 		tests, err = system.singles(ctx, r, wanted)
 		return err
 	})
-	for i := range tests {
-		tests[i].run = r
+	namesakes := map[string][]Single{}
+	for _, test := range tests {
+		namesakes[test.Title] = append(namesakes[test.Title], test)
+	}
+	for i, test := range tests {
+		if tests[i].run = r; len(namesakes[test.Title]) > 1 {
+			tests[i].role = anyOf(namesakes[test.Title])
+		}
 	}
 	return tests, err
+}
+
+// anyOf is the role for tests with one title, which run together. As in a script, the one that goes wrong must be found.
+func anyOf(namesakes []Single) func(string, []string) Role {
+	return func(program string, args []string) Role {
+		if slices.ContainsFunc(namesakes, func(test Single) bool { return test.role(program, args) == Own }) {
+			return Used
+		}
+		return namesakes[0].role(program, args)
+	}
 }
 
 // Custom makes a test of any command.
@@ -91,10 +107,10 @@ func Custom(w workspace.Workspace, command proc.Command) Single {
 
 // Prepare builds what the test needs beyond the cell's build.
 func (s Single) Prepare(ctx context.Context) error {
-	if s.prepare != nil {
-		s.prepare(ctx)
+	if s.prepare == nil {
+		return nil
 	}
-	return ctx.Err()
+	return s.prepare(ctx)
 }
 
 // Role tells what a program is to the test.

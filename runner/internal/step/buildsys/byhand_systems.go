@@ -32,18 +32,10 @@ func starts(command []string, program string, args []string) bool {
 }
 
 func (c cmake) singles(ctx context.Context, r *testRun, _ string) (tests []Single, err error) {
-	preset, err := c.testPreset(r.testStep)
+	command, err := c.underPreset(r)
 	if err != nil {
 		return nil, err
 	}
-	command := c.ctest(r.testStep, preset)
-	if preset.Name == "" || preset.Configure != c.preset {
-		command = c.withPreset(command)
-	}
-	for name, value := range preset.Environment {
-		preset.Environment[name] = c.inCellsFolder(value, preset)
-	}
-	command = withVariables(command, preset.Environment)
 	entries, err := c.list(ctx, r, command)
 	command.Args, _ = withoutOptions(command.Args, nil, words("-R", "--tests-regex", "-I", "--tests-information", "--repeat", "--repeat-until-fail"))
 	for _, entry := range entries {
@@ -97,8 +89,9 @@ func (m meson) singles(ctx context.Context, r *testRun, _ string) (tests []Singl
 				single.command = withArgs(single.command, "--suite="+suite)
 			}
 		}
-		single.prepare = func(ctx context.Context) {
-			_ = r.start(ctx, m.command(words("ninja", "-C", m.w.Build.Path(), "meson-test-prereq")))
+		single.prepare = func(ctx context.Context) error {
+			_ = r.start(ctx, m.command(words("ninja", "-C", m.w.Build.Path(), "meson-test-prereq"))) // meson test reports a failure
+			return ctx.Err()
 		}
 		single.role = func(program string, args []string) Role {
 			for _, other := range defined {
@@ -126,9 +119,13 @@ func (a autotools) singles(ctx context.Context, r *testRun, _ string) (tests []S
 		program := filepath.Join(a.dir, test.folder, test.word)
 		tests = append(tests, Single{
 			Title: name, Name: path.Base(name), command: withArgs(inFolder, "check-TESTS", "TESTS="+test.word), role: ownIf(program),
-			prepare: func(ctx context.Context) {
-				_, _ = a.buildChecks(ctx, r, suite), r.start(ctx, withArgs(inFolder, test.word))
+			prepare: func(ctx context.Context) error {
+				if err := a.buildChecks(ctx, r, suite); err != nil {
+					return err
+				}
+				_ = r.start(ctx, withArgs(inFolder, test.word)) // a failure comes again with the test
 				a.relink(ctx, program)
+				return ctx.Err()
 			},
 		})
 	}
@@ -147,22 +144,15 @@ func (a autotools) relink(ctx context.Context, test string) {
 	}
 	for _, wrapper := range wrappers {
 		if command := a.command(words(wrapper)); relinks(wrapper) {
-			command.Env["libtool_execute_magic"] = "%%%MAGIC variable%%%" // with this it starts nothing
-			_ = command.Run(ctx)                                          // the test will tell
+			// This is how libtool reads a wrapper, which then starts nothing.
+			command.Env = command.Env.With("libtool_execute_magic", "%%%MAGIC variable%%%", "file", wrapper, "ECHO", `printf %s\n`)
+			_ = command.Run(ctx) // the test will tell
 		}
 	}
 }
 
 func (c cargo) singles(ctx context.Context, r *testRun, _ string) (tests []Single, err error) {
-	step := r.testStep
-	var targets []string
-	step.args, targets = withoutOptions(step.args, words("--lib", "--bins", "--tests", "--examples", "--benches", "--all-targets", "--doc"), words("--bin", "--test", "--example", "--bench"))
-	programs, err := c.programs(ctx, r, targets)
-	if err != nil {
-		return nil, err
-	}
-	err = c.listPrograms(ctx, r, step, programs)
-	step.args = buildargs.WithoutTestNames(step.args)
+	c, step, programs, err := c.listedPrograms(ctx, r)
 	// The harness would keep a panic's message until the test has ended.
 	var shown []string
 	if !slices.Contains(step.args, "--nocapture") && !slices.Contains(step.args, "--no-capture") {
@@ -201,6 +191,10 @@ func (g golang) singles(ctx context.Context, r *testRun, wanted string) (tests [
 		}
 		// Only a program that is to be kept gets debug information.
 		own := words("-v", "-timeout=0", "-o", g.w.Scratch.Path("debugged.test"))
+		// Otherwise most variables are optimised out. The flag would replace one of the project's own.
+		if !strings.Contains(g.w.Env.Get("GOFLAGS")+strings.Join(args.Flags, " "), "-gcflags") {
+			own = append(own, "-gcflags=-N -l")
+		}
 		test := Single{Title: pkg, Name: pkg, Whole: true, role: func(string, []string) Role { return Own }}
 		if name != "" {
 			test.Title, test.Name, test.Whole = listed(pkg, name).title, name, false
@@ -210,15 +204,12 @@ func (g golang) singles(ctx context.Context, r *testRun, wanted string) (tests [
 		test.command = g.command(words("go", "test"), packages, own, flags, args.Program)
 		tests = append(tests, test)
 	}
-	// A package that crashes at its start lists no tests, and can still be named.
-	_ = g.query(ctx, g.command(words("go", "list", "-e", "-f", "{{if or .TestGoFiles .XTestGoFiles}}package {{.ImportPath}}{{end}}"), args.Packages), func(line string) {
-		if pkg, has := strings.CutPrefix(line, "package "); has {
-			add(pkg, "")
-		}
-	})
-	tops, err := g.list(ctx, r, args, cmp.Or(r.filter, option(args.Flags, "-run")))
+	tops, err := g.readTests(ctx, r, args, cmp.Or(r.filter, option(args.Flags, "-run")))
 	known := KnownTests(g.w.Keep)
-	for _, top := range tops {
+	for i, top := range tops {
+		if i == 0 || top.suite != tops[i-1].suite {
+			add(top.suite, "")
+		}
 		add(top.suite, top.name)
 		subtests := map[string]bool{}
 		for _, title := range append(known, wanted, top.suite+": "+wanted) {

@@ -24,27 +24,33 @@ type cargoProgram struct {
 	tests, wanted []string
 }
 
-// runSelected runs the tests that a local run asks for, a program at a time.
-func (c cargo) runSelected(ctx context.Context, r *testRun) error {
+// listedPrograms builds and lists the step's tests. It also returns the project and the step
+// without their choice of tests, and with the output that names targets and tests.
+func (c cargo) listedPrograms(ctx context.Context, r *testRun) (_ cargo, step testStep, programs []*cargoProgram, err error) {
 	_, targets := withoutTargets(slices.Concat(c.args, r.testStep.args))
-	programs, err := c.programs(ctx, r, targets)
-	// From here on specc chooses the targets, and needs the lines that name them and their tests.
-	step := r.testStep
-	c.project = new(*c.project)
+	programs, err = c.programs(ctx, r, targets)
+	step, c.project = r.testStep, new(*c.project)
 	for _, args := range []*[]string{&step.args, &c.args} {
 		*args, _ = withoutTargets(*args)
 		*args, _ = withoutOptions(*args, words("-q", "--quiet"), nil)
 	}
-	if err == nil {
-		err = c.listPrograms(ctx, r, step, programs)
+	if err != nil {
+		return c, step, nil, err
 	}
+	err = c.listPrograms(ctx, r, step, programs)
+	step.args = buildargs.WithoutTestNames(step.args)
+	return c, step, programs, err
+}
+
+// runSelected runs the tests that a local run asks for, a program at a time.
+func (c cargo) runSelected(ctx context.Context, r *testRun) error {
+	c, step, programs, err := c.listedPrograms(ctx, r)
 	if err == nil {
 		err = r.chooseIn(programs)
 	}
 	if err != nil {
 		return err
 	}
-	step.args = buildargs.WithoutTestNames(step.args)
 	for _, p := range programs {
 		c, step := c, step
 		// Naming the package may change its features and build it anew, so that is only done where it must be.

@@ -49,10 +49,11 @@ func either(patterns ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return pattern == "" }), "|")
 }
 
-func (c cmake) test(ctx context.Context, r *testRun) error {
+// underPreset is the step's ctest, with the variables of its presets.
+func (c cmake) underPreset(r *testRun) (proc.Command, error) {
 	preset, err := c.testPreset(r.testStep)
 	if err = errors.Join(err, c.checkTestPreset(r, preset)); err != nil {
-		return err
+		return proc.Command{}, err
 	}
 	r.whyNone = say.Plain("ctest found none")
 	if preset.Filter != (cmakepresets.Filter{}) {
@@ -66,7 +67,14 @@ func (c cmake) test(ctx context.Context, r *testRun) error {
 	for name, value := range preset.Environment {
 		preset.Environment[name] = c.inCellsFolder(value, preset)
 	}
-	command = withVariables(command, preset.Environment)
+	return withVariables(command, preset.Environment), nil
+}
+
+func (c cmake) test(ctx context.Context, r *testRun) error {
+	command, err := c.underPreset(r)
+	if err != nil {
+		return err
+	}
 	if len(r.again) == 0 {
 		r.fixtures, r.askedFor = c.findFixtures(ctx, r, command), cmp.Or(option(command.Args, "--tests-regex"), option(command.Args, "-R"))
 	}

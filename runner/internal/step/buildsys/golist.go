@@ -10,9 +10,9 @@ import (
 	"example.com/specc/internal/base/buildargs"
 )
 
-// readTests finds the top-level tests in the sources. `go test -list` would link
+// readTests finds the step's top-level tests in the sources. `go test -list` would link
 // and start the tests of every package, which takes as long as to run most suites.
-func (g golang) readTests(ctx context.Context, args buildargs.Go) (tests []listedTest, err error) {
+func (g golang) readTests(ctx context.Context, r *testRun, args buildargs.Go, filter string) (tests []listedTest, err error) {
 	var flags []string
 	for _, flag := range args.Flags {
 		if slices.Contains(words("-race", "-msan", "-asan"), flag) {
@@ -33,12 +33,13 @@ func (g golang) readTests(ctx context.Context, args buildargs.Go) (tests []liste
 		for _, file := range fields[min(2, len(fields)):] {
 			_ = readLines(filepath.Join(fields[1], file), func(line []byte) { // go test reports one that cannot be read
 				for _, match := range declared.FindAllSubmatch(line, -1) {
-					if name := string(match[1]); name != "TestMain" {
+					name := string(match[1])
+					if _, fits := withinFilter(words(exactly(name)), name, filter); fits && name != "TestMain" {
 						tests = append(tests, listed(fields[0], name))
 					}
 				}
 			})
 		}
 	})
-	return tests, err
+	return r.withoutSkipped(tests), err
 }

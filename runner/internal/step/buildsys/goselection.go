@@ -14,7 +14,12 @@ import (
 
 // runSelected runs the tests that a local run asks for. Packages that need the same -run go together.
 func (g golang) runSelected(ctx context.Context, r *testRun, args buildargs.Go, filter string) error {
-	tests, err := g.candidates(ctx, r, args, filter)
+	list := g.readTests
+	// Shards must divide the very list of a whole run.
+	if r.sharded() {
+		list = g.list
+	}
+	tests, err := list(ctx, r, args, filter)
 	if err != nil {
 		return err
 	}
@@ -58,18 +63,6 @@ func (g golang) runSelected(ctx context.Context, r *testRun, args buildargs.Go, 
 		r.only.took = r.log.Total() > 0 || err != nil
 	}
 	return err
-}
-
-// candidates lists the step's top-level tests. Shards must divide the very list of a whole run.
-func (g golang) candidates(ctx context.Context, r *testRun, args buildargs.Go, filter string) ([]listedTest, error) {
-	if r.sharded() {
-		return g.list(ctx, r, args, filter)
-	}
-	tests, err := g.readTests(ctx, args)
-	return slices.DeleteFunc(r.withoutSkipped(tests), func(test listedTest) bool {
-		_, fits := withinFilter(words(exactly(test.name)), test.name, filter)
-		return !fits
-	}), err
 }
 
 func exactly(name string) string { return "^" + regexp.QuoteMeta(name) + "$" }

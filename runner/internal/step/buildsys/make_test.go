@@ -121,13 +121,19 @@ func TestAutomakeHarnesses(t *testing.T) {
 	w := newWorkspace(t, plan.Project{System: "autotools"}, map[string]string{
 		"configure.ac":       "AC_INIT([s], [1])\nAM_INIT_AUTOMAKE([foreign])\nAC_REQUIRE_AUX_FILE([tap-driver.sh])\nAC_CONFIG_FILES([Makefile tap/Makefile serial/Makefile])\nAC_OUTPUT\n",
 		"Makefile.am":        "SUBDIRS = tap serial\n",
-		"tap/Makefile.am":    "TEST_EXTENSIONS = .sh\nSH_LOG_DRIVER = $(SHELL) $(top_srcdir)/tap-driver.sh\nTESTS = t.sh\n",
+		"tap/Makefile.am":    "TEST_EXTENSIONS = .sh\nSH_LOG_DRIVER = $(SHELL) $(top_srcdir)/tap-driver.sh\nTESTS = t.sh\ncheck_DATA = tool\ntool:\n\ttest -z \"$$BROKEN\"\n",
 		"tap/t.sh":           "#!/bin/sh\necho 1..3; echo ok 1 - one; echo not ok 2 - two; echo 'ok 3 # SKIP'\n",
 		"serial/Makefile.am": "AUTOMAKE_OPTIONS = serial-tests\nTESTS = s.sh\n", "serial/s.sh": "#!/bin/sh\n",
 	})
 	assert.Error(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}))
 	assert.Equal(t, "2 passed, 1 failed, 1 skipped, 0 flaky", counts(w))
 	assert.Contains(t, w.Result.Tests.Failures[0].Name, "tap/t.sh")
+
+	// A test may use what another folder builds, and must not get an old one.
+	alone := nextStep(t, w, "BROKEN", "yes")
+	alone.Only = matching("serial")
+	assert.Error(t, Test(t.Context(), asStep(t, alone), plan.Test{}, Retry{}))
+	assert.Zero(t, alone.Result.Tests.Passed)
 
 	// A retry that mends the failed test must not hide one that could not be built.
 	worktest.Write(t, w.Build.Path(), map[string]string{"tap/t.sh": "#!/bin/sh\necho 1..1; rm \"$ONCE\" && printf 'not '; echo ok\n"})

@@ -25,10 +25,12 @@ func (p *project) configureKey(command proc.Command) string {
 	return p.w.Digest(args)
 }
 
+const askedFolder = ".specc-asked"
+
 // recall gives a run of some tests what a command printed in an earlier run with the same inputs, and
 // otherwise asks. more is what else the answer depends on. It is kept in the build folder, and goes with that.
 func (p *project) recall(command proc.Command, more any, ask func() (string, error)) (string, error) {
-	name := fmt.Sprintf(".specc-asked/%.8x", sha256.Sum256(fmt.Append(nil, command.Dir, command.Args)))
+	name := fmt.Sprintf(askedFolder+"/%.8x", sha256.Sum256(fmt.Append(nil, command.Dir, command.Args)))
 	key := p.w.Digest(command.Dir, command.Args, more) + "\n"
 	kept, _ := os.ReadFile(p.w.Build.Path(name)) // there is none before the first run
 	if answer, fresh := strings.CutPrefix(string(kept), key); fresh && p.w.MayReuse() {

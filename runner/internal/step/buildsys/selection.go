@@ -27,8 +27,10 @@ type Account struct {
 	// Unlisted says that a step cannot list its tests.
 	Unlisted bool
 
-	// Ran is the titles of the tests that ran and can run alone, and Suites is what holds them.
-	Ran, Suites []string
+	// Ran is the titles of the tests that ran and can run alone.
+	Ran []string
+	// Judged is the names, as Failed has them, of all that has now passed or failed.
+	Judged []string
 	// Failed is the titles of the failed tests, and the suites that broke off.
 	Failed []string
 	// Unexplained says that a step has failed in a way that Failed does not cover.
@@ -159,7 +161,7 @@ func (r *testRun) account(failure error) error {
 	s, named := r.only, 0
 	for _, c := range r.log.All() {
 		if s.listed {
-			s.Ran, s.Suites = append(s.Ran, c.Title()), append(s.Suites, c.Suite)
+			s.Ran, s.Judged = append(s.Ran, c.Title()), append(s.Judged, r.judgedWith(c)...)
 		}
 		if c.Status != testlog.Failed || !s.listed || c.Aborted && c.Suite == "" {
 			continue
@@ -170,10 +172,27 @@ func (r *testRun) account(failure error) error {
 			s.Failed = append(s.Failed, c.Title())
 		}
 	}
-	s.Suites = slices.Compact(s.Suites)
+	s.Judged = slices.Compact(slices.Sorted(slices.Values(s.Judged)))
 	s.Matched = s.Matched || s.took
 	s.Unexplained = s.Unexplained || failure != nil || named < r.log.Count(testlog.Failed)
 	return r.w.Save(accountRecord, s.Account)
+}
+
+// judgedWith names a test that was not skipped, and what holds it.
+func (r *testRun) judgedWith(c *testlog.Case) (names []string) {
+	if c.Status == testlog.Skipped {
+		return nil
+	}
+	// A pattern may have left some of the suite out.
+	if r.w.Only.Pattern == "" {
+		names = words(c.Suite)
+	}
+	// A Go test that passes counts as its subtests.
+	for name := c.Name; r.Name == "go" && strings.Contains(name, "/"); {
+		name = name[:strings.LastIndexByte(name, '/')]
+		names = append(names, listed(c.Suite, name).title)
+	}
+	return append(names, c.Title())
 }
 
 // alone is the command that runs a failed test alone, or all that a stand-in stands for.

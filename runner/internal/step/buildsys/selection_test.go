@@ -128,13 +128,16 @@ func TestAB(t *testing.T) {}
 		"go.mod": goHeader, "a/p_test.go": fmt.Sprintf(code, "t.Fail()"), "b/p_test.go": fmt.Sprintf(code, ""),
 	})
 	repeatsEach(t, w, "5 passed, 1 failed")
-	_, got := only(t, w, matching("b: TestA/ok|b: TestAB"), plan.Test{})
+	step, got := only(t, w, matching("b: TestA/ok|b: TestAB"), plan.Test{})
 	assert.Equal(t, "2 passed, 0 failed", got)
+	account, err := AccountOf(step)
+	require.NoError(t, err)
+	assert.Regexp(t, `^\[\S+b: TestA \S+b: TestA/ok \S+b: TestAB\]$`, fmt.Sprint(account.Judged), "a test's own failure is cleared with its subtests")
 	_, got = only(t, w, matching("b: TestA"), plan.Test{Filter: "^TestA$/ok"})
 	assert.Equal(t, "1 passed, 0 failed", got)
 
-	step, _ := only(t, w, matching("b: TestA/absent"), plan.Test{})
-	account, err := AccountOf(step)
+	step, _ = only(t, w, matching("b: TestA/absent"), plan.Test{})
+	account, err = AccountOf(step)
 	require.NoError(t, err)
 	assert.False(t, account.Matched, "go passes a test that has no such subtest")
 }

@@ -82,11 +82,14 @@ class SpeccShow:
 
     def stop(self, event):
         ours = any(isinstance(point, SpeccStop) for point in getattr(event, "breakpoints", ()))
-        signal = getattr(event, "stop_signal", None)
-        if not (ours or signal):
+        # valgrind and GoogleTest stop with SIGTRAP, which an event does not tell from the end of a step.
+        trapped = type(event) is gdb.StopEvent and "SIGTRAP" in gdb.execute("info program", to_string=True)
+        if not (ours or trapped or isinstance(event, gdb.SignalEvent)):
+            return
+        frame = specc_choose(specc_frames(), specc_path)
+        if trapped and frame is None:  # so does a stub, when gdb connects
             return
         self.stopped = True
-        frame = specc_choose(specc_frames(), specc_path)
         if frame is None:
             gdb.write(SPECC_NO_SOURCE + "\n")
         else:
@@ -96,7 +99,7 @@ class SpeccShow:
             gdb.execute("frame")
         if frame is not None and os.path.abspath(specc_path(frame)) in (specc["LinesOnly"] or ()):
             gdb.write(SPECC_NO_VARIABLES + "\n")
-        if specc["AtReport"] and (ours or signal == "SIGTRAP"):  # that is how valgrind stops
+        if specc["AtReport"] and (ours or trapped):
             gdb.write("specc: %s\n" % specc["AtReport"])
 
     def exited(self, event):
