@@ -33,9 +33,7 @@ func (j *jobCompiler) resolveActions(s step) *actions {
 		resolved := j.readerFor(a.variants, tree.NewMap().Set("steps", tree.NewList(whole))).Step(typed.Of(whole))
 		action := resolved.Plan()
 		action.Shell = text(c.resolve(shell))
-		if action.Bench != nil {
-			action.Bench.GateEach, action.Bench.GateGeomean = resolved.Bench.Gate.Each.Plan(), resolved.Bench.Gate.Geomean.Plan()
-		}
+		planMeasured(action, &resolved)
 		a.planned[variant] = action
 		checker.check(variant, &resolved)
 	}

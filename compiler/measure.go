@@ -11,10 +11,22 @@ import (
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
+	"example.com/specc/runner/plan"
 )
 
 // wholeProcess is the format of a benchmark that names none.
 const wholeProcess = "time"
+
+// planMeasured fills in the keys of a bench or profile step that have several forms.
+func planMeasured(action plan.Action, resolved *typed.Step) {
+	if p, baseline := action.Profile, resolved.Profile.Baseline; p != nil {
+		p.Baseline, p.BaselineTag = baseline.Ref.Plan(), baseline.Tag.Plan()
+	}
+	if p, bench := action.Bench, resolved.Bench; p != nil {
+		p.Baseline, p.BaselineTag = bench.Baseline.Ref.Plan(), bench.Baseline.Tag.Plan()
+		p.GateEach, p.GateGeomean = bench.Gate.Each.Plan(), bench.Gate.Geomean.Plan()
+	}
+}
 
 // checkBothSides refuses the expressions that name the head's folders, as the script also runs on the baseline.
 func (j *jobCompiler) checkBothSides(s step) {

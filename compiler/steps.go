@@ -146,7 +146,7 @@ func (j *jobCompiler) runnerStep(s step, shown *ir.Step, index int) {
 // markBaselines finds the steps for which some cell needs a second checkout.
 func (j *jobCompiler) markBaselines(compiled *ir.Job, steps []step) {
 	for index, s := range steps {
-		compares := func(c *cell) bool { return c.plan.Baseline(s.Kind, index) != "" }
+		compares := func(c *cell) bool { return c.plan.Baseline(s.Kind, index)+c.plan.Actions[index].BaselineTag() != "" }
 		if (s.Measures || s.Kind == plan.StepFinish) && slices.ContainsFunc(j.cells, compares) {
 			compiled.Steps[index].Baseline = true
 			j.checkBothSides(s)

@@ -474,9 +474,14 @@ package schemas
 	// Named lists or ranges of values. Every combination is a point.
 	sweep?: {[#Identifier]: #Texts | #Range} | #MatrixExpr
 
-	// What to compare with: `base` (the pull request's base, or the commit before the push) or any ref. Empty means nothing.
-	baseline?: #Value
+	// What to compare with: `base` (the pull request's base, or the commit before the push), any ref, or `{tag: GLOB}`. Empty means nothing.
+	baseline?: #Value | #Baseline @go(manual)
 } @go(root)
+
+#Baseline: {
+	// The nearest tag before this commit that matches this pattern, as in `v*`.
+	tag!: #Text
+} @go(short=ref:Text)
 
 #Range: {
 	// The first value.

@@ -47,3 +47,14 @@ func (c *Cell) Baseline(kind StepKind, index int) Text {
 	}
 	return ""
 }
+
+// BaselineTag is the pattern of the tag that a step compares with, if it has one in place of a ref.
+func (a Action) BaselineTag() Text {
+	switch {
+	case a.Bench != nil:
+		return a.Bench.BaselineTag
+	case a.Profile != nil:
+		return a.Profile.BaselineTag
+	}
+	return ""
+}

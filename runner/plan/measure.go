@@ -19,6 +19,7 @@ type Bench struct {
 	Samples     Text       `json:"samples,omitempty"`
 	Trials      Text       `json:"trials,omitempty"`
 	Baseline    Text       `json:"baseline,omitempty"`
+	BaselineTag Text       `json:"baselineTag,omitempty"` // a pattern, in place of Baseline
 	Reference   []Variable `json:"reference,omitempty"`
 	GateEach    Text       `json:"gateEach,omitempty"`
 	GateGeomean Text       `json:"gateGeomean,omitempty"`
@@ -28,11 +29,12 @@ type Bench struct {
 
 // Profile is a profile step. Its script is in the Step.
 type Profile struct {
-	Sweep    []Axis `json:"sweep,omitempty"`
-	Tools    []Text `json:"tools,omitempty"`
-	Events   []Text `json:"events,omitempty"`
-	Samples  Text   `json:"samples,omitempty"` // runs in a timeline
-	Baseline Text   `json:"baseline,omitempty"`
+	Sweep       []Axis `json:"sweep,omitempty"`
+	Tools       []Text `json:"tools,omitempty"`
+	Events      []Text `json:"events,omitempty"`
+	Samples     Text   `json:"samples,omitempty"` // runs in a timeline
+	Baseline    Text   `json:"baseline,omitempty"`
+	BaselineTag Text   `json:"baselineTag,omitempty"` // a pattern, in place of Baseline
 }
 
 // Axis is one swept name, with its values or else a range.

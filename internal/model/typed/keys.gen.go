@@ -4,6 +4,25 @@ package typed
 
 import "example.com/specc/runner/plan"
 
+// Baseline is #Baseline.
+type Baseline struct {
+	Place
+	// The nearest tag before this commit that matches this pattern, as in `v*`.
+	Tag Text
+	// What stands in place of the mapping.
+	Ref Text
+}
+
+// Baseline reads #Baseline.
+func (r Reader) Baseline(at Place) (v Baseline) {
+	if v.Place = at; at.Node == nil {
+		return v
+	}
+	v.Tag = r.Text(at.At("tag"))
+	v.Ref = r.Text(short(at, "ref"))
+	return v
+}
+
 // Bench is #Bench.
 type Bench struct {
 	Place
@@ -11,8 +30,8 @@ type Bench struct {
 	Run Text
 	// Named lists or ranges of values. Every combination is a point.
 	Sweep Map[Range]
-	// What to compare with: `base` (the pull request's base, or the commit before the push) or any ref. Empty means nothing.
-	Baseline Text
+	// What to compare with: `base` (the pull request's base, or the commit before the push), any ref, or `{tag: GLOB}`. Empty means nothing.
+	Baseline Baseline
 	// Where the figures come from. `time` (default) times the whole process.
 	Format Text
 	// Runs to throw away first.
@@ -38,7 +57,7 @@ func (r Reader) Bench(at Place) (v Bench) {
 	}
 	v.Run = r.Text(at.At("run"))
 	v.Sweep = mapping(r.settled(at.At("sweep")), r.Range)
-	v.Baseline = r.Text(at.At("baseline"))
+	v.Baseline = r.Baseline(at.At("baseline"))
 	v.Format = r.Text(at.At("format"))
 	v.Warmup = r.Count(at.At("warmup"))
 	v.Samples = r.Count(at.At("samples"))
@@ -53,7 +72,6 @@ func (r Reader) Bench(at Place) (v Bench) {
 // Plan holds the keys that go into the plan as they are.
 func (v Bench) Plan() (p plan.Bench) {
 	p.Sweep = planned(v.Sweep.Items, Range.Plan)
-	p.Baseline = v.Baseline.Plan()
 	p.Format = v.Format.Plan()
 	p.Warmup = v.Warmup.Plan()
 	p.Samples = v.Samples.Plan()
@@ -508,8 +526,8 @@ type Measured struct {
 	Run Text
 	// Named lists or ranges of values. Every combination is a point.
 	Sweep Map[Range]
-	// What to compare with: `base` (the pull request's base, or the commit before the push) or any ref. Empty means nothing.
-	Baseline Text
+	// What to compare with: `base` (the pull request's base, or the commit before the push), any ref, or `{tag: GLOB}`. Empty means nothing.
+	Baseline Baseline
 }
 
 // Measured reads #Measured.
@@ -519,7 +537,7 @@ func (r Reader) Measured(at Place) (v Measured) {
 	}
 	v.Run = r.Text(at.At("run"))
 	v.Sweep = mapping(r.settled(at.At("sweep")), r.Range)
-	v.Baseline = r.Text(at.At("baseline"))
+	v.Baseline = r.Baseline(at.At("baseline"))
 	return v
 }
 
@@ -564,8 +582,8 @@ type Profile struct {
 	Run Text
 	// Named lists or ranges of values. Every combination is a point.
 	Sweep Map[Range]
-	// What to compare with: `base` (the pull request's base, or the commit before the push) or any ref. Empty means nothing.
-	Baseline Text
+	// What to compare with: `base` (the pull request's base, or the commit before the push), any ref, or `{tag: GLOB}`. Empty means nothing.
+	Baseline Baseline
 	// What to collect; `counters` by default.
 	Tools List[Text]
 	// The perf events that `counters` counts.
@@ -581,7 +599,7 @@ func (r Reader) Profile(at Place) (v Profile) {
 	}
 	v.Run = r.Text(at.At("run"))
 	v.Sweep = mapping(r.settled(at.At("sweep")), r.Range)
-	v.Baseline = r.Text(at.At("baseline"))
+	v.Baseline = r.Baseline(at.At("baseline"))
 	v.Tools = list(at.At("tools"), r.Text)
 	v.Events = list(at.At("events"), r.Text)
 	v.Samples = r.Count(at.At("samples"))
@@ -591,7 +609,6 @@ func (r Reader) Profile(at Place) (v Profile) {
 // Plan holds the keys that go into the plan as they are.
 func (v Profile) Plan() (p plan.Profile) {
 	p.Sweep = planned(v.Sweep.Items, Range.Plan)
-	p.Baseline = v.Baseline.Plan()
 	p.Tools = Texts(v.Tools)
 	p.Events = Texts(v.Events)
 	p.Samples = v.Samples.Plan()

@@ -21,6 +21,10 @@ func (s *session) baselineFolder(index int) owned.Folder {
 }
 
 func (s *session) baselineRef(ctx context.Context, w workspace.Workspace, index int) (string, error) {
+	if pattern := w.Text(s.Cell.Actions[index].BaselineTag()); pattern != "" {
+		_, commit := baseline.NearestTag(ctx, w, pattern)
+		return commit, nil
+	}
 	ref := w.Text(s.Cell.Baseline(s.Job.Steps[index].Kind, index))
 	if ref == "" {
 		return "", nil

@@ -46,7 +46,12 @@ func (s *session) inBaseline(ctx context.Context, w workspace.Workspace, call In
 		return nil, err
 	}
 	call.Dir = moved(call.Dir, w, base)
-	return new(s.callOf(base, call)), nil
+	there := s.callOf(base, call)
+	there.Commit, there.Tag = baseline.Identify(ctx, w, root, w.Text(s.Cell.Baseline(s.Job.Steps[call.Index].Kind, call.Index)))
+	if pattern := w.Text(there.Action.BaselineTag()); pattern != "" {
+		there.Tag, _ = baseline.NearestTag(ctx, w, pattern)
+	}
+	return &there, nil
 }
 
 func (s *session) baselineWorkspace(ctx context.Context, head workspace.Workspace, index int, env proc.Env, purpose workspace.Purpose) (workspace.Workspace, error) {

@@ -42,6 +42,8 @@ type Call struct {
 	// Baseline builds the commit that plan.Cell.Baseline names, and returns the
 	// same step there. It returns nil when the step has no baseline.
 	Baseline func(context.Context) (*Call, error)
+	// Commit is that of a baseline, and Tag the tag by which it was chosen, if it was.
+	Commit, Tag string
 }
 
 // Retry is how often a step is tried in all, and the pause between tries.

@@ -37,3 +37,7 @@ func (r repository) parents(ctx context.Context) []string {
 	}
 	return parents
 }
+
+func (r repository) modified(ctx context.Context) bool {
+	return r.ask(ctx, "status", "--porcelain", "--untracked-files=no") != ""
+}

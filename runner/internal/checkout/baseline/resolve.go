@@ -53,7 +53,7 @@ func localBase(ctx context.Context, repo repository) string {
 	if fork := forkPoint(ctx, repo); fork != "" && fork != head {
 		return fork
 	}
-	if repo.ask(ctx, "status", "--porcelain", "--untracked-files=no") != "" && head != "" {
+	if repo.modified(ctx) && head != "" {
 		return head
 	}
 	parent := repo.commit(ctx, "HEAD^")

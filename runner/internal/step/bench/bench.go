@@ -41,6 +41,9 @@ func Run(ctx context.Context, step plan.Bench, name string, head sweep.Side, bas
 	results := make([]result.Bench, len(rows))
 	for i, row := range rows {
 		results[i] = row.Bench
+		if row.Change != nil {
+			results[i].Against, results[i].Tag = base.Commit, base.Tag
+		}
 	}
 	w.Result.Bench = append(w.Result.Bench, results...)
 	Table(w.Log, results)

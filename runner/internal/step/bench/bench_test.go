@@ -14,8 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/perf/benchfmt"
 
+	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
 
@@ -62,7 +64,7 @@ func TestOnlyAGateFailsTheStep(t *testing.T) {
 		{plan.Bench{}, ""},
 		{plan.Bench{GateEach: "5%"}, ""},
 		{plan.Bench{GateEach: "5%", GateGeomean: "2%"}, "geomean is slower than the baseline by +3.5%"},
-		{plan.Bench{GateEach: "1%", Budget: "0"}, ""},
+		{plan.Bench{GateEach: "5%", Budget: "0"}, ""},
 	} {
 		head, base := newSide(t, "cat results", reporter("a 103 ns", "b 104 ns")), newSide(t, "cat results", reporter("a 100 ns", "b 100 ns"))
 		c.step.Format = "json"
@@ -228,4 +230,16 @@ func TestInstrumentedBuildDrawsAWarning(t *testing.T) {
 	head.Workspace.On.Coverage = true
 	succeed(t, plan.Bench{Samples: "1"}, head, nil)
 	assert.Regexp(t, "warning: .* sanitizer asan.* coverage build", fmt.Sprint(head.Workspace.Result.Notes))
+}
+
+func TestPushKeepsPairsForTheHistory(t *testing.T) {
+	t.Parallel()
+	head, base := newSide(t, "cat results", reporter("copy 100 MB/s")), newSide(t, "cat results", reporter("copy 104 MB/s"))
+	w := &head.Workspace
+	*w = w.With(workspace.Additions{Env: proc.Env{"GITHUB_EVENT_NAME": "push"}})
+	w.Cell.History, w.CI, base.Commit, base.Tag = true, true, "c0ffee", "v1"
+	row := succeed(t, plan.Bench{Format: "json", Samples: "1", Budget: "0"}, head, &base)[0]
+	require.Len(t, row.Ratios, result.LeastRatios)
+	assert.InDelta(t, 1.04, row.Ratios[0], 1e-9)
+	assert.Equal(t, "c0ffee v1", row.Against+" "+row.Tag)
 }

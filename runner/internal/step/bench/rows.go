@@ -28,7 +28,10 @@ func summarise(w workspace.Workspace, s *settings, e *experiment.Experiment) []r
 			r := describe(series, names[series], s.points[point])
 			r.New = e.Baseline && len(series.Samples[experiment.Base]) == 0
 			if comparison, ok := comparisons[series]; ok {
-				r.setComparison(comparison, s.gate)
+				r.setComparison(comparison, series.Gate)
+				if ratios := series.Ratios(); w.Cell.History {
+					r.Ratios = ratios[:min(len(ratios), result.MostRatios)]
+				}
 			}
 			if at, ok := s.reference[point]; ok && !r.Gone && !r.setSpeedup(e, series, all, e.Points[at]) {
 				w.Note("%s has no speed-up: the reference has no benchmark of that name and unit", r.Name)

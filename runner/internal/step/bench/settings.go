@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/specc/runner/internal/format/harness"
+	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/step/experiment"
 	"example.com/specc/runner/internal/step/sweep"
@@ -89,6 +90,9 @@ func (s *settings) readSampling(w workspace.Workspace, step plan.Bench) error {
 	} else {
 		d.Least = 1
 	}
+	if w.Cell.History && w.CI && w.Env.Get("GITHUB_EVENT_NAME") == "push" {
+		d.LeastPairs = result.LeastRatios
+	}
 	if w.Text(step.Samples) != "" {
 		d.Least = d.Samples
 	}
@@ -105,7 +109,7 @@ func (s *settings) readGates(w workspace.Workspace, step plan.Bench) error {
 		return new(percent / 100)
 	}
 	s.gate, s.design.Geomean = fraction("gate", step.GateEach), fraction("gate.geomean", step.GateGeomean)
-	s.design.Threshold = *cmp.Or(s.gate, new(defaultThreshold))
+	s.design.Threshold, s.design.Gate = defaultThreshold, func(int, *experiment.Series) *float64 { return s.gate }
 	return errors.Join(errs...)
 }
 

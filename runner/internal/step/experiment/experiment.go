@@ -27,6 +27,9 @@ const (
 // mostRounds bounds the memory that a very short program can fill.
 const mostRounds = 10_000
 
+// mostStretch is how far any budget is overrun, for LeastPairs or for a gate that looks broken.
+const mostStretch = 30 * time.Minute
+
 // Design is how much to measure, and what to decide.
 type Design struct {
 	// Groups holds every point's index once. A group's points are measured
@@ -41,8 +44,12 @@ type Design struct {
 	Budget                 time.Duration
 	// Overtime may be spent beyond the budget, to get enough pairs for a verdict.
 	Overtime time.Duration
+	// LeastPairs is taken of every point, also when its verdict is clear sooner.
+	LeastPairs int
 
-	// Threshold is the change in a series that matters, as a fraction.
+	// Gate gives the change that a series must not exceed, as a fraction, or nil. It may itself be nil.
+	Gate func(point int, series *Series) *float64
+	// Threshold is the change that matters in a series without a gate.
 	Threshold float64
 	// Geomean is the same for the geometric mean of all series, if that is judged.
 	Geomean *float64
@@ -109,23 +116,19 @@ func (e *Experiment) runTrial() error {
 	return nil
 }
 
-// settle goes on with the points whose verdict is not clear, while there is time.
+// settle goes on with the points that need more pairs, while they have time.
 func (e *Experiment) settle() error {
 	for open := e.unsettled(); len(open) > 0 && e.round < mostRounds; open = e.unsettled() {
-		deadline := e.Budget
-		if e.round < e.PairsNeeded() {
-			deadline += e.Overtime
-		}
 		// A look sorts all samples, so looks get rarer as those grow.
 		for range 1 + e.round/32 {
 			e.round++
 			e.machine.Progress(fmt.Sprintf("pair %d, %d of %d points undecided, at most %s left",
-				e.round, len(open), len(e.Points), max(0, deadline-e.machine.Elapsed()).Round(time.Second)))
-			for _, point := range open {
-				if e.machine.Elapsed() >= deadline {
-					return nil
+				e.round, len(open), len(e.Points), max(0, open[0].deadline-e.machine.Elapsed()).Round(time.Second)))
+			for _, next := range open {
+				if e.machine.Elapsed() >= next.deadline {
+					continue
 				}
-				if err := e.measurePoint(point, false); err != nil {
+				if err := e.measurePoint(next.point, false); err != nil {
 					return err
 				}
 			}
@@ -134,19 +137,46 @@ func (e *Experiment) settle() error {
 	return nil
 }
 
-func (e *Experiment) unsettled() []int {
+// pending is a point that needs more pairs, and the time until which it gets them.
+type pending struct {
+	point    int
+	deadline time.Duration
+}
+
+// unsettled may choose by the samples as it likes: the intervals hold whenever the sampling stops.
+func (e *Experiment) unsettled() (open []pending) {
 	geomean, judged := e.CompareGeomean()
-	alpha := e.alpha()
-	var open []int
+	alpha, needed := e.alpha(), e.PairsNeeded()
 	for _, point := range slices.Concat(e.Groups...) {
-		if slices.ContainsFunc(e.Points[point], func(series *Series) bool {
-			comparison, compared := e.compare(series.changes(), e.Threshold, alpha)
-			return compared && (!comparison.clear || judged && !geomean.clear)
-		}) {
-			open = append(open, point)
+		var deadline time.Duration
+		for _, series := range e.Points[point] {
+			if comparison, compared := e.compareSeries(series, alpha); compared {
+				deadline = max(deadline, e.deadline(comparison, series.Gate != nil, needed))
+				if judged {
+					deadline = max(deadline, e.deadline(geomean, true, needed))
+				}
+			}
+		}
+		if e.machine.Elapsed() < deadline {
+			open = append(open, pending{point, deadline})
 		}
 	}
 	return open
+}
+
+// deadline is the time until which a comparison gets more pairs.
+func (e *Experiment) deadline(c Comparison, gated bool, needed int) time.Duration {
+	// Counting rounds, and not pairs, ends the wait for a benchmark that only some runs report.
+	early := !c.Bounded && e.round < needed
+	switch {
+	case e.round < e.LeastPairs, early && gated && c.allBeyond:
+		return e.Budget + mostStretch
+	case c.clear:
+		return 0
+	case early:
+		return e.Budget + e.Overtime
+	}
+	return e.Budget
 }
 
 func (e *Experiment) measureAll(warmup bool) error {
@@ -190,6 +220,9 @@ func (e *Experiment) record(point int, side Side, readings []harness.Reading) {
 		series := e.index[key]
 		if series == nil {
 			series = &Series{Package: reading.Package, Name: reading.Name, Unit: value.Unit, higherIsBetter: value.HigherIsBetter}
+			if e.Gate != nil {
+				series.Gate = e.Gate(point, series)
+			}
 			e.index[key], e.Points[point] = series, append(e.Points[point], series)
 		}
 		series.Samples[side] = append(series.Samples[side], Sample{e.trial, e.round, reading.Values})

@@ -10,7 +10,9 @@ import (
 type Series struct {
 	Package, Name, Unit string
 	// Samples is indexed by Side, and ordered by round.
-	Samples        [2][]Sample
+	Samples [2][]Sample
+	// Gate is the change that it must not exceed, if there is one.
+	Gate           *float64
 	higherIsBetter bool
 }
 
@@ -27,6 +29,15 @@ type ratio struct {
 }
 
 func (s *Series) changes() []ratio { return s.worseThan(s.Samples[Head], s.Samples[Base]) }
+
+// Ratios says of each pair how many times worse the head's run was.
+func (s *Series) Ratios() []float64 {
+	ratios := logs(s.changes())
+	for i, log := range ratios {
+		ratios[i] = math.Exp(log)
+	}
+	return ratios
+}
 
 func (s *Series) worseThan(these, those []Sample) []ratio {
 	ratios := make([]ratio, 0, min(len(these), len(those)))

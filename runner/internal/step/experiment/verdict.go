@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -27,13 +28,15 @@ type Comparison struct {
 	Pairs   int
 	// clear says that the whole interval supports the verdict.
 	clear bool
+	// allBeyond says that every pair was worse than the threshold.
+	allBeyond bool
 }
 
 // Compare judges every series that both sides have.
 func (e *Experiment) Compare() map[*Series]Comparison {
 	comparisons, alpha := map[*Series]Comparison{}, e.alpha()
 	for _, series := range e.paired() {
-		if comparison, ok := e.compare(series.changes(), e.Threshold, alpha); ok {
+		if comparison, ok := e.compareSeries(series, alpha); ok {
 			comparisons[series] = comparison
 		}
 	}
@@ -89,12 +92,17 @@ func (e *Experiment) paired() []*Series {
 	})
 }
 
+func (e *Experiment) compareSeries(series *Series, alpha float64) (Comparison, bool) {
+	return e.compare(series.changes(), *cmp.Or(series.Gate, &e.Threshold), alpha)
+}
+
 func (e *Experiment) compare(changes []ratio, threshold, alpha float64) (c Comparison, ok bool) {
 	if len(changes) == 0 {
 		return c, false
 	}
 	values := logs(changes)
 	c = Comparison{Estimate: e.fromLogs(values, stats.Sequential(values, alpha), math.Expm1), Verdict: result.Inconclusive, Pairs: len(values)}
+	c.allBeyond = math.Expm1(slices.Min(values)) > threshold
 	switch {
 	case !c.Bounded:
 	case c.Low > 0 && c.Median > threshold:

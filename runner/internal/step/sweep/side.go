@@ -23,15 +23,17 @@ import (
 type Side struct {
 	Workspace workspace.Workspace
 	Script    proc.Script
+	// Commit is that of a baseline, and Tag the tag by which it was chosen, if it was.
+	Commit, Tag string
 }
 
 // Sides returns a step's own side, and its baseline's, which is nil when it has none.
 func Sides(ctx context.Context, call step.Call) (head Side, base *Side, err error) {
 	there, err := call.Baseline(ctx)
 	if there != nil {
-		base = &Side{there.Workspace, there.Script}
+		base = &Side{there.Workspace, there.Script, there.Commit, there.Tag}
 	}
-	return Side{call.Workspace, call.Script}, base, err
+	return Side{Workspace: call.Workspace, Script: call.Script}, base, err
 }
 
 // Shell returns the command that runs the script at a point.
