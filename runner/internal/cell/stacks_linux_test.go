@@ -41,7 +41,7 @@ static int deeper(int n) { volatile char pad[200]; pad[0] = n; return n < 0 ? 0 
 static void *overflows(void *p) { deeper(0); return p; }
 static void *idles(void *p) { for (;;) pause(); return p; } /* waits */
 static void *locks(void *p) { sigset_t all; sigfillset(&all); pthread_sigmask(SIG_BLOCK, &all, 0); pthread_mutex_lock(&lock); return p; } /* deadlock */
-static void *spins(void *p) { struct timespec t; fclose(fopen("spins", "w")); for (;;) clock_gettime(CLOCK_MONOTONIC, &t); return p; } /* spin */
+static void *spins(void *p) { struct timespec t; while (system("grep -q State:.S /proc/$PPID/status")) {} fclose(fopen("spins", "w")); for (;;) clock_gettime(CLOCK_MONOTONIC, &t); return p; } /* spin */
 static void jumps(int s) { siglongjmp(back, s); }
 static void passes_on(int s) { signal(s, SIG_DFL); raise(s); }
 static void gives_up(int s) { abort(); } /* aside */

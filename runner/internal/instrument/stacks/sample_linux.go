@@ -190,6 +190,10 @@ func (s sampler) inspect(process int, ids []int, memory *space, threads []thread
 	for _, i := range held {
 		if from, stopped := s.registersOf(ids[i]); stopped && time.Now().Before(s.until) {
 			threads[i].program, threads[i].places = memory.program, memory.unwind(from)
+			// On a busy machine, a thread on its way into a wait seems to run. Once it has stopped, its call shows.
+			if now := describe(process, ids[i], ids).activity; now != waits {
+				threads[i].activity = now
+			}
 		}
 	}
 }
