@@ -93,7 +93,7 @@ func collect(w workspace.Workspace, owners func(*incident.Incident)) ([]result.F
 		return nil, err
 	}
 	c := &collector{w: w, st: st, sources: incident.NewSources(w), owners: owners, found: map[phase][]result.Finding{}, roots: map[int][]incident.Excuse{}}
-	if err := errors.Join(c.readFolder(building), c.readFolder(checking), c.readOwnLogs()); err != nil {
+	if err := errors.Join(c.readFolder(building), c.readFolder(checking), c.readOwnLogs(), c.readCopies()); err != nil {
 		return nil, say.Errorf("reading the sanitizer's reports: %w", err)
 	}
 	c.print()
@@ -139,6 +139,13 @@ func (c *collector) readOwnLogs() error {
 		}
 	}
 	return nil
+}
+
+func (c *collector) readCopies() error {
+	if len(c.found[checking])+len(c.st.Attributed)+len(c.w.Result.Findings) > 0 {
+		return nil
+	}
+	return c.readFolder(copied)
 }
 
 func (c *collector) readLog(p phase, file string) error {
@@ -206,6 +213,10 @@ func logProgram(name string) string {
 }
 
 func (c *collector) add(p phase, process int, program string, report finding.Report) {
+	isCopy := p == copied
+	if isCopy {
+		p = checking
+	}
 	happened := incident.Incident{Finding: report.Locate(c.sources.Find), Process: process, Program: strings.TrimSuffix(program, launch.Suffix), Frames: report.Frames}
 	roots := c.roots[process]
 	if report.Indirect && (p != checking || happened.File == "" || slices.Contains(roots, incident.Expected)) {
@@ -221,6 +232,9 @@ func (c *collector) add(p phase, process int, program string, report finding.Rep
 		return
 	} else if !report.Indirect && report.Tool == "lsan" {
 		c.roots[process] = result.AppendNew(roots, happened.Excuse)
+	}
+	if isCopy && happened.Excuse != "" {
+		return
 	}
 	if c.owners != nil && p == checking {
 		c.owners(&happened)

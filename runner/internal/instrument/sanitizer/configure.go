@@ -29,6 +29,8 @@ const (
 	building phase = "build"
 	checking phase = "test"
 	probing  phase = "probe"
+	// copied holds the hook's copies of new reports, which count only if no log has a finding.
+	copied phase = "copies"
 )
 
 func (p phase) folder(w workspace.Workspace) owned.Folder {

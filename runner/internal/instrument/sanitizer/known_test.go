@@ -71,6 +71,8 @@ int main(int argc, char **argv) {
     case 'm': meant(); break;
     case 'l': legacy_cache(); break;
     case 'y': new_cycle(); break;
+    case 'd': for (int file = 3; file < 64; file++) close(file); break;
+    case 'e': execl(argv[0], argv[0], bug + 1, NULL); break;
     case 'x': crash(); break;
     case 'u': old_flag(); break;
     case 'r': race(old_reset); break;
@@ -108,6 +110,13 @@ func TestProgramsGoOnAfterKnownFindings(t *testing.T) {
 		assert.Contains(t, c.notes(), "a test cannot go on after the known SEGV at t.c:16 in crash: it ends its program")
 		assert.Error(t, c.try(workspace.Testing, `ASAN_OPTIONS=halt_on_error=1 $B/t p`))
 		assert.Contains(t, c.notes(), "in old_peek: its test sets halt_on_error")
+
+		// The log is closed, and then replaced.
+		for _, bugs := range []string{"pdC", "pdS", "Cep"} {
+			c.test(`$B/t ` + bugs)
+			assert.Len(t, c.Result.Findings, 1, bugs)
+			c.again()
+		}
 
 		// The runtime by itself would miss the second caller of memcpy, and stop at the 26th place.
 		// A cycle is only an indirect leak, like what hangs on a known one.

@@ -89,8 +89,8 @@ func recoveryHook(w workspace.Workspace) (source string, linkFlags []string, err
 		expected += expectedSigns(w, entry)
 	}
 	knownFile, expectedFile := w.Scratch.Path("reports", "known"), w.Scratch.Path("reports", "expected")
-	err = errors.Join(w.Scratch.WriteFile(knownFile, []byte(known)), w.Scratch.WriteFile(expectedFile, []byte(expected)))
-	source = "#define RECOVERING " + runtimes + "\n" + wrapper.Define("KNOWN", knownFile) + wrapper.Define("EXPECTED", expectedFile)
+	err = errors.Join(w.Scratch.WriteFile(knownFile, []byte(known)), w.Scratch.WriteFile(expectedFile, []byte(expected)), copied.folder(w).Make())
+	source = "#define RECOVERING " + runtimes + "\n" + wrapper.Define("KNOWN", knownFile) + wrapper.Define("EXPECTED", expectedFile) + wrapper.Define("COPIES", copied.folder(w).Path())
 	if hasKnown(w.Cell, "asan") {
 		source += "#define SKIP_REPEATS\n"
 		for _, access := range []string{"load", "store"} {

@@ -16,6 +16,7 @@ import (
 // sanitizers, and that a wrapping checker gave its verdict.
 func Verify(ctx context.Context, w workspace.Workspace) error {
 	if len(w.Cell.Sanitize.Tools) > 0 {
+		defer func() { _ = copied.folder(w).Discard() }() // those of the planted bugs are no findings
 		// A job of `run` steps alone has not been probed yet.
 		if err := Probe(ctx, w); err != nil {
 			return err
