@@ -56,11 +56,11 @@ func fileChanges(file *ast.File) (found []ast.Node) {
 // looseFormats lists the messages whose format is no literal, since package say takes a format for specc's own words.
 func looseFormats(file *ast.File) (found []ast.Node) {
 	ast.Inspect(file, func(node ast.Node) bool {
-		if function, ok := node.(*ast.FuncDecl); ok && function.Name.Name == "Note" {
+		if function, ok := node.(*ast.FuncDecl); ok && (function.Name.Name == "Note" || function.Name.Name == "Warn") {
 			return false // it hands its own format on
 		}
 		if call, ok := node.(*ast.CallExpr); ok && len(call.Args) > 0 && !isLiteral(call.Args[0]) {
-			if callee, ok := call.Fun.(*ast.SelectorExpr); ok && (callee.Sel.Name == "Note" || slices.Contains([]string{"say.Sprintf", "say.Errorf"}, selected(callee))) {
+			if callee, ok := call.Fun.(*ast.SelectorExpr); ok && (callee.Sel.Name == "Note" || callee.Sel.Name == "Warn" || slices.Contains([]string{"say.Sprintf", "say.Errorf"}, selected(callee))) {
 				found = append(found, call)
 			}
 		}

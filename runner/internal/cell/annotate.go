@@ -15,9 +15,11 @@ import (
 const annotationsPerLevel = 10
 
 // tally is how much the result held when a step began.
-type tally struct{ problems, failures int }
+type tally struct{ problems, failures, warnings int }
 
-func (s *session) seen() tally { return tally{len(s.Result.Problems), len(s.Result.Tests.Failures)} }
+func (s *session) seen() tally {
+	return tally{len(s.Result.Problems), len(s.Result.Tests.Failures), len(s.Result.Warnings)}
+}
 
 // annotate shows what a step found at its line in the source. A failure that
 // has no such line is shown at the step's line in the spec.
@@ -35,6 +37,9 @@ func (s *session) annotate(planned plan.Step, before tally, findings []result.Fi
 	for _, finding := range findings {
 		headline := strings.Join(append([]string{finding.Tool + ": " + finding.Kind}, finding.InTests()...), ", ")
 		add(finding.File, finding.Line, strings.TrimSpace(headline+"\n"+finding.Message), finding.Again)
+	}
+	for _, warning := range s.Result.Warnings[before.warnings:] {
+		problems = append(problems, result.Problem{Level: annotation.Warning, File: planned.Source.File, Line: planned.Source.Line, Message: warning.String()})
 	}
 	problems = append(problems, s.Result.Problems[min(before.problems, len(s.Result.Problems)):]...)
 	for _, failure := range s.Result.Tests.Failures[min(before.failures, len(s.Result.Tests.Failures)):] {

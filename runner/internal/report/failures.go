@@ -186,6 +186,14 @@ func (p *page) failures(cells []*cell) {
 }
 
 // notes says what was not run, and folds what the cells proved or could not check.
+func distinctWarnings(cells []*cell) []sighting[string] {
+	return distinct(cells, func(c *cell) []string { return say.Strings(c.Warnings) }, itself)
+}
+
+func (p *page) warnings(cells []*cell) {
+	section(p, "Warnings", distinctWarnings(cells), func(warnings []sighting[string]) { p.bullets(warnings, prose) })
+}
+
 func (p *page) notes(cells []*cell) {
 	reasons := distinct(cells, func(c *cell) []string {
 		if c.state != notRun || p.alone {
@@ -195,7 +203,7 @@ func (p *page) notes(cells []*cell) {
 	}, itself)
 	section(p, "Not run", reasons, func(reasons []sighting[string]) { p.bullets(reasons, prose) })
 
-	notes := distinct(cells, func(c *cell) []string { return say.Strings(c.Notes) }, itself)
+	notes := distinct(cells, func(c *cell) []string { return say.Strings(slices.DeleteFunc(slices.Clone(c.Notes), c.IsWarning)) }, itself)
 	write := func(notes []sighting[string]) { p.bullets(notes, prose) }
 	if p.alone {
 		section(p, "Notes", notes, write)

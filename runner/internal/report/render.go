@@ -59,6 +59,7 @@ func CellSummary(outcome *result.Cell) string {
 }
 
 func (p *page) sections(cells []*cell) {
+	p.warnings(cells)
 	p.findings(cells)
 	p.errors(cells)
 	p.failedTests(cells)
@@ -75,7 +76,9 @@ func (p *page) sections(cells []*cell) {
 
 func (r *run) headline() string {
 	mark := looks[failed].mark
-	if r.passed() {
+	if r.passed() && len(distinctWarnings(r.cells())) > 0 {
+		mark = looks[tolerated].mark
+	} else if r.passed() {
 		mark = looks[passed].mark
 	}
 	return fmt.Sprintf("### %s %s: %s", mark, prose(r.workflow), prose(r.verdict()))
@@ -118,6 +121,9 @@ func (r *run) verdict() string {
 	}
 	if counts[notRun] > 0 && ran > 0 {
 		parts = append(parts, fmt.Sprintf("%d not run", counts[notRun]))
+	}
+	if count := len(distinctWarnings(r.cells())); count > 0 {
+		parts = append(parts, plural(count, "warning"))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -29,8 +29,10 @@ type Cell struct {
 	Status Status   `json:"status"`
 	Reason say.Text `json:"reason"`
 	// Notes say what was proved, and what could not be checked.
-	Notes   []say.Text `json:"notes"`
-	Seconds float64    `json:"seconds"`
+	Notes []say.Text `json:"notes"`
+	// Warnings repeats the notes which say that a gate checked less than it seems to. They stand beside the verdict.
+	Warnings []say.Text `json:"warnings,omitempty"`
+	Seconds  float64    `json:"seconds"`
 	// Again is the command that reproduces the cell.
 	Again string `json:"again"`
 	// Machine names the processor, its cores and the system.
@@ -71,6 +73,18 @@ func (c *Cell) Note(format string, args ...any) {
 	if !slices.ContainsFunc(c.Notes, func(other say.Text) bool { return other.String() == note.String() }) {
 		c.Notes = append(c.Notes, note)
 	}
+}
+
+// Warn adds a note that is also a warning. The format must be a literal.
+func (c *Cell) Warn(format string, args ...any) {
+	known := len(c.Notes)
+	c.Note(format, args...)
+	c.Warnings = append(c.Warnings, c.Notes[known:]...)
+}
+
+// IsWarning reports whether a note is one.
+func (c *Cell) IsWarning(note say.Text) bool {
+	return slices.Contains(say.Strings(c.Warnings), note.String())
 }
 
 // New returns a result whose lists are empty, and not absent, in JSON.

@@ -56,7 +56,11 @@ func (c *Cell) Print(out io.Writer, style Style) {
 	detail("1", c.findingLines()...)
 	detail("0", c.testLines()...)
 	for _, note := range c.Notes {
-		detail("2", strings.Split(note.String(), "\n")...)
+		if c.IsWarning(note) {
+			detail("33", strings.Split("warning: "+note.String(), "\n")...)
+		} else {
+			detail("2", strings.Split(note.String(), "\n")...)
+		}
 	}
 	if c.Status == Failed {
 		if style.Log != "" {
@@ -101,6 +105,9 @@ func (c *Cell) headline() string {
 	}
 	if lines := c.Coverage[TotalSuite].Lines; lines.Total > 0 {
 		parts = append(parts, lines.Percent()+" of lines")
+	}
+	if len(c.Warnings) > 0 {
+		parts = append(parts, Count(len(c.Warnings), "warning"))
 	}
 	if c.Tests.BuildOnly && c.Status == Passed && len(c.Tallies()) == 0 {
 		parts = append(parts, "build-only")

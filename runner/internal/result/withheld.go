@@ -27,6 +27,9 @@ func (c *Cell) Withheld(isSource func(path string) bool) Cell {
 	out.Machine = c.Machine
 	out.Note("this job has secrets, so the names and output that its programs printed are only in the cell's own log and summary")
 	for _, note := range c.Notes {
+		if c.IsWarning(note) {
+			out.Warn("%s", note.Withheld())
+		}
 		out.Note("%s", note.Withheld())
 	}
 

@@ -4,7 +4,9 @@ package shard
 import (
 	"cmp"
 	"path"
+	"slices"
 
+	"example.com/specc/internal/base/annotation"
 	"example.com/specc/runner/internal/instrument/coverage"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/plan"
@@ -25,6 +27,7 @@ func Sum(shards []result.Cell) (whole result.Cell) {
 	for _, shard := range shards {
 		whole.Seconds, whole.Machine = max(whole.Seconds, shard.Seconds), cmp.Or(whole.Machine, shard.Machine)
 		whole.Notes = result.AppendNew(whole.Notes, shard.Notes...)
+		whole.Warnings = result.AppendNew(whole.Warnings, shard.Warnings...)
 		whole.Problems = result.AppendNew(whole.Problems, shard.Problems...)
 		whole.Findings = append(whole.Findings, shard.Findings...)
 		whole.Known = append(whole.Known, shard.Known...)
@@ -49,7 +52,11 @@ func JudgeCoverage(into *result.Cell, planned plan.Cell, outs []string) Gate {
 	if len(outs) < planned.Shard.Count {
 		return Gate{}
 	}
-	known := len(into.Problems)
+	known, warned := len(into.Problems), len(into.Warnings)
 	err := coverage.JudgeShards(into, outs)
-	return Gate{Judged: true, Problems: into.Problems[known:], Err: err}
+	gate := Gate{Judged: true, Problems: slices.Clone(into.Problems[known:]), Err: err}
+	for _, warning := range into.Warnings[warned:] {
+		gate.Problems = append(gate.Problems, result.Problem{Level: annotation.Warning, Message: warning.String()})
+	}
+	return gate
 }
