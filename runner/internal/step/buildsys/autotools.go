@@ -3,6 +3,7 @@ package buildsys
 import (
 	"bytes"
 	"context"
+	"errors"
 	"os"
 	"path"
 	"path/filepath"
@@ -84,12 +85,16 @@ func (a autotools) configure(ctx context.Context) error {
 		return nil
 	}
 	commands, err := a.configureCommands(a.dir)
-	for _, command := range commands {
-		if err == nil {
-			err = a.run(ctx, command)
+	if err != nil {
+		return err
+	}
+	if len(commands) > 1 {
+		// autoreconf writes configure before Automake fails, and the next run would take it for complete.
+		if err := a.run(ctx, commands[0]); err != nil {
+			return errors.Join(err, a.w.Build.Remove(filepath.Join(a.dir, "configure")))
 		}
 	}
-	if err != nil {
+	if err := a.run(ctx, commands[len(commands)-1]); err != nil {
 		return err
 	}
 	return a.w.Build.WriteFile(configured, nil)

@@ -116,6 +116,15 @@ func TestTreeCopy(t *testing.T) {
 	assert.Equal(t, "3", output(t, w, w.Build.Path("t")))
 }
 
+func TestAFailedBootstrapRunsAgain(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, plan.Project{System: "autotools"}, map[string]string{"autogen.sh": "echo >configure; echo 'Makefile.am:3: error: wrong' >&2; exit 1\n"})
+	for range 2 {
+		w = nextRun(t, w)
+		assert.ErrorContains(t, Build(t.Context(), asStep(t, w), plan.Build{}), "Makefile.am:3: wrong")
+	}
+}
+
 func TestAutomakeHarnesses(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, plan.Project{System: "autotools"}, map[string]string{
