@@ -86,7 +86,7 @@ func (m meson) singles(ctx context.Context, r *testRun, _ string) (tests []Singl
 		for suite, name := range m.arguments([]mesonTest{test}, namesakes[test.name]) {
 			if single.command = withArgs(m.testCommand(step), name...); suite != "" {
 				single.command.Args, _ = withoutOptions(single.command.Args, nil, words("--suite"))
-				single.command = withArgs(single.command, "--suite="+suite)
+				single.command = withArgs(single.command, strings.Split(suite, "\n")...)
 			}
 		}
 		single.prepare = func(ctx context.Context) error {

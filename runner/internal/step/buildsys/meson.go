@@ -164,7 +164,7 @@ func (m meson) test(ctx context.Context, r *testRun) error {
 		own := base
 		if suite != "" { // suites add up too
 			own, _ = withoutOptions(base, nil, words("--suite"))
-			own = append(own, "--suite="+suite)
+			own = append(own, strings.Split(suite, "\n")...)
 		}
 		err = cmp.Or(err, inBatches(ctx, slices.Compact(slices.Sorted(slices.Values(bySuite[suite]))), func(batch []string) error {
 			command.Args = slices.Concat(own, batch)
@@ -174,21 +174,28 @@ func (m meson) test(ctx context.Context, r *testRun) error {
 	return err
 }
 
-// arguments names tests as Meson wants them. One that shares its name with a test that is not chosen goes under its suite.
+// arguments names tests as Meson wants them. One that shares its name with a test that is not chosen goes under
+// the options that choose its suite, one on each line.
 func (m meson) arguments(chosen, listed []mesonTest) map[string][]string {
 	var info struct {
 		Version struct{ Major, Minor int } `json:"meson_version"`
 	}
 	data, _ := os.ReadFile(m.w.Build.Path("meson-info", "meson-info.json"))
 	_ = json.Unmarshal(data, &info) // most names need no escapes
-	isChosen, shared, bySuite := setOf(chosen), map[string]bool{}, map[string][]string{}
+	isChosen, shared, suites, bySuite := setOf(chosen), map[string]bool{}, map[string][]string{}, map[string][]string{}
 	for _, test := range listed {
-		shared[test.name] = shared[test.name] || !isChosen[test]
+		shared[test.name], suites[test.name] = shared[test.name] || !isChosen[test], append(suites[test.name], test.suite())
 	}
 	for _, test := range chosen {
 		name, suite := test.name, ""
 		if shared[name] {
-			suite = test.suite()
+			suite = "--suite=" + test.suite()
+		}
+		// A test in no suite goes by its project, which holds the suites too.
+		for _, other := range suites[name] {
+			if shared[name] && strings.HasPrefix(other, test.suite()+":") {
+				suite += "\n--no-suite=" + other
+			}
 		}
 		if version := info.Version; version.Major > 1 || version.Major == 1 && version.Minor >= 2 { // names are globs
 			name = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(name)

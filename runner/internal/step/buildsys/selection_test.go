@@ -97,8 +97,9 @@ func TestMesonTellsTestsOfOneNameApart(t *testing.T) {
 	repeatsEach(t, newWorkspace(t, plan.Project{System: "meson"}, map[string]string{"meson.build": `project('p')
 test('same', find_program('true'), suite: 'a')
 test('same', find_program('false'), suite: 'b')
+test('same', find_program('false'))
 test('-x [1]', find_program('false'), suite: 'b')
-`}), "1 passed, 2 failed")
+`}), "1 passed, 3 failed")
 }
 
 func TestCargoRunsOneProgramsTestOrOneDoctest(t *testing.T) {
