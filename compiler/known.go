@@ -50,5 +50,7 @@ func (c *compiler) checkExpected(expected typed.Expected) {
 	}
 	if _, malformed := path.Match(file.Str(), ""); malformed != nil {
 		c.problems.Errorf(file.Pos, "bad-file", "%q is no glob", file.Str()).Hint = `close the bracket, or write \[ for the character`
+	} else if open := strings.Index(file.Str(), "{"); open >= 0 && strings.Contains(file.Str()[open:], ",") {
+		c.problems.Errorf(file.Pos, "bad-file", "no finding can be in the file %q", file.Str()).Hint = "globs have no braces; write an entry for each file"
 	}
 }

@@ -85,7 +85,7 @@ func (l *loader) checkKnownTool(tool *tree.Node) {
 }
 
 var lineSuffix = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(.+?)(?::\d+(?:[:-]\d+)?:?|\(\d+(?:,\d+)?\)|#L\d+)$`)
+	return regexp.MustCompile(`^(.+?)(?:: ?\d+(?:[:-]\d+)?:?|\(\d+(?:,\d+)?\)|#L\d+|:[^/\\.]*)$`)
 })
 
 // windowsFolder is a backslash that escapes nothing in a glob.
@@ -96,7 +96,7 @@ func CheckSourceFile(faults *diag.List, file *tree.Node) *diag.Diagnostic {
 	text, hint := file.Str(), ""
 	switch withLine := lineSuffix().FindStringSubmatch(text); {
 	case withLine != nil:
-		hint = "write " + withLine[1] + " without its line; `function` says where in the file"
+		hint = "write " + withLine[1] + " alone; `function` says where in the file"
 	case strings.HasPrefix(text, "/"), strings.HasPrefix(path.Clean(text)+"/", "../"), len(text) > 2 && text[1] == ':' && strings.ContainsAny(text[2:3], `/\`):
 		hint = "a finding's file is in the repository, and its path starts at the root"
 	case windowsFolder().MatchString(text):
