@@ -11,6 +11,7 @@ import (
 	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
+	"example.com/specc/runner/plan"
 )
 
 const smallestXFS = 300 << 20
@@ -24,6 +25,13 @@ func (j *jobCompiler) checkMachine(c *cell) {
 		const hint = "take `coverage` from the matrix, and leave it out of those cells"
 		if c.traits.language() == facts.C && c.traits.toolchain.Family == "msvc" {
 			j.problems.Errorf(coverage.Key.Pos, "wrong-machine", "specc cannot measure coverage with MSVC").Hint = hint
+		}
+		// The machine's own Rust may be a nightly one.
+		rust := cmp.Or(c.traits.toolchain.Rust, plan.Installed)
+		stable := c.traits.language() == facts.Rust && rust != plan.Installed && !strings.HasPrefix(rust, "nightly")
+		if c.plan.Coverage.MinBranch != "" && (stable || c.traits.language() == facts.Go) {
+			j.problems.Warnf(coverage.MinBranch.Key.Pos, "no-branches", "min-branch would check nothing, since Go and stable Rust count no branches").
+				Hint = "use `min`, or a nightly Rust"
 		}
 		for _, name := range c.traits.sanitizers {
 			if facts.SanitizerNamed(name).Kind == facts.Interpreter {

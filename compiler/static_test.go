@@ -76,6 +76,8 @@ func TestWhatIsStaticIsFoundAtItsLine(t *testing.T) {
 		{"project: cmake\nruns-on: macos-15\ncontainer: »debian:12", fails, "Linux alone"},
 		{"project: cmake\nruns-on: windows-2025\n»coverage: true", fails, "MSVC"},
 		{"project: cargo\nruns-on: windows-2025\ncoverage: true", "", ""},
+		{"project: go\ncoverage: {»min-branch: 50}", warns, "no branches"},
+		{"project: cargo\nmatrix: {toolchain: rust-nightly}\ncoverage: {min-branch: 50}", "", ""},
 		{"project: cargo\nmatrix: {toolchain: rust-nightly, sanitizer: miri}\n»coverage: {min: 1}", fails, "miri"},
 		{"project: cmake\ncontainer: alpine:3\n»packages: [a]", warns, "apk"},
 		{"project: cmake\ncontainer: {image: 'golang:1.26-alpine3.22'}\npackages: {»apt: a, pip: b}", warns, "apk"},

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -72,6 +73,9 @@ func (w workflow) baselineSteps(job *ir.Job, index int, condition string) []*tre
 	}
 	id := "specc-baseline-" + strconv.Itoa(index)
 	find := mapping("name", "Find the baseline", "id", id, "if", bracedIfNeeded(condition)).Set("env", step.Keys.Get("env"))
+	if readsHistory(job.Plan, index) {
+		find.Set("env", tree.Merge(mapping("GITHUB_TOKEN", "${{ github.token }}"), find.Get("env")))
+	}
 	with := tree.NewMap().Set("persist-credentials", no())
 	if job.Checkout != nil {
 		with = job.Checkout.With.Without("fetch-depth")
@@ -82,6 +86,12 @@ func (w workflow) baselineSteps(job *ir.Job, index int, condition string) []*tre
 		mapping("name", "Check out the baseline", "if", tree.Braces("!cancelled() && "+stepOutput(id, "ref")), "uses", "actions/checkout").
 			Set("continue-on-error", yes()).Set("with", with),
 	}
+}
+
+// readsHistory holds where the step that finds a baseline also fetches its coverage. It runs none of the project's code.
+func readsHistory(job *plan.Job, index int) bool {
+	return job.Steps[index].Kind == plan.StepFinish && !job.Secrets &&
+		slices.ContainsFunc(job.Cells, func(c plan.Cell) bool { return c.History && c.Coverage != nil && c.Coverage.MaxDrop != "" })
 }
 
 // bracedIfNeeded spares readers the quotes that YAML puts around a leading "!".

@@ -293,6 +293,15 @@ package schemas
 
 	// The least share of the lines that a pull request changed.
 	"min-patch"?: #Percent
+
+	// The least share of all branches that the tests must take.
+	"min-branch"?: #Percent
+
+	// The points of line coverage that a change may lose against its base.
+	"max-drop"?: #Percent
+
+	// `false` leaves Rust's test code out of the total. It never counts for `min-patch`.
+	tests?: #Switch
 } @go(short=enabled:Switch, plan=Coverage)
 
 #Filesystem: {

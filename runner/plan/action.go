@@ -35,14 +35,14 @@ type Test struct {
 }
 
 // Baseline is the ref that a step compares with, if any. For the last step
-// that is the base of the changed lines that min-patch judges.
+// that is the base that min-patch and max-drop need.
 func (c *Cell) Baseline(kind StepKind, index int) Text {
 	switch action := c.Actions[index]; {
 	case action.Bench != nil:
 		return action.Bench.Baseline
 	case action.Profile != nil:
 		return action.Profile.Baseline
-	case kind == StepFinish && c.Coverage != nil && c.Coverage.MinPatch != "":
+	case kind == StepFinish && c.Coverage != nil && c.Coverage.MinPatch+c.Coverage.MaxDrop != "":
 		return "base"
 	}
 	return ""

@@ -189,13 +189,16 @@ type Cache struct {
 	Paths   []Text `json:"paths,omitempty"`
 }
 
-// Coverage is what is measured, and its gates in percent of lines.
+// Coverage is what is measured, and its gates in percent.
 type Coverage struct {
-	Enabled  Text   `json:"enabled,omitempty"` // empty means true
-	Include  []Text `json:"include,omitempty"`
-	Exclude  []Text `json:"exclude,omitempty"`
-	Min      Text   `json:"min,omitempty"`
-	MinPatch Text   `json:"minPatch,omitempty"`
+	Enabled   Text   `json:"enabled,omitempty"` // empty means true
+	Include   []Text `json:"include,omitempty"`
+	Exclude   []Text `json:"exclude,omitempty"`
+	Min       Text   `json:"min,omitempty"`
+	MinPatch  Text   `json:"minPatch,omitempty"`
+	MinBranch Text   `json:"minBranch,omitempty"`
+	MaxDrop   Text   `json:"maxDrop,omitempty"`
+	Tests     Text   `json:"tests,omitempty"` // empty means true
 }
 
 // Filesystem is mounted for the length of a cell.

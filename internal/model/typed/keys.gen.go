@@ -287,6 +287,12 @@ type Coverage struct {
 	Min Percent
 	// The least share of the lines that a pull request changed.
 	MinPatch Percent
+	// The least share of all branches that the tests must take.
+	MinBranch Percent
+	// The points of line coverage that a change may lose against its base.
+	MaxDrop Percent
+	// `false` leaves Rust's test code out of the total. It never counts for `min-patch`.
+	Tests Switch
 	// What stands in place of the mapping.
 	Enabled Switch
 }
@@ -300,6 +306,9 @@ func (r Reader) Coverage(at Place) (v Coverage) {
 	v.Exclude = list(at.At("exclude"), r.Text)
 	v.Min = r.Percent(at.At("min"))
 	v.MinPatch = r.Percent(at.At("min-patch"))
+	v.MinBranch = r.Percent(at.At("min-branch"))
+	v.MaxDrop = r.Percent(at.At("max-drop"))
+	v.Tests = r.Switch(at.At("tests"))
 	v.Enabled = r.Switch(short(at, "enabled"))
 	return v
 }
@@ -310,6 +319,9 @@ func (v Coverage) Plan() (p plan.Coverage) {
 	p.Exclude = Texts(v.Exclude)
 	p.Min = v.Min.Plan()
 	p.MinPatch = v.MinPatch.Plan()
+	p.MinBranch = v.MinBranch.Plan()
+	p.MaxDrop = v.MaxDrop.Plan()
+	p.Tests = v.Tests.Plan()
 	p.Enabled = v.Enabled.Plan()
 	return p
 }

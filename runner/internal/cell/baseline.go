@@ -40,6 +40,7 @@ func (r *Runner) AnnounceBaseline(ctx context.Context, call Invocation) error {
 		return err
 	}
 	ref, _ := s.baselineRef(ctx, s.bare, call.Index)
+	s.fetchCoverage(ctx, call.Index, ref)
 	folder, outputs := s.baselineFolder(call.Index), call.Env["GITHUB_OUTPUT"]
 	top, err := filepath.EvalSymlinks(call.Env["GITHUB_WORKSPACE"])
 	if err != nil {

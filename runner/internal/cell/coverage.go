@@ -3,10 +3,14 @@ package cell
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"slices"
+	"time"
 
 	"example.com/specc/runner/internal/instrument/coverage"
 	"example.com/specc/runner/internal/workspace"
+	"example.com/specc/runner/plan"
 )
 
 // finishCoverage passes over a cell that failed before it ran any test.
@@ -15,13 +19,57 @@ func (s *session) finishCoverage(ctx context.Context, w workspace.Workspace, ind
 		return nil
 	}
 	plainTests := !slices.ContainsFunc(s.Job.Steps, isTest)
-	if !green && len(s.Result.Coverage) == 0 && (!plainTests || !coverage.Counted(w)) {
+	if !green && len(s.Result.Coverage) == 0 && (!plainTests || coverage.LastCounted(w).IsZero()) {
 		return nil
 	}
 	if s.Only.Partial() {
 		w.Note("no coverage gate was judged: the coverage is only that of the tests that ran")
-		return coverage.Finish(ctx, w, "")
+		return coverage.Finish(ctx, w, coverage.Ending{})
 	}
 	base, err := s.checkoutBaseline(ctx, w, index)
-	return errors.Join(err, coverage.Finish(ctx, w, base))
+	end := coverage.Ending{Base: base}
+	if green && s.comparesCoverage() {
+		steps := s.measuredSteps(w)
+		end.Repeat = func(ctx context.Context) (coverage.Repeated, error) { return s.repeatInBase(ctx, w, index, steps) }
+		if !slices.ContainsFunc(steps, record.failed) {
+			// The spec has variables that the plan leaves to GitHub. A called workflow has no spec in the checkout.
+			spec, _ := os.ReadFile(w.Abs(s.Job.Steps[index].Source.File))
+			end.Steps = []any{spec, steps}
+		}
+	}
+	return errors.Join(err, coverage.Finish(ctx, w, end))
+}
+
+func (s *session) comparesCoverage() bool {
+	return s.Cell.Coverage != nil && s.Cell.Coverage.MaxDrop != ""
+}
+
+// measuredSteps lists those that have led to the cell's coverage. A step after
+// the last test may upload something, and must not do that for the base.
+func (s *session) measuredSteps(w workspace.Workspace) (steps []record) {
+	plainTests, counted := !slices.ContainsFunc(s.Job.Steps, isTest), coverage.LastCounted(w)
+	needed := 0
+	for _, ran := range s.Steps {
+		planned := s.Job.Steps[ran.Index]
+		if readiesMachine(planned) || traitsOf(planned).Alone {
+			continue
+		}
+		if isTest(planned) || plainTests && ran.Began.Before(counted) {
+			needed = len(steps) + 1
+		}
+		ran.Began = time.Time{}
+		steps = append(steps, ran)
+	}
+	return steps[:needed]
+}
+
+// fetchCoverage asks the history for the base's lines, before the last step.
+func (s *session) fetchCoverage(ctx context.Context, index int, commit string) {
+	if s.Job.Steps[index].Kind != plan.StepFinish || commit == "" || !coverage.UsesHistory(s.bare) {
+		return
+	}
+	if err := coverage.Fetch(ctx, s.bare, commit); err != nil {
+		defer s.fence(plan.StepFinish)()
+		fmt.Fprintf(s.Log, "The history cannot be read, so the base will be measured: %v\n", err)
+	}
 }

@@ -37,7 +37,8 @@ type record struct {
 	Index int
 	Ended bool
 	Error say.Stored
-	// A build is kept whole, to be repeated for a baseline.
+	// A build is kept whole, to be repeated for a baseline. For max-drop, every step is.
+	Began       time.Time
 	Script, Dir string
 	Env         proc.Env
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/instrument/cache"
@@ -67,7 +68,7 @@ type StepError struct{ error }
 
 func (s *session) recordOf(call Invocation) record {
 	planned := s.Job.Steps[call.Index]
-	if traitsOf(planned).Purpose != workspace.Building {
+	if traitsOf(planned).Purpose != workspace.Building && (!s.comparesCoverage() || readiesMachine(planned)) {
 		return record{Index: call.Index}
 	}
 	// The step that repeats the build may have other values for any step's variables.
@@ -79,7 +80,7 @@ func (s *session) recordOf(call Invocation) record {
 			}
 		}
 	}
-	return record{Index: call.Index, Script: call.Script, Dir: call.Dir, Env: own}
+	return record{Index: call.Index, Began: time.Now(), Script: call.Script, Dir: call.Dir, Env: own}
 }
 
 func (s *session) end(err error) {

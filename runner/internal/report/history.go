@@ -57,7 +57,7 @@ func (r *run) leaveRecord(in Input) error {
 	if err := in.Record.Empty(); err != nil {
 		return err
 	}
-	return in.Record.WriteFile(history.RunFile, data)
+	return errors.Join(in.Record.WriteFile(history.RunFile, data), r.leaveLines(in.Record))
 }
 
 // whole is the cell's result with all of its shards.

@@ -62,6 +62,9 @@ type cell struct {
 	again  []string
 	// merged holds the problems that showed only when the shards were merged.
 	merged []result.Problem
+	// planned is its first shard, and outs the artifacts of all, unless one is missing.
+	planned plan.Cell
+	outs    []string
 }
 
 // name is the cell's id without the spec, which all cells of a report share.

@@ -52,9 +52,15 @@ func measured(id string) result.Cell {
 		"unit": {Lines: result.Ratio{Covered: 900, Total: 1405}},
 		"total": {
 			Lines: result.Ratio{Covered: 1229, Total: 1405}, Branches: result.Ratio{Covered: 700, Total: 1000}, Patch: result.Ratio{Covered: 9, Total: 10},
+			Base: result.Base{Lines: result.Ratio{Covered: 1240, Total: 1410}},
 		},
 	}
-	cell.Problems = []result.Problem{result.Gap("src/a b.c", 7, 0)}
+	cell.Problems = []result.Problem{result.Gap("src/a b.c", 7, 0), result.Loss("src/a b.c", 20, 26)}
+	cell.Comparison = &result.Comparison{Commit: "0123456789abcdef", Stored: true, Lost: 6, Files: []result.FileChange{
+		{File: "src/a b.c", From: "src/a|b.c", Base: result.Ratio{Covered: 40, Total: 40}, Lines: result.Ratio{Covered: 34, Total: 40}, Lost: 6},
+		{File: "src/gone.c", Deleted: true, Base: result.Ratio{Covered: 5, Total: 5}},
+	}}
+	cell.Warn("min-branch checked nothing")
 	cell.Bench = []result.Bench{
 		{Name: "push", Point: "size=64", Median: 1520, Unit: "ns", Verdict: result.Same, Change: new(0.001), Low: new(-0.004), High: new(0.006)},
 		{Name: "push", Point: "size=1024", Median: 21800, Unit: "ns", Verdict: result.Slower, Change: new(0.052), Low: new(0.041), High: new(0.063)},

@@ -27,8 +27,11 @@ func (j jobJudge) merge(shards []plan.Cell) *cell {
 			whole.explain(outcome)
 		}
 	}
+	if whole.planned = shards[0]; len(outs) == len(shards) {
+		whole.outs = outs
+	}
 	if shards[0].Shard.Count == 0 {
-		whole.Coverage = outcomes[0].Coverage
+		whole.Coverage, whole.Comparison = outcomes[0].Coverage, outcomes[0].Comparison
 	} else {
 		j.judgeCoverage(whole, shards[0], outs)
 	}

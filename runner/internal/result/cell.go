@@ -48,6 +48,8 @@ type Cell struct {
 	Unmatched []plan.Known        `json:"unmatched,omitempty"`
 	Problems  []Problem           `json:"problems"`
 	Coverage  map[string]Coverage `json:"coverage"`
+	// Comparison is what coverage's base shows beside its figures.
+	Comparison *Comparison `json:"coverageChange,omitempty"`
 	Rows
 }
 
@@ -64,8 +66,13 @@ type Problem struct {
 // ProblemKind marks the problems that are shown in a way of their own.
 type ProblemKind string
 
-// Uncovered is the kind of changed lines that never ran.
-const Uncovered ProblemKind = "uncovered"
+// The kinds.
+const (
+	// Uncovered is of changed lines that never ran.
+	Uncovered ProblemKind = "uncovered"
+	// Lost is of unchanged lines that ran in the base, and no longer do.
+	Lost ProblemKind = "lost"
+)
 
 // Note adds a line to the result, once. The format must be a literal.
 func (c *Cell) Note(format string, args ...any) {

@@ -103,8 +103,11 @@ func (c *Cell) headline() string {
 	for _, tally := range c.Tallies() {
 		parts = append(parts, Count(tally.Count, tally.Noun))
 	}
-	if lines := c.Coverage[TotalSuite].Lines; lines.Total > 0 {
-		parts = append(parts, lines.Percent()+" of lines")
+	if total := c.Coverage[TotalSuite]; total.Lines.Total > 0 {
+		parts = append(parts, total.Lines.Percent()+" of lines")
+		if change := total.Lines.Change(total.Base.Lines); change != "" {
+			parts = append(parts, change+" points against the base")
+		}
 	}
 	if len(c.Warnings) > 0 {
 		parts = append(parts, Count(len(c.Warnings), "warning"))

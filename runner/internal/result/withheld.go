@@ -25,6 +25,7 @@ func (c *Cell) Withheld(isSource func(path string) bool) Cell {
 	out := New(c.ID, c.Again)
 	out.Status, out.Reason, out.Seconds, out.Coverage = c.Status, c.Reason.Withheld(), c.Seconds, c.Coverage
 	out.Machine = c.Machine
+	out.Comparison = c.Comparison // only files of the two checkouts are ever measured
 	out.Note("this job has secrets, so the names and output that its programs printed are only in the cell's own log and summary")
 	for _, note := range c.Notes {
 		if c.IsWarning(note) {
@@ -56,6 +57,8 @@ func (c *Cell) Withheld(isSource func(path string) bool) Cell {
 		case file == "":
 		case p.Kind == Uncovered:
 			out.Problems = append(out.Problems, Gap(file, p.Line, p.EndLine))
+		case p.Kind == Lost:
+			out.Problems = append(out.Problems, Loss(file, p.Line, p.EndLine))
 		case p.Level == annotation.Error:
 			out.Problems = append(out.Problems, Problem{Level: p.Level, File: file, Line: p.Line, EndLine: p.EndLine, Message: "an error"})
 		}

@@ -40,6 +40,8 @@ type Extras struct {
 	Prefix []string
 	// GoProfiles is a folder in which each go test leaves a coverage profile of its own.
 	GoProfiles string
+	// Doctests is a folder in which each of Rust's doctests leaves a copy of its program.
+	Doctests string
 	// Miri makes cargo interpret the tests.
 	Miri bool
 }
@@ -75,6 +77,7 @@ func (e Extras) and(later Extras) Extras {
 		Launcher:      slices.Clone(e.Launcher),
 		Prefix:        slices.Concat(e.Prefix, later.Prefix),
 		GoProfiles:    cmp.Or(later.GoProfiles, e.GoProfiles),
+		Doctests:      cmp.Or(later.Doctests, e.Doctests),
 		Miri:          e.Miri || later.Miri,
 	}
 }

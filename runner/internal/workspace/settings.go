@@ -41,6 +41,8 @@ type Settings struct {
 // Switches are the keys of a cell that are on or off.
 type Switches struct {
 	Coverage bool
+	// TestCode is off where coverage leaves Rust's test code out.
+	TestCode bool
 	Cache    bool
 	// Instrument is off where the project's own build passes the sanitizers' flags.
 	Instrument bool
@@ -68,6 +70,7 @@ func Resolve(cell *plan.Cell, values map[string]string, env proc.Env) Settings {
 	on := func(key plan.Text) bool { return key == "" || !s.Carries(key) || scalar.Switch(s.Text(key)) }
 	s.On = Switches{
 		Coverage:   cell.Coverage != nil && on(cell.Coverage.Enabled),
+		TestCode:   cell.Coverage != nil && on(cell.Coverage.Tests),
 		Cache:      on(cell.Cache.Enabled),
 		Instrument: on(cell.Sanitize.Instrument),
 	}

@@ -37,11 +37,11 @@ func TestSourcePath(t *testing.T) {
 func TestASwitchWhoseExpressionIsEmptyIsOff(t *testing.T) {
 	const expression = "${{ vars.X }}"
 	written := plan.Cell{
-		Coverage: &plan.Coverage{Enabled: expression}, Cache: plan.Cache{Enabled: expression}, Sanitize: plan.Sanitize{Instrument: expression},
+		Coverage: &plan.Coverage{Enabled: expression, Tests: expression}, Cache: plan.Cache{Enabled: expression}, Sanitize: plan.Sanitize{Instrument: expression},
 	}
 	for value, on := range map[string]bool{"": false, "false": false, "False": false, "true": true} {
 		got := workspace.Resolve(&written, map[string]string{"vars.X": "V"}, proc.Env{"V": value}).On
-		assert.Equal(t, workspace.Switches{Coverage: on, Cache: on, Instrument: on}, got, "%q", value)
+		assert.Equal(t, workspace.Switches{Coverage: on, TestCode: on, Cache: on, Instrument: on}, got, "%q", value)
 	}
 	assert.Equal(t, workspace.Switches{Cache: true, Instrument: true}, workspace.Resolve(&plan.Cell{}, nil, nil).On)
 	assert.True(t, workspace.Resolve(&plan.Cell{Coverage: &plan.Coverage{Min: "80"}}, nil, nil).On.Coverage)

@@ -125,7 +125,7 @@ func (f *File) write(out io.Writer) {
 		fmt.Fprintf(out, "FNDA:%d,%s\n", f.Functions[line].Calls, f.Functions[line].Name)
 	}
 	fmt.Fprintf(out, "FNF:%d\nFNH:%d\n", sum.Functions.Total, sum.Functions.Covered)
-	for _, branch := range slices.SortedFunc(maps.Keys(f.Branches), compareBranches) {
+	for _, branch := range slices.SortedFunc(maps.Keys(f.Branches), CompareBranches) {
 		taken := strconv.FormatUint(f.Branches[branch], 10)
 		if taken == "0" && f.Lines[branch.Line] == 0 {
 			taken = "-"
@@ -139,6 +139,7 @@ func (f *File) write(out io.Writer) {
 	fmt.Fprintf(out, "LF:%d\nLH:%d\n", sum.Lines.Total, sum.Lines.Covered)
 }
 
-func compareBranches(a, b Branch) int {
+// CompareBranches orders them as they stand in the source.
+func CompareBranches(a, b Branch) int {
 	return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Block, b.Block), cmp.Compare(a.Index, b.Index))
 }

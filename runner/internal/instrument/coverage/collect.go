@@ -5,10 +5,9 @@ import (
 	"context"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
 	"sync"
+	"time"
 
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/files/disk"
@@ -49,8 +48,13 @@ func collect(ctx context.Context, w workspace.Workspace) (*collection, error) {
 	if err := languageOf(w).read(ctx, c); err != nil {
 		return nil, err
 	}
+	var tests map[string]map[int]bool
+	if !w.On.TestCode {
+		tests = testCode(w, compiles, c.profile.Paths())
+	}
 	for path, file := range c.profile {
-		file.Drop(markedLines(sourceLines(w.Root, path)))
+		dropMarked(file, sourceLines(w.Root, path))
+		file.Drop(func(line int) bool { return tests[path][line] })
 		if len(file.Lines) == 0 {
 			delete(c.profile, path)
 		}
@@ -100,11 +104,19 @@ func stream(ctx context.Context, command proc.Command, parse func(io.Reader) err
 // Its path is compiled into programs, so it must stay the same from run to run.
 func counters(w workspace.Workspace) owned.Folder { return w.Keep.Sub("counters") }
 
-// Counted reports whether a program has written counters since they were last set to zero.
-func Counted(w workspace.Workspace) bool {
-	written, _ := os.ReadDir(counters(w).Path())
+// LastCounted is when a program last wrote counters. It is zero if none has since they were set to zero.
+func LastCounted(w workspace.Workspace) (last time.Time) {
+	written := filesIn(counters(w).Path(), func(fs.DirEntry) bool { return true })
 	compiles, _ := wrapper.Compiles(w) // reading the counters would report the error
-	return len(written) > 0 || slices.ContainsFunc(findNotes(w, compiles), func(n notes) bool { return disk.Exists(n.data()) })
+	for _, one := range findNotes(w, compiles) {
+		written = append(written, one.data())
+	}
+	for _, path := range written {
+		if at := disk.Modified(path); at.Unix() > 0 && at.After(last) {
+			last = at
+		}
+	}
+	return last
 }
 
 // reset sets all counters to zero.

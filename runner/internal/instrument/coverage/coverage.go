@@ -3,7 +3,8 @@
 // Configure instruments every step. Begin and End bracket a test step: the
 // counters start from zero, and are then added to the step's suite and to the
 // total. Finish judges the total, unless it is only one shard's, or that
-// of some tests.
+// of some tests. For max-drop it takes the base's lines from the history, or has
+// the cell repeat its steps there.
 package coverage
 
 import (
@@ -19,6 +20,7 @@ import (
 	"example.com/specc/runner/internal/format/lcov"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -69,18 +71,14 @@ func Configure(ctx context.Context, w workspace.Workspace) (workspace.Additions,
 // start reads the gates, so that a wrong one is refused before the build, and
 // removes what an earlier local run counted.
 func start(w workspace.Workspace) error {
-	minimum, err := gate(w, "min", w.Cell.Coverage.Min)
-	if err != nil {
-		return err
-	}
-	minPatch, err := gate(w, "min-patch", w.Cell.Coverage.MinPatch)
+	all, err := gatesOf(w)
 	if err != nil {
 		return err
 	}
 	if err := errors.Join(reset(w), removeRustPrograms(w)); err != nil {
 		return err
 	}
-	return w.Save(stateName, state{record: record{Suites: map[string]string{}, Min: minimum, MinPatch: minPatch}})
+	return w.Save(stateName, state{record: record{Suites: map[string]string{}, gates: all}})
 }
 
 // Begin sets the counters to zero, before a test step.
@@ -100,21 +98,21 @@ func End(ctx context.Context, w workspace.Workspace, suite string) error {
 
 func (s *state) collect(ctx context.Context, w workspace.Workspace, suite string) error {
 	w.Progress("reading coverage")
-	counted, err := collect(ctx, w)
+	found, err := collect(ctx, w)
 	if err != nil {
 		return err
 	}
-	s.Ran, s.Unselected = s.Ran || counted.ran, counted.sources.unselected()
+	s.Ran, s.Unselected = s.Ran || found.ran, found.sources.unselected()
 	if w.Result.Coverage == nil {
 		w.Result.Coverage = map[string]result.Coverage{}
 	}
-	if err := s.add(w, result.TotalSuite, counted.profile); err != nil || suite == "" || suite == result.TotalSuite {
+	if err := s.add(w, result.TotalSuite, found.profile); err != nil || suite == "" || suite == result.TotalSuite {
 		return err
 	}
-	if !counted.ran && w.Cell.Shard.Count == 0 {
+	if !found.ran && w.Cell.Shard.Count == 0 {
 		w.Note("the suite %s ran no instrumented code", suite)
 	}
-	return s.add(w, suite, counted.profile)
+	return s.add(w, suite, found.profile)
 }
 
 // add sums counts into a suite's tracefile. Several steps may share a suite.
@@ -138,39 +136,73 @@ func (s *state) read(w workspace.Workspace, suite string) (lcov.Profile, error) 
 	return lcov.ReadFile(w.Out.Path(folder, s.Suites[suite]))
 }
 
-// Finish writes the HTML view and judges the cell. base is a checkout of the
-// commit that min-patch compares with, or empty. In a cell with no test step,
-// whatever its steps ran is the total.
-func Finish(ctx context.Context, w workspace.Workspace, base string) error {
-	var s state
-	if _, err := w.Load(stateName, &s); err != nil {
-		return err
-	}
-	if len(s.Suites) == 0 {
-		if err := s.collect(ctx, w, ""); err != nil {
-			return explain(err)
-		}
-	}
-	total, err := s.read(w, result.TotalSuite)
+// Ending is what Finish needs to know of the cell.
+type Ending struct {
+	// Base is a checkout of the commit that the change is compared with, or empty.
+	Base string
+	// Repeat runs the cell's steps in Base, and returns their workspace. It is nil if the cell has failed.
+	Repeat func(context.Context) (Repeated, error)
+	// Steps is plain data that describes the steps which ran. It is nil unless all of them passed.
+	Steps any
+}
+
+// Finish writes the HTML view and judges the cell.
+func Finish(ctx context.Context, w workspace.Workspace, end Ending) error {
+	s, suites, err := counted(ctx, w)
 	if err != nil {
 		return explain(err)
 	}
+	total := suites[result.TotalSuite]
 	if len(total) == 0 {
 		s.Empty = s.whyEmpty(w)
 	}
-	if base != "" {
-		if s.Changed, err = changedLines(ctx, w, base, total.Paths()); err != nil {
+	compiles, err := wrapper.Compiles(w)
+	if err != nil {
+		return explain(err)
+	}
+	if s.MaxDrop != nil && end.Steps != nil && s.Ran && UsesHistory(w) {
+		s.Setup = setupOf(ctx, w, compiles, end.Steps)
+	}
+	if end.Base != "" {
+		edits, err := editsOf(ctx, w, end.Base, total.Paths())
+		if err != nil {
 			return explain(err)
+		}
+		tests := testCode(w, compiles, total.Paths())
+		s.Changed = map[string][]int{}
+		for path := range total {
+			if lines := slices.DeleteFunc(edits[path].lines(), func(line int) bool { return tests[path][line] }); len(lines) > 0 {
+				s.Changed[path] = lines
+			}
+		}
+		if s.MaxDrop != nil {
+			if s.Base, err = findBase(ctx, w, end, s.Setup, edits); err != nil {
+				return err
+			}
 		}
 	}
 	var verdict error
 	if w.Cell.Shard.Count == 0 && !w.Only.Partial() {
 		verdict = s.judge(w.Result, total)
 	}
-	return errors.Join(verdict, explain(s.publish(w, total)))
+	return errors.Join(verdict, explain(s.publish(ctx, w, total)))
 }
 
-func (s *state) publish(w workspace.Workspace, total lcov.Profile) error {
+// counted gives each suite's counts. In a cell with no test step, whatever its steps ran is the total.
+func counted(ctx context.Context, w workspace.Workspace) (s state, suites map[string]lcov.Profile, err error) {
+	if _, err = w.Load(stateName, &s); err == nil && len(s.Suites) == 0 {
+		err = s.collect(ctx, w, "")
+	}
+	suites = map[string]lcov.Profile{}
+	for name := range s.Suites {
+		if err == nil {
+			suites[name], err = s.read(w, name)
+		}
+	}
+	return s, suites, err
+}
+
+func (s *state) publish(ctx context.Context, w workspace.Workspace, total lcov.Profile) error {
 	data, err := json.Marshal(s.record)
 	if err != nil {
 		return err
@@ -178,7 +210,7 @@ func (s *state) publish(w workspace.Workspace, total lcov.Profile) error {
 	if err := w.Out.Sub(folder).WriteFile(recordFile, data); err != nil {
 		return err
 	}
-	return writeView(w, total, s.Changed)
+	return writeView(w, originOf(ctx, w), total, s.record)
 }
 
 func (s *state) whyEmpty(w workspace.Workspace) string {

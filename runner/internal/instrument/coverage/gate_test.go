@@ -1,8 +1,8 @@
 package coverage
 
 import (
-	"maps"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -47,9 +47,18 @@ func TestChangedLines(t *testing.T) {
 	base := checkout(t, map[string]string{
 		"same.c": library, "line ends.c": library, `odd "näme".c`: "a\nb\nc\n", "shorter.c": "a\nb\nc\n", "moved.c": long,
 	})
-	changed, err := changedLines(t.Context(), r.Workspace, base, []string{"same.c", "line ends.c", `odd "näme".c`, "shorter.c", "new.c", "elsewhere/long.c"})
+	edits, err := editsOf(t.Context(), r.Workspace, base, []string{"same.c", "line ends.c", `odd "näme".c`, "shorter.c", "new.c", "elsewhere/long.c"})
 	require.NoError(t, err)
-	maps.DeleteFunc(changed, func(_ string, lines []int) bool { return lines == nil })
+	changed := map[string][]int{}
+	for file, edit := range edits {
+		if lines := edit.lines(); lines != nil {
+			changed[file] = lines
+		}
+	}
+	assert.Equal(t, "moved.c", edits["elsewhere/long.c"].From)
+	assert.Empty(t, edits["new.c"].From)
+	assert.Equal(t, []int{1, 3}, []int{edits["shorter.c"].origin(1), edits["shorter.c"].origin(2)})
+	assert.Equal(t, []int{0, 1}, []int{edits["elsewhere/long.c"].origin(1), edits["elsewhere/long.c"].origin(2)})
 	assert.Equal(t, map[string][]int{`odd "näme".c`: {2, 3}, "new.c": {1, 2}, "elsewhere/long.c": {1}}, changed)
 }
 
@@ -139,7 +148,7 @@ func TestTheViewShowsSourceAsText(t *testing.T) {
 	total := lcov.Profile{}
 	total.File(name).Lines = map[int]uint64{1: 7, 2: 0}
 	r.Result.Coverage = map[string]result.Coverage{"total": total.Summary(), "<i>": {}}
-	require.NoError(t, writeView(r.Workspace, total, map[string][]int{name: {2}}))
+	require.NoError(t, writeView(r.Workspace, originOf(t.Context(), r.Workspace), total, record{Changed: map[string][]int{name: {2}}}))
 
 	read := func(page string) string {
 		data, err := os.ReadFile(r.Out.Path("coverage", "html", page))
@@ -148,6 +157,23 @@ func TestTheViewShowsSourceAsText(t *testing.T) {
 	}
 	assert.Contains(t, read("index.html"), `href="-b--x%23.c.`)
 	assert.NotContains(t, read("index.html"), "<i>")
+	for _, page := range []string{"index.html", pageName(name)} {
+		assert.Regexp(t, `<p>No commit · .* CPUs, .* · \d{4}-\d\d-\d\d`, read(page))
+	}
 	assert.Contains(t, read(pageName(name)), `class="hit"><td><a href=#L1>1</a><td>7<td><td>&lt;script&gt;`)
 	assert.Contains(t, read(pageName(name)), `id=L2 class="missed changed"`)
+}
+
+func TestTheIndexHasFolders(t *testing.T) {
+	t.Parallel()
+	total := lcov.Profile{}
+	for _, name := range strings.Fields("a.c src/io/deep/f.c src/io/deep/g.c src/io.c src/x/y.c") {
+		total.File(name).Lines[1] = 1
+	}
+	var rows []string
+	row := regexp.MustCompile(`data-depth=(\d).*?data-key="(.*?)".*?<td class=dim>(\d)/`)
+	for _, match := range row.FindAllStringSubmatch(indexTables(nil, total, nil), -1) {
+		rows = append(rows, strings.Join(match[1:], " "))
+	}
+	assert.Equal(t, []string{"0 src/ 4", "1 io/deep/ 2", "2 f.c 1", "2 g.c 1", "1 x/ 1", "2 y.c 1", "1 io.c 1", "0 a.c 1"}, rows)
 }

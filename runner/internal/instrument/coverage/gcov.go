@@ -117,6 +117,7 @@ func (c *collection) readGcov(ctx context.Context) error {
 			count, measured := file.Lines[line]
 			return measured && count == 0 && slices.Contains([]string{"", "{", "}", "else"}, source.code(line))
 		})
+		dropCleanups(file, source)
 	}
 	return nil
 }

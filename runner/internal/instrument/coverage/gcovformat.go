@@ -39,6 +39,7 @@ type gcovLine struct {
 	Count    float64 `json:"count"`
 	Branches []struct {
 		Count float64 `json:"count"`
+		Throw bool    `json:"throw"`
 	} `json:"branches"`
 }
 
@@ -81,8 +82,15 @@ func (o gcovObject) counts(wants func(name string) bool) (lcov.Profile, error) {
 func addGcovCounts(file *lcov.File, lines []gcovLine, functions []gcovFunction) {
 	for _, line := range lines {
 		file.Lines[line.Number] += hits(line.Count)
-		for index, branch := range line.Branches {
+		index := 0
+		for i, branch := range line.Branches {
+			// A call that may throw has two ways out, and the normal one comes first.
+			if branch.Throw || i+1 < len(line.Branches) && line.Branches[i+1].Throw {
+				file.Branches[mayThrow(line.Number)] = 0
+				continue
+			}
 			file.Branches[lcov.Branch{Line: line.Number, Index: index}] += hits(branch.Count)
+			index++
 		}
 	}
 	for _, function := range functions {

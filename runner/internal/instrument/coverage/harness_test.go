@@ -67,7 +67,7 @@ func (r rig) test(suite, script string) {
 	require.NoError(r.t, End(r.t.Context(), w, suite))
 }
 
-func (r rig) finish(base string) error { return Finish(r.t.Context(), r.step(), base) }
+func (r rig) finish(base string) error { return Finish(r.t.Context(), r.step(), Ending{Base: base}) }
 
 // again starts the next local run, which finds the build as this one left it.
 func (r rig) again() {

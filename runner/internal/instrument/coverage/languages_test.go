@@ -51,6 +51,17 @@ func TestRust(t *testing.T) {
 	assert.Equal(t, []int{23, 27, 28, 29}, missed(r.profile("total")["src/lib.rs"]))
 }
 
+func TestDoctestsCountButNotTheirOwnLines(t *testing.T) {
+	t.Parallel()
+	cell := plan.Cell{Project: plan.Project{System: "cargo"}, Coverage: &plan.Coverage{Tests: "false"}}
+	r := newRig(t, cell, map[string]string{
+		"Cargo.toml": "[package]\nname = \"tiny\"\nedition = \"2021\"\nversion = \"0.1.0\"\n",
+		"src/lib.rs": "/// ```\n/// tiny::same(tiny::sign(1));\n/// ```\npub fn same<T>(x: T) -> T { x }\n" + crate + "#[test]\nfn nothing() {}\n",
+	})
+	r.test("", "cargo test -q --offline")
+	assert.Equal(t, map[int]uint64{4: 1, 5: 1, 6: 1, 7: 0, 8: 1, 9: 1, 10: 1, 11: 0, 12: 0, 13: 0}, r.profile("total")["src/lib.rs"].Lines)
+}
+
 func TestGoWorkspaceBesideTheProject(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, plan.Cell{Project: plan.Project{System: "go", Dir: "mod"}}, map[string]string{

@@ -58,14 +58,10 @@ func (c *collection) llvmOfVersion(ctx context.Context, major, own string) (llvm
 
 // readLLVM reads the counts of all code that the objects map.
 func (c *collection) readLLVM(ctx context.Context, tools llvmTools, objects []string) error {
-	merged := c.Scratch.Path("coverage.profdata")
-	if err := c.mergeRaw(ctx, tools, merged); err != nil {
+	if err := c.mergeRaw(ctx, tools); err != nil {
 		return err
 	}
-	arguments := []string{"-instr-profile=" + merged, objects[0]}
-	for _, object := range objects[1:] {
-		arguments = append(arguments, "-object="+object)
-	}
+	arguments := c.exportArguments(objects)
 	var profile lcov.Profile
 	_, err := c.runLLVM(ctx, []string{tools.cov, "export", "-format=lcov"}, arguments, func(output io.Reader) (err error) {
 		profile, err = lcov.Read(output)
@@ -80,15 +76,25 @@ func (c *collection) readLLVM(ctx context.Context, tools llvmTools, objects []st
 	return err
 }
 
+func (c *collection) merged() string { return c.Scratch.Path("coverage.profdata") }
+
+func (c *collection) exportArguments(objects []string) []string {
+	arguments := []string{"-instr-profile=" + c.merged(), objects[0]}
+	for _, object := range objects[1:] {
+		arguments = append(arguments, "-object="+object)
+	}
+	return arguments
+}
+
 // mergeRaw also takes an empty profile, so that with no other, all code counts as not run.
-func (c *collection) mergeRaw(ctx context.Context, tools llvmTools, merged string) error {
+func (c *collection) mergeRaw(ctx context.Context, tools llvmTools) error {
 	raw, empty := rawProfiles(c.Workspace), c.Scratch.Path("empty.proftext")
 	c.ran = c.ran || len(raw) > 0
 	if err := c.Scratch.WriteFile(empty, nil); err != nil {
 		return err
 	}
 	// A test that was killed as it wrote must not cost the others their counts.
-	command := []string{tools.profdata, "merge", "-sparse", "-failure-mode=all", "-o", merged, empty}
+	command := []string{tools.profdata, "merge", "-sparse", "-failure-mode=all", "-o", c.merged(), empty}
 	complaints, err := c.runLLVM(ctx, command, raw, func(io.Reader) error { return nil })
 	if err == nil && complaints != "" {
 		c.Note("coverage lacks a program's counts: %s", complaints[strings.LastIndex(complaints, "\n")+1:])

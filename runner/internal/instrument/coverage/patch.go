@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -19,12 +20,49 @@ import (
 	"example.com/specc/runner/internal/workspace"
 )
 
-// changedLines lists the lines of files that the base does not have. A file
-// that was moved has only its edits.
+// edit is how a file differs from the base's.
+type edit struct {
+	// From is its path in the base. It is empty for a new file.
+	From  string `json:"from,omitempty"`
+	Hunks []hunk `json:"hunks,omitempty"`
+}
+
+// hunk puts the lines from Line on in the place of some of the base's.
+type hunk struct {
+	Line    int `json:"line"`
+	Added   int `json:"added"`
+	Removed int `json:"removed"`
+}
+
+// lines lists those that the base does not have.
+func (e edit) lines() (lines []int) {
+	for _, h := range e.Hunks {
+		for i := range h.Added {
+			lines = append(lines, h.Line+i)
+		}
+	}
+	return lines
+}
+
+// origin is a line's number in the base, and 0 for one that is new or changed.
+func (e edit) origin(line int) int {
+	moved := 0
+	for _, h := range e.Hunks {
+		if line < h.Line {
+			break
+		} else if line < h.Line+h.Added {
+			return 0
+		}
+		moved += h.Added - h.Removed
+	}
+	return line - moved
+}
+
+// editsOf has the files that differ from the base. One that was moved has only its edits.
 //
 // The two checkouts share no history, so git compares copies of the files that
 // differ. A copy is named by its index, which spares reading quoted names.
-func changedLines(ctx context.Context, w workspace.Workspace, base string, files []string) (map[string][]int, error) {
+func editsOf(ctx context.Context, w workspace.Workspace, base string, files []string) (map[string]edit, error) {
 	if err := host.Ensure(ctx, w, "git"); err != nil {
 		return nil, err
 	}
@@ -38,35 +76,46 @@ func changedLines(ctx context.Context, w workspace.Workspace, base string, files
 		return nil, err
 	}
 
-	changed, file := map[string][]int{}, ""
+	edits, file := map[string]edit{}, ""
+	named := func(copied string) string {
+		index, _ := strconv.Atoi(path.Base(copied))
+		return files[index]
+	}
 	diff := w.Command("git", "diff", "--no-index", "--no-ext-diff", "--no-textconv", "--no-color", "--text", "--find-renames", "-l0",
 		"--unified=0", "--inter-hunk-context=0", "--diff-algorithm=histogram", "--ignore-cr-at-eol", "old", "new")
 	// Outside any repository, git does not care whose the checkout is.
 	diff.Dir, diff.Env = dir.Path(), w.Env.With("GIT_CEILING_DIRECTORIES", w.Scratch.Path())
 	diff.Stdout = proc.NewLines(func(line []byte) {
 		if bytes.HasPrefix(line, []byte("diff --git ")) {
-			index, _ := strconv.Atoi(string(line[bytes.LastIndexByte(line, '/')+1:]))
-			file = files[index]
+			words := strings.Fields(string(line))
+			if file = named(words[3]); strings.Contains(words[2], "old/") {
+				edits[file] = edit{From: filepath.ToSlash(named(words[2]))}
+			}
 		} else if bytes.HasPrefix(line, []byte("@@ ")) {
-			changed[file] = append(changed[file], hunkLines(string(line))...)
+			edits[file] = edit{edits[file].From, append(edits[file].Hunks, parseHunk(string(line)))}
 		}
 	})
 	err = diff.Run(ctx)
 	if exit, ok := errors.AsType[*proc.ExitError](err); ok && exit.Code == 1 { // they differ
 		err = nil
 	}
-	return changed, err
+	return edits, err
 }
 
-// hunkLines lists the new lines of a header such as "@@ -3,0 +4,2 @@".
-func hunkLines(header string) (lines []int) {
-	start, length, _ := strings.Cut(strings.Fields(header)[2], ",")
-	first, _ := strconv.Atoi(start)
-	count, _ := strconv.Atoi(cmp.Or(length, "1"))
-	for i := range count {
-		lines = append(lines, first+i)
+// parseHunk reads a header such as "@@ -3,0 +4,2 @@".
+func parseHunk(header string) (h hunk) {
+	side := func(word int) (first, count int) {
+		start, length, _ := strings.Cut(strings.Fields(header)[word], ",")
+		first, _ = strconv.Atoi(start)
+		count, _ = strconv.Atoi(cmp.Or(length, "1"))
+		return first, count
 	}
-	return lines
+	_, h.Removed = side(1)
+	// With nothing added, git names the line before.
+	if h.Line, h.Added = side(2); h.Added == 0 {
+		h.Line++
+	}
+	return h
 }
 
 // removedFiles lists the files of the base that the new ones among files may have come from.

@@ -15,13 +15,21 @@ import (
 	"example.com/specc/runner/internal/workspace"
 )
 
-func instrumentRust(_ context.Context, d *workspace.Draft) error {
+func instrumentRust(ctx context.Context, d *workspace.Draft) error {
 	w := d.Workspace
 	if facts.AnySanitizer(w.Cell.Sanitize.Has, facts.Interpreter.Is) {
 		return say.Error("miri interprets the tests and counts nothing; turn coverage off for its cells")
 	}
 	d.Env["LLVM_PROFILE_FILE"] = rawProfile(w)
-	d.Added.RustFlags = []string{"-Cinstrument-coverage"}
+	d.Added.RustFlags, d.Added.Doctests = []string{"-Cinstrument-coverage"}, counters(w).Path()
+	if w.Text(w.Cell.Coverage.MinBranch) != "" {
+		command := w.Command("rustc")
+		command.Env["RUSTUP_AUTO_INSTALL"] = "0"
+		// A later step may install it.
+		if rustc, _, _ := identity.Ask(ctx, facts.Rust, command); strings.Contains(rustc.Version, "nightly") {
+			d.Added.RustFlags = append(d.Added.RustFlags, "-Zcoverage-options=branch")
+		}
+	}
 	return nil
 }
 
@@ -38,15 +46,23 @@ func readRust(ctx context.Context, c *collection) error {
 			}
 		}
 	}
-	objects := mapped(products)
-	if len(objects) == 0 {
+	objects, doctests := mapped(products), mapped(filesIn(counters(c.Workspace).Path(), withExtension("")))
+	if len(objects)+len(doctests) == 0 {
 		return nil
 	}
 	tools, err := c.rustTools(ctx, last)
 	if err != nil {
 		return err
 	}
-	return c.readLLVM(ctx, tools, objects)
+	if len(objects) > 0 {
+		err = c.readLLVM(ctx, tools, objects)
+	} else {
+		err = c.mergeRaw(ctx, tools)
+	}
+	if err != nil || len(doctests) == 0 {
+		return err
+	}
+	return c.readDoctests(ctx, tools, doctests)
 }
 
 // productsOf lists the names that a crate's program or shared library can have.

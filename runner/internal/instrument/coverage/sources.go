@@ -185,18 +185,3 @@ var comments = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 func (t text) code(number int) string {
 	return strings.TrimSpace(comments().ReplaceAllString(t.line(number), ""))
 }
-
-// markedLines selects what the source itself excludes, with lcov's or gcovr's marks.
-func markedLines(source text) func(line int) bool {
-	marked, inside := map[int]bool{}, false
-	for i, line := range source {
-		has := func(mark string) bool {
-			return strings.Contains(line, "LCOV_EXCL_"+mark) || strings.Contains(line, "GCOVR_EXCL_"+mark)
-		}
-		inside = (inside || has("START")) && !has("STOP")
-		if inside || has("LINE") {
-			marked[i+1] = true
-		}
-	}
-	return func(line int) bool { return marked[line] }
-}

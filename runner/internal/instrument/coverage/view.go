@@ -1,30 +1,57 @@
 package coverage
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	_ "embed"
+	"errors"
 	"fmt"
 	"html"
 	"maps"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
+	"example.com/specc/runner/internal/files/git"
 	"example.com/specc/runner/internal/format/lcov"
+	"example.com/specc/runner/internal/machine/hardware"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/workspace"
 )
 
-//go:embed assets/view.css
-var style []byte
+var (
+	//go:embed assets/view.css
+	style []byte
+	//go:embed assets/view.js
+	script []byte
+)
 
 // ViewFolder holds the pages, in $SPECC_OUT.
 const ViewFolder = folder + "/html"
 
+// originOf names the commit, the machine and the date.
+func originOf(ctx context.Context, w workspace.Workspace) string {
+	repo := git.Repository{Dir: w.Root, Env: w.Env.Copy()}
+	commit := "No commit"
+	if id := cmp.Or(repo.Ask(ctx, "rev-parse", "--verify", "HEAD"), w.Env.Get("GITHUB_SHA")); id != "" {
+		commit = fmt.Sprintf("Commit %.10s", id)
+	}
+	if repo.Ask(ctx, "status", "--porcelain", "--untracked-files=no") != "" {
+		commit += ", with changes"
+	}
+	return commit + " · " + hardware.Name(ctx, w.Env.Copy()) + " · " + time.Now().UTC().Format("2006-01-02 15:04 UTC")
+}
+
 // writeView writes coverage/html: an index, and a page for each source file.
-// The pages need no script and no network.
-func writeView(w workspace.Workspace, total lcov.Profile, changed map[string][]int) error {
+// The pages need no network, and a script only to sort and fold the index.
+func writeView(w workspace.Workspace, origin string, total lcov.Profile, r record) error {
+	// One shard's lines say nothing of what was lost.
+	if w.Result.Comparison == nil {
+		r.Base = nil
+	}
+	lost, origin := r.Base.lost(total), "<p>"+html.EscapeString(origin)+"</p>"
 	dir := w.Out.Sub(ViewFolder)
 	write := func(name, title, body string) error {
 		return dir.WriteFile(name, fmt.Appendf(nil, `<!doctype html>
@@ -33,15 +60,23 @@ func writeView(w workspace.Workspace, total lcov.Profile, changed map[string][]i
 %s</html>
 `, html.EscapeString(title), body))
 	}
+	id := html.EscapeString(w.Cell.ID)
 	for source, file := range total {
-		if err := write(pageName(source), source, sourcePage(w.Cell.ID, source, sourceLines(w.Root, source), file, changed[source])); err != nil {
+		header := fmt.Sprintf("<header><p><a href=index.html>← %s</a></p><h1>%s</h1>%s%s%s</header>\n",
+			id, html.EscapeString(source), origin, figures(file.Summary(), len(lost[source])), missedLinks(file))
+		if err := write(pageName(source), source, header+sourceTable(sourceLines(w.Root, source), file, r.Changed[source], lost[source])); err != nil {
 			return err
 		}
 	}
-	if err := write("index.html", "Coverage of "+w.Cell.ID, indexPage(w.Cell.ID, w.Result.Coverage, total)); err != nil {
-		return err
+	allLost := 0
+	if r.Base != nil {
+		allLost = w.Result.Comparison.Lost
 	}
-	return dir.WriteFile("view.css", style)
+	header := fmt.Sprintf("<header><p>Coverage</p><h1>%s</h1>%s%s</header>\n", id, origin, figures(w.Result.Coverage[result.TotalSuite], allLost))
+	return errors.Join(
+		write("index.html", "Coverage of "+w.Cell.ID, header+indexTables(w.Result.Coverage, total, r.Base)),
+		dir.WriteFile("view.css", style), dir.WriteFile("view.js", script),
+	)
 }
 
 func pageName(source string) string {
@@ -49,52 +84,7 @@ func pageName(source string) string {
 	return fmt.Sprintf("%s.%x.html", safeName(path.Base(source)), sum[:4])
 }
 
-func indexPage(id string, suites map[string]result.Coverage, total lcov.Profile) string {
-	var page strings.Builder
-	all := suites[result.TotalSuite]
-	fmt.Fprintf(&page, "<header><p>Coverage</p><h1>%s</h1>%s</header>\n<main><table class=index>", html.EscapeString(id), figures(all))
-	heading := func(title string) {
-		fmt.Fprintf(&page, "<tr><th>%s<th colspan=3>Lines<th>Missed", title)
-		if all.Branches.Total > 0 {
-			page.WriteString("<th colspan=2>Branches")
-		}
-		if all.Functions.Total > 0 {
-			page.WriteString("<th colspan=2>Functions")
-		}
-	}
-	row := func(name string, sum result.Coverage) {
-		fmt.Fprintf(&page, `<tr><td>%s<td><div class=bar><div style="width:%s"></div></div>%s<td>%d`,
-			name, sum.Lines.Percent(), ratioColumns(sum.Lines), sum.Lines.Total-sum.Lines.Covered)
-		if all.Branches.Total > 0 {
-			page.WriteString(ratioColumns(sum.Branches))
-		}
-		if all.Functions.Total > 0 {
-			page.WriteString(ratioColumns(sum.Functions))
-		}
-		page.WriteString("\n")
-	}
-	if len(suites) > 1 {
-		heading("Suite")
-	}
-	for _, name := range slices.Sorted(maps.Keys(suites)) {
-		if name != result.TotalSuite {
-			row(html.EscapeString(name), suites[name])
-		}
-	}
-	heading("File")
-	for _, source := range total.Paths() {
-		dir, name := path.Split(source)
-		link := html.EscapeString(url.PathEscape(pageName(source)))
-		row(fmt.Sprintf(`<a href="%s"><span class=dim>%s</span>%s</a>`, link, html.EscapeString(dir), html.EscapeString(name)), total[source].Summary())
-	}
-	return page.String() + "</table></main>"
-}
-
-func ratioColumns(ratio result.Ratio) string {
-	return fmt.Sprintf("<td>%s<td class=dim>%d/%d", ratio.Percent(), ratio.Covered, ratio.Total)
-}
-
-func figures(sum result.Coverage) string {
+func figures(sum result.Coverage, lost int) string {
 	list := "<ul class=figures>"
 	for i, ratio := range []result.Ratio{sum.Lines, sum.Branches, sum.Functions, sum.Patch} {
 		if ratio.Total > 0 {
@@ -102,10 +92,16 @@ func figures(sum result.Coverage) string {
 			list += fmt.Sprintf("<li><b>%s</b> %d of %d %s", ratio.Percent(), ratio.Covered, ratio.Total, noun)
 		}
 	}
+	if change := sum.Lines.Change(sum.Base.Lines); change != "" {
+		list += fmt.Sprintf("<li><b>%s</b> points against the base's %s", change, sum.Base.Lines.Percent())
+	}
+	if lost > 0 {
+		list += fmt.Sprintf("<li><b class=fell>%s</b> ran only in the base", result.Count(lost, "line"))
+	}
 	return list + "</ul>"
 }
 
-func sourcePage(id, name string, source text, file *lcov.File, changed []int) string {
+func sourceTable(source text, file *lcov.File, changed, lost []int) string {
 	branches := map[int]result.Ratio{}
 	for branch, count := range file.Branches {
 		ratio := branches[branch.Line]
@@ -113,8 +109,6 @@ func sourcePage(id, name string, source text, file *lcov.File, changed []int) st
 		branches[branch.Line] = ratio
 	}
 	var page strings.Builder
-	fmt.Fprintf(&page, "<header><p><a href=index.html>← %s</a></p><h1>%s</h1>%s%s</header>\n",
-		html.EscapeString(id), html.EscapeString(name), figures(file.Summary()), missedLinks(file))
 	page.WriteString("<main><table class=source><tr><th>Line<th>Runs<th>Branches<th>\n")
 	for line := 1; line <= len(source); line++ {
 		count, measured := file.Lines[line]
@@ -133,6 +127,8 @@ func sourcePage(id, name string, source text, file *lcov.File, changed []int) st
 		}
 		if _, found := slices.BinarySearch(changed, line); found {
 			class += " changed"
+		} else if _, found := slices.BinarySearch(lost, line); found {
+			class += " lost"
 		}
 		fmt.Fprintf(&page, "<tr id=L%d class=%q><td><a href=#L%[1]d>%[1]d</a><td>%[3]s<td>%s<td>%s</tr>\n",
 			line, class, runs, ways, html.EscapeString(source.line(line)))

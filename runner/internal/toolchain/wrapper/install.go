@@ -38,7 +38,7 @@ func install(ctx context.Context, w *workspace.Draft) error {
 		Run: run, Journal: journalPath(w.Workspace), Root: w.Root, Build: w.Build.Path(),
 		LinkFlags: extras.LinkFlags, LinkedC: extras.LinkedC, Recorder: extras.Recorder, Shims: map[string]shim{}, Replaced: map[string]replacement{},
 		Flags: extras.CompilerFlags, RustFlags: extras.RustFlags, GoFlags: goSanitizerFlags(extras.GoFlags),
-		GoProfiles: extras.GoProfiles, Processors: processors(w.Cell.Target.Cross), DeviceASan: DeviceASan(w.Workspace),
+		GoProfiles: extras.GoProfiles, Doctests: extras.Doctests, Processors: processors(w.Cell.Target.Cross), DeviceASan: DeviceASan(w.Workspace),
 	}
 	if _, err := w.Load(hookState, &s.Hook); err != nil {
 		return err

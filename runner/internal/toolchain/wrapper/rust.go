@@ -3,12 +3,15 @@ package wrapper
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
 	"example.com/specc/internal/base/facts"
+	"example.com/specc/runner/internal/proc"
 )
 
 const rustWrapperName = "specc-rustc"
@@ -134,9 +137,33 @@ func (v invocation) rustOutput(crate string, args []string) string {
 
 func (v invocation) rustdoc(self shim, args []string) error {
 	if slices.Contains(args, "--test") {
-		args = slices.Concat(args, v.RustFlags)
+		args = slices.Concat(v.keepingDoctests(self, args), v.RustFlags)
 	}
 	return v.run(slices.Concat(self.Command, args))
+}
+
+// keepingDoctests has each doctest started by a script that copies its program, which rustdoc would remove.
+func (v invocation) keepingDoctests(self shim, args []string) []string {
+	const tool, firstWithTool = "--test-runtool", 88
+	const script = `for program; do :; done; cp "$program" "$(mktemp "$0/doctest-XXXXXX")"; exec "$@"`
+	if v.Doctests == "" || runtime.GOOS == "windows" {
+		return args
+	}
+	var minor int
+	version, _ := proc.Command{Args: []string{self.Command[0], "-V"}, Env: v.env}.Output(context.Background())
+	if _, err := fmt.Sscanf(version, "rustdoc 1.%d", &minor); err != nil || minor < firstWithTool {
+		return args
+	}
+	// Nearly all of such a program is the standard library's debug information.
+	keeping := []string{"-Cstrip=debuginfo", tool, "sh", tool + "-arg=-c", tool + "-arg=" + script, tool + "-arg=" + v.Doctests}
+	for _, arg := range args {
+		// A launcher becomes the script's first argument.
+		if arg == tool || strings.HasPrefix(arg, tool+"=") {
+			arg = tool + "-arg" + arg[len(tool):]
+		}
+		keeping = append(keeping, arg)
+	}
+	return keeping
 }
 
 // rustValues lists the values of an option, in each of its spellings.

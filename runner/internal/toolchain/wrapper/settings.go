@@ -43,7 +43,9 @@ type settings struct {
 	HasCXX bool
 
 	RustFlags []string
-	GoFlags   []string
+	// Doctests is the folder for the programs of rustdoc's tests.
+	Doctests string
+	GoFlags  []string
 	// GoProfiles is the folder for the coverage profiles of go test.
 	GoProfiles string
 	Ccache     string
