@@ -48,11 +48,20 @@ func checkTriggers(root *tree.Node, faults *diag.List) {
 	if required, _ := root.Get("report", "required").Bool(); required && !triggers(on, "merge_group") {
 		faults.Warnf(root.Get("report").Entry("required").Key.Pos, "no-merge-group", "a merge queue would wait for this required check for ever").Hint = "add merge_group under `on`"
 	}
+	if history, _ := root.Get("report", "history").Bool(); history && !triggers(on, "workflow_call") && !pushesBranches(on) {
+		faults.Warnf(root.Get("report").Entry("history").Key.Pos, "no-push", "the history would stay empty, since this spec runs on no push to a branch").Hint = "add push under `on`, with the default branch"
+	}
 	for _, event := range []string{"workflow_dispatch", "workflow_call"} {
 		for _, input := range on.Get(event, "inputs").Entries() {
 			checkDefault(input, faults)
 		}
 	}
+}
+
+// pushesBranches knows that a filter for tags alone leaves all branches out.
+func pushesBranches(on *tree.Node) bool {
+	filters := func(kind string) bool { return on.Get("push", kind) != nil || on.Get("push", kind+"-ignore") != nil }
+	return triggers(on, "push") && (filters("branches") || !filters("tags"))
 }
 
 func triggers(on *tree.Node, event string) bool {
