@@ -149,7 +149,7 @@ func TestARecordKeepsFiguresAndNoOutput(t *testing.T) {
 	cell.Findings = []result.Finding{{Tool: "asan", Kind: "double-free", File: "a.c", Line: 3, Count: 1, Report: "output", Message: "output"}}
 	cell.Tests = result.Tests{Failed: 1, Failures: []result.TestFailure{{Name: "parse", Message: "output", Report: "output"}}}
 	cell.Bench = []result.Bench{
-		{Name: "a", Median: 1234567, Change: new(0.0412345), Against: "before", Ratios: []float64{1.04, 0.001, 1000}},
+		{Name: "a", Median: 1234567, Change: new(0.0412345), Against: "before", Ratios: []float64{0.001, 1.04, 1000}},
 		{Name: "b", Change: new(0.0), Against: "tagged", Tag: "v1"},
 		{Name: "c", New: true},
 	}

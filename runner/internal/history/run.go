@@ -59,7 +59,7 @@ type storedCell struct {
 // storedBench has no Against where that is the run's Before.
 type storedBench struct {
 	result.Bench
-	// Pairs holds the logarithm of each ratio, in units of ratioUnit, as a varint.
+	// Pairs holds the ratios' logarithms in ascending order, each as a varint of how many ratioUnit it is above the last.
 	Pairs []byte `json:"pairs,omitempty"`
 }
 
@@ -99,8 +99,10 @@ func brief(c result.Cell) result.Cell {
 
 func (r Run) pack(row result.Bench) storedBench {
 	var pairs []byte
-	for _, ratio := range row.Ratios[:min(len(row.Ratios), result.MostRatios)] {
-		pairs = binary.AppendVarint(pairs, int64(math.Round(math.Log(ratio)/ratioUnit)))
+	var last int64
+	for _, ratio := range slices.Sorted(slices.Values(row.Ratios[:min(len(row.Ratios), result.MostRatios)])) {
+		units := int64(math.Round(math.Log(ratio) / ratioUnit))
+		pairs, last = binary.AppendVarint(pairs, units-last), units
 	}
 	if row.Ratios = nil; row.Against == r.Before {
 		row.Against = ""
@@ -158,14 +160,13 @@ func (r Run) unpack(stored storedBench) (result.Bench, error) {
 	if row.Change != nil {
 		row.Against = cmp.Or(row.Against, r.Before)
 	}
-	ratios := make([]float64, 0, result.MostRatios)
-	for rest := stored.Pairs; len(rest) > 0; {
+	row.Ratios = make([]float64, 0, len(stored.Pairs))
+	for log, rest := 0.0, stored.Pairs; len(rest) > 0; {
 		units, size := binary.Varint(rest)
-		if size <= 0 || math.Abs(float64(units)*ratioUnit) > 700 {
+		if log += float64(units) * ratioUnit; size <= 0 || math.Abs(log) > 100 {
 			return row, fmt.Errorf("the pairs of %s are no ratios", row.Label())
 		}
-		ratios, rest = append(ratios, math.Exp(float64(units)*ratioUnit)), rest[size:]
+		row.Ratios, rest = append(row.Ratios, math.Exp(log)), rest[size:]
 	}
-	row.Ratios = slices.Clone(ratios)
 	return row, nil
 }

@@ -44,8 +44,8 @@ func measure(row *result.Bench) measurement {
 	slices.Sort(logs)
 	kept := logs[len(logs)/10 : len(logs)-len(logs)/10]
 	mean, _ := moments(kept)
-	for i := range logs {
-		logs[i] = min(max(logs[i], kept[0]), kept[len(kept)-1])
+	for i := range len(logs) / 10 {
+		logs[i], logs[len(logs)-1-i] = kept[0], kept[len(kept)-1]
 	}
 	_, clipped := moments(logs)
 	all, middle := float64(len(logs)), float64(len(kept))
@@ -54,12 +54,13 @@ func measure(row *result.Bench) measurement {
 
 func moments(values []float64) (mean, variance float64) {
 	for _, value := range values {
-		mean += value / float64(len(values))
+		mean += value
 	}
+	mean /= float64(len(values))
 	for _, value := range values {
-		variance += (value - mean) * (value - mean) / float64(len(values)-1)
+		variance += (value - mean) * (value - mean)
 	}
-	return mean, variance
+	return mean, variance / float64(len(values)-1)
 }
 
 // noise is what all links of a series say of any one of them. Twenty pairs alone tell

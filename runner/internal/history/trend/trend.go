@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/specc/runner/internal/history"
 	"example.com/specc/runner/internal/result"
@@ -89,9 +90,11 @@ func Of(runs []history.Run) []*Series {
 			}
 		}
 	}
+	var chaining sync.WaitGroup
 	for _, series := range all {
-		series.chain()
+		chaining.Go(series.chain)
 	}
+	chaining.Wait()
 	return all
 }
 
@@ -138,7 +141,7 @@ type place struct {
 func (s *Series) chain() {
 	links, anchors := s.measurements()
 	noise := noiseOf(links)
-	places := map[string]place{}
+	places := make(map[string]place, len(s.Pushes))
 	for i := range s.Pushes {
 		push, link, here := &s.Pushes[i], links[i], place{chain: i}
 		if push.Start = cmp.Or(link.after, push.Run.Commit); link.after != "" {
