@@ -31,7 +31,6 @@ func (j *jobCompiler) makeCells(rows []*row) {
 	j.plan.Cells = make([]plan.Cell, len(rows))
 	for i, r := range rows {
 		c := &cell{row: r, resolver: j.resolver(r.values), added: tree.NewMap(), plan: &j.plan.Cells[i]}
-		c.plan.History = j.top.Report.History.Literal
 		c.layers = slices.Concat(r.traits.target.layers, r.traits.toolchain.layers)
 		if id := r.id(); id != "" {
 			c.added.Set(ir.CellKey, tree.String(id))
@@ -73,6 +72,7 @@ func (j *jobCompiler) planCell(c *cell) {
 	into := c.plan
 	*into = c.keys.Plan()
 	into.ID, into.Matrix, into.NotOn, into.Shard = j.cellID(c.row), fields(c.values), c.notOn, c.shard
+	into.History = j.top.Report.History.Literal
 	into.Toolchain, into.Target = c.traits.toolchain.Toolchain, c.traits.target.Target
 	into.Project.System, into.Sanitize = c.traits.system, j.sanitize(c.keys.Sanitize, c.traits)
 	if coverage := c.keys.Coverage; coverage.Given() && !typed.Off(coverage.Enabled) {
