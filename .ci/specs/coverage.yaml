@@ -5,4 +5,4 @@ jobs:
     shards: 2
     coverage: {max-drop: 1}
     steps:
-      - test: {run: 'cc t.c -o $SPECC_BUILD/t && $SPECC_BUILD/t $(sed -n ${SPECC_SHARD_INDEX}p tests)'}
+      - test: {run: 'test -z "$GITHUB_TOKEN" && cc t.c -o $SPECC_BUILD/t && $SPECC_BUILD/t $(sed -n ${SPECC_SHARD_INDEX}p tests)'}

@@ -1,10 +1,12 @@
 package cell
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -31,10 +33,14 @@ func (s *session) finishCoverage(ctx context.Context, w workspace.Workspace, ind
 	if green && s.comparesCoverage() {
 		steps := s.measuredSteps(w)
 		end.Repeat = func(ctx context.Context) (coverage.Repeated, error) { return s.repeatInBase(ctx, w, index, steps) }
+		// A called workflow has no spec in the checkout.
+		file := s.Job.Steps[index].Source.File
+		spec, _ := os.ReadFile(w.Abs(file))
+		if before, err := os.ReadFile(filepath.Join(base, file)); base != "" && err == nil && !bytes.Equal(before, spec) {
+			w.Note("the base's coverage is measured by the changed spec, so max-drop misses what that change itself takes away")
+		}
 		if !slices.ContainsFunc(steps, record.failed) {
-			// The spec has variables that the plan leaves to GitHub. A called workflow has no spec in the checkout.
-			spec, _ := os.ReadFile(w.Abs(s.Job.Steps[index].Source.File))
-			end.Steps = []any{spec, steps}
+			end.Steps = []any{spec, steps} // the spec has variables that the plan leaves to GitHub
 		}
 	}
 	return errors.Join(err, coverage.Finish(ctx, w, end))

@@ -29,6 +29,8 @@ type base struct {
 	Deleted []string        `json:"deleted,omitempty"`
 }
 
+const cellFailed = "the base is not measured for a cell that has failed"
+
 // Repeated is what became of a cell's steps in its base.
 type Repeated struct {
 	Workspace workspace.Workspace
@@ -45,7 +47,7 @@ func findBase(ctx context.Context, w workspace.Workspace, end Ending, setup stri
 	if b.Suites = recall(w, setup); b.Suites != nil {
 		b.Stored = true
 	} else if end.Repeat == nil {
-		b.Missing = say.Plain("the base is not measured for a cell that has failed")
+		b.Missing = say.Plain(cellFailed)
 	} else if err := b.measure(ctx, end); err != nil {
 		b.Missing = say.Of(err)
 	}
@@ -102,6 +104,9 @@ func (r *record) judgeDrop(cell *result.Cell, total lcov.Profile) []say.Text {
 		return nil
 	case b == nil:
 		cell.Warn("max-drop checked nothing: this run has no base commit to compare with")
+		return nil
+	case b.Missing.String() == cellFailed:
+		cell.Note("max-drop was not judged: %s", b.Missing)
 		return nil
 	case !b.Missing.IsZero():
 		cell.Warn("max-drop checked nothing: %s", b.Missing)

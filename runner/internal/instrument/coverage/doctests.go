@@ -25,6 +25,7 @@ func (c *collection) readDoctests(ctx context.Context, tools llvmTools, programs
 				Name      string
 				Count     float64
 				Filenames []string
+				Branches  llvmBranches
 				// Each is a first line and column, a last line and column, and a count.
 				Regions [][5]float64
 			}
@@ -45,6 +46,7 @@ func (c *collection) readDoctests(ctx context.Context, tools llvmTools, programs
 		one := lcov.Profile{}
 		file := one.File(function.Filenames[0])
 		file.AddFunction(int(function.Regions[0][0]), function.Name, hits(function.Count))
+		function.Branches.addTo(file)
 		for _, region := range function.Regions {
 			for line := int(region[0]); line <= int(region[2]); line++ {
 				file.Lines[line] = max(file.Lines[line], hits(region[4]))
@@ -55,7 +57,9 @@ func (c *collection) readDoctests(ctx context.Context, tools llvmTools, programs
 	// Another program may have the same code, and then it has shown the same counts.
 	for path, file := range others {
 		own := c.profile.File(path)
-		own.Branches = file.Branches
+		for branch, count := range file.Branches {
+			own.Branches[branch] = max(own.Branches[branch], count)
+		}
 		for line, count := range file.Lines {
 			own.Lines[line] = max(own.Lines[line], count)
 		}

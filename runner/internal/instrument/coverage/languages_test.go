@@ -58,7 +58,8 @@ func TestDoctestsCountButNotTheirOwnLines(t *testing.T) {
 		"Cargo.toml": "[package]\nname = \"tiny\"\nedition = \"2021\"\nversion = \"0.1.0\"\n",
 		"src/lib.rs": "/// ```\n/// tiny::same(tiny::sign(1));\n/// ```\npub fn same<T>(x: T) -> T { x }\n" + crate + "#[test]\nfn nothing() {}\n",
 	})
-	r.test("", "cargo test -q --offline")
+	r.test("", `cargo --config "target.'cfg(all())'.runner=['sh', '-c', 'echo >> started; \"\$0\"']" test -q --offline`)
+	assert.Equal(t, "2 started", r.output("wc", "-l", "started"), "the project's own launcher still starts both programs")
 	assert.Equal(t, map[int]uint64{4: 1, 5: 1, 6: 1, 7: 0, 8: 1, 9: 1, 10: 1, 11: 0, 12: 0, 13: 0}, r.profile("total")["src/lib.rs"].Lines)
 }
 

@@ -109,8 +109,7 @@ func replaceBranches(profile lcov.Profile, output io.Reader) error {
 		Data [1]struct {
 			Files []struct {
 				Filename string
-				// Each is a first line and column, a last line and column, and the counts for true and false.
-				Branches [][6]float64
+				Branches llvmBranches
 			}
 		}
 	}
@@ -118,15 +117,22 @@ func replaceBranches(profile lcov.Profile, output io.Reader) error {
 		return say.Errorf("llvm-cov's output: %w", err)
 	}
 	for _, source := range export.Data[0].Files {
-		branches := profile.File(source.Filename).Branches
-		clear(branches)
-		for _, branch := range source.Branches {
-			for way, count := range branch[4:] {
-				branches[lcov.Branch{Line: int(branch[0]), Block: int(branch[1]), Index: way}] += hits(count)
-			}
-		}
+		file := profile.File(source.Filename)
+		clear(file.Branches)
+		source.Branches.addTo(file)
 	}
 	return nil
+}
+
+// llvmBranches each have a first line and column, a last line and column, and the counts for true and false.
+type llvmBranches [][6]float64
+
+func (all llvmBranches) addTo(file *lcov.File) {
+	for _, branch := range all {
+		for way, count := range branch[4:] {
+			file.Branches[lcov.Branch{Line: int(branch[0]), Block: int(branch[1]), Index: way}] += hits(count)
+		}
+	}
 }
 
 // runLLVM passes many in a file, since they may be too long for a command line.

@@ -93,7 +93,7 @@ func figures(sum result.Coverage, lost int) string {
 		}
 	}
 	if change := sum.Lines.Change(sum.Base.Lines); change != "" {
-		list += fmt.Sprintf("<li><b>%s</b> points against the base's %s", change, sum.Base.Lines.Percent())
+		list += fmt.Sprintf("<li><b>%s</b> points from %s", change, sum.Base.Lines.Percent())
 	}
 	if lost > 0 {
 		list += fmt.Sprintf("<li><b class=fell>%s</b> ran only in the base", result.Count(lost, "line"))

@@ -145,7 +145,8 @@ func (v invocation) rustdoc(self shim, args []string) error {
 // keepingDoctests has each doctest started by a script that copies its program, which rustdoc would remove.
 func (v invocation) keepingDoctests(self shim, args []string) []string {
 	const tool, firstWithTool = "--test-runtool", 88
-	const script = `for program; do :; done; cp "$program" "$(mktemp "$0/doctest-XXXXXX")"; exec "$@"`
+	// Nearly all of such a program is the standard library's debug information.
+	const script = `for p; do :; done; copy=$(mktemp "$0/doctest-XXXXXX"); strip -S -o "$copy" "$p" 2>/dev/null || cp "$p" "$copy"; exec "$@"`
 	if v.Doctests == "" || runtime.GOOS == "windows" {
 		return args
 	}
@@ -154,8 +155,7 @@ func (v invocation) keepingDoctests(self shim, args []string) []string {
 	if _, err := fmt.Sscanf(version, "rustdoc 1.%d", &minor); err != nil || minor < firstWithTool {
 		return args
 	}
-	// Nearly all of such a program is the standard library's debug information.
-	keeping := []string{"-Cstrip=debuginfo", tool, "sh", tool + "-arg=-c", tool + "-arg=" + script, tool + "-arg=" + v.Doctests}
+	keeping := []string{tool, "sh", tool + "-arg=-c", tool + "-arg=" + script, tool + "-arg=" + v.Doctests}
 	for _, arg := range args {
 		// A launcher becomes the script's first argument.
 		if arg == tool || strings.HasPrefix(arg, tool+"=") {
