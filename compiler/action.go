@@ -33,7 +33,7 @@ func (j *jobCompiler) resolveActions(s step) *actions {
 		resolved := j.readerFor(a.variants, tree.NewMap().Set("steps", tree.NewList(whole))).Step(typed.Of(whole))
 		action := resolved.Plan()
 		action.Shell = text(c.resolve(shell))
-		planMeasured(action, &resolved)
+		j.planMeasured(action, &resolved)
 		a.planned[variant] = action
 		checker.check(variant, &resolved)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/model/explain"
 	"example.com/specc/internal/model/ir"
 	"example.com/specc/internal/model/typed"
@@ -149,7 +150,12 @@ func (j *jobCompiler) markBaselines(compiled *ir.Job, steps []step) {
 		compares := func(c *cell) bool { return c.plan.Baseline(s.Kind, index)+c.plan.Actions[index].BaselineTag() != "" }
 		if (s.Measures || s.Kind == plan.StepFinish) && slices.ContainsFunc(j.cells, compares) {
 			compiled.Steps[index].Baseline = true
+			compiled.Steps[index].SearchesHistory = slices.ContainsFunc(j.cells, func(c *cell) bool {
+				ref := string(c.plan.Baseline(s.Kind, index))
+				return c.plan.Actions[index].BaselineTag() != "" || strings.Contains(ref, "${{") || facts.NeedsHistory(ref)
+			})
 			j.checkBothSides(s)
+			j.checkRepeated(s, steps[:index])
 		}
 	}
 }

@@ -71,21 +71,35 @@ func (w workflow) baselineSteps(job *ir.Job, index int, condition string) []*tre
 	if !step.Baseline {
 		return nil
 	}
-	id := "specc-baseline-" + strconv.Itoa(index)
-	find := mapping("name", "Find the baseline", "id", id, "if", bracedIfNeeded(condition)).Set("env", step.Keys.Get("env"))
-	if readsHistory(job.Plan, index) {
-		find.Set("env", tree.Merge(mapping("GITHUB_TOKEN", "${{ github.token }}"), find.Get("env")))
+	find := func(name, id, condition string) *tree.Node {
+		keys := mapping("name", name, "id", id, "if", bracedIfNeeded(condition)).Set("env", step.Keys.Get("env"))
+		if readsHistory(job.Plan, index) {
+			keys.Set("env", tree.Merge(mapping("GITHUB_TOKEN", "${{ github.token }}"), keys.Get("env")))
+		}
+		return runnerStep(w.inWorkspace(keys, job.Keys), "baseline "+strconv.Itoa(index), remark("names the commit to compare with", nil))
+	}
+	checkout := func(name, wanted, ref, path string, with *tree.Node) *tree.Node {
+		with.Set("ref", tree.String(tree.Braces(ref))).Set("path", tree.String(tree.Braces(path)))
+		return mapping("name", name, "if", tree.Braces("!cancelled() && "+wanted), "uses", "actions/checkout").
+			Set("continue-on-error", yes()).Set("with", with)
 	}
 	with := tree.NewMap().Set("persist-credentials", no())
 	if job.Checkout != nil {
 		with = job.Checkout.With.Without("fetch-depth")
 	}
-	with.Set("ref", tree.String(tree.Braces(stepOutput(id, "ref")))).Set("path", tree.String(tree.Braces(stepOutput(id, "path"))))
-	return []*tree.Node{
-		runnerStep(w.inWorkspace(find, job.Keys), "baseline "+strconv.Itoa(index), remark("names the commit to compare with", nil)),
-		mapping("name", "Check out the baseline", "if", tree.Braces("!cancelled() && "+stepOutput(id, "ref")), "uses", "actions/checkout").
-			Set("continue-on-error", yes()).Set("with", with),
+	id := "specc-baseline-" + strconv.Itoa(index)
+	steps, ref := []*tree.Node{find("Find the baseline", id, condition)}, stepOutput(id, "ref")
+	wanted := ref
+	if history := stepOutput(id, "history"); step.SearchesHistory {
+		// A sparse checkout fetches no contents but those of its own files.
+		commits := with.Without("submodules", "lfs").Set("fetch-depth", tree.String("0")).Set("sparse-checkout", tree.String(".github"))
+		steps = append(steps,
+			checkout("Fetch the commits and tags", history, stepOutput(id, "head"), history, commits),
+			find("Find the baseline among them", id+"-again", "!cancelled() && "+history))
+		ref += " || " + stepOutput(id+"-again", "ref")
+		wanted = "(" + ref + ")"
 	}
+	return append(steps, checkout("Check out the baseline", wanted, ref, stepOutput(id, "path"), with))
 }
 
 // readsHistory holds where the step that finds a baseline also fetches its coverage. It runs none of the project's code.

@@ -412,7 +412,10 @@ catalog: {
 		google: {metrics: ["time", "cpu"], others: "a counter"}
 		go: {metrics: ["time"], others: "a unit"}
 		criterion: {metrics: ["time", "B/s", "elements/s"], units: ["ns", "B/s", "elements/s"]}
+		catch2: {metrics: ["time"], units: ["ns"]}
+		libtest: {metrics: ["time", "B/s"], units: ["ns", "B/s"]}
 		json: {metrics: ["time"], others: "a unit"}
+		size: {metrics: ["size"], units: ["B"]}
 	}
 
 	// What the last part of a container image's name tells, with its tag. Every match counts.

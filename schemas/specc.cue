@@ -510,7 +510,10 @@ package schemas
 	#Measured
 
 	// Where the figures come from. `time` (default) times the whole process.
-	format?: "time" | "google" | "go" | "criterion" | "json" | #Expr
+	format?: "time" | "google" | "go" | "criterion" | "catch2" | "libtest" | "json" | "size" | #Expr
+
+	// A script that each side runs once before it is measured, untimed.
+	prepare?: #Script @go(manual)
 
 	// Runs to throw away first.
 	warmup?: #Count | #Expr
@@ -527,8 +530,11 @@ package schemas
 	// The slowdown against the baseline that fails the step.
 	gate?: #Share | #Gate @go(manual)
 
-	// What is compared: `time` (default), `cpu`, `memory`, `instructions`, or a unit that the harness reports.
-	metric?: #Text
+	// What is compared: `time` (default), `cpu`, `memory`, `instructions`, or a unit that the harness reports. Each of a list has its own rows.
+	metric?: #Texts @go(manual)
+
+	// Which way is better, where the harness does not say: for all metrics, or for each by its name or its place in `metric`.
+	better?: #Better | [...#Better] | {[string]: #Better} @go(as=Data, manual)
 
 	// The most time to spend on sampling.
 	budget?: #Duration
@@ -540,7 +546,15 @@ package schemas
 
 	// For the geometric mean of all.
 	geomean?: #Share
+
+	// In place of `each`, for the benchmarks whose names match a pattern, as in `{"Parse*": 10%}`.
+	"by-name"?: {[string]: #Share} | #MatrixExpr
+
+	// Also fails on what could not be checked: an inconclusive verdict, a benchmark that is gone, a point that the baseline cannot run, and no comparison at all.
+	strict?: #Switch
 } @go(short=each)
+
+#Better: "lower" | "higher" | #Expr
 
 #Profile: {
 	#Measured

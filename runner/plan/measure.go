@@ -23,7 +23,12 @@ type Bench struct {
 	Reference   []Variable `json:"reference,omitempty"`
 	GateEach    Text       `json:"gateEach,omitempty"`
 	GateGeomean Text       `json:"gateGeomean,omitempty"`
+	GateByName  []Variable `json:"gateByName,omitempty"` // each name is a pattern
+	GateStrict  Text       `json:"gateStrict,omitempty"`
 	Metric      Text       `json:"metric,omitempty"`
+	MoreMetrics []Text     `json:"moreMetrics,omitempty"` // the rest of a list
+	Better      []Variable `json:"better,omitempty"`      // by metric; no name stands for all
+	Prepare     string     `json:"prepare,omitempty"`     // a script, which reads its run-time values from variables
 	Budget      Text       `json:"budget,omitempty"`
 }
 

@@ -66,4 +66,6 @@ type Step struct {
 	Preface string
 	// Baseline says that some cell needs a second checkout for this step.
 	Baseline bool
+	// SearchesHistory says that a shallow clone may not be enough to find that baseline.
+	SearchesHistory bool
 }

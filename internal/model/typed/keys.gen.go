@@ -34,6 +34,8 @@ type Bench struct {
 	Baseline Baseline
 	// Where the figures come from. `time` (default) times the whole process.
 	Format Text
+	// A script that each side runs once before it is measured, untimed.
+	Prepare Text
 	// Runs to throw away first.
 	Warmup Count
 	// The least number of runs a side. Sampling goes on until the verdict is clear or `budget` is spent.
@@ -44,8 +46,9 @@ type Bench struct {
 	Reference Map[Text]
 	// The slowdown against the baseline that fails the step.
 	Gate Gate
-	// What is compared: `time` (default), `cpu`, `memory`, `instructions`, or a unit that the harness reports.
-	Metric Text
+	// What is compared: `time` (default), `cpu`, `memory`, `instructions`, or a unit that the harness reports. Each of a list has its own rows.
+	Metric List[Text]
+	Better Raw
 	// The most time to spend on sampling.
 	Budget Duration
 }
@@ -59,12 +62,14 @@ func (r Reader) Bench(at Place) (v Bench) {
 	v.Sweep = mapping(r.settled(at.At("sweep")), r.Range)
 	v.Baseline = r.Baseline(at.At("baseline"))
 	v.Format = r.Text(at.At("format"))
+	v.Prepare = r.Text(at.At("prepare"))
 	v.Warmup = r.Count(at.At("warmup"))
 	v.Samples = r.Count(at.At("samples"))
 	v.Trials = r.Count(at.At("trials"))
 	v.Reference = mapping(r.settled(at.At("reference")), r.Text)
 	v.Gate = r.Gate(at.At("gate"))
-	v.Metric = r.Text(at.At("metric"))
+	v.Metric = list(at.At("metric"), r.Text)
+	v.Better = r.Raw(at.At("better"))
 	v.Budget = r.Duration(at.At("budget"))
 	return v
 }
@@ -77,7 +82,6 @@ func (v Bench) Plan() (p plan.Bench) {
 	p.Samples = v.Samples.Plan()
 	p.Trials = v.Trials.Plan()
 	p.Reference = Variables(v.Reference)
-	p.Metric = v.Metric.Plan()
 	p.Budget = v.Budget.Plan()
 	return p
 }
@@ -416,6 +420,10 @@ type Gate struct {
 	Each Percent
 	// For the geometric mean of all.
 	Geomean Percent
+	// In place of `each`, for the benchmarks whose names match a pattern, as in `{"Parse*": 10%}`.
+	ByName Map[Percent]
+	// Also fails on what could not be checked: an inconclusive verdict, a benchmark that is gone, a point that the baseline cannot run, and no comparison at all.
+	Strict Switch
 }
 
 // Gate reads #Gate.
@@ -425,6 +433,8 @@ func (r Reader) Gate(at Place) (v Gate) {
 	}
 	v.Each = r.Percent(short(at, "each"))
 	v.Geomean = r.Percent(at.At("geomean"))
+	v.ByName = mapping(r.settled(at.At("by-name")), r.Percent)
+	v.Strict = r.Switch(at.At("strict"))
 	return v
 }
 

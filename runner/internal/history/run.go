@@ -108,7 +108,7 @@ func (r Run) pack(row result.Bench) storedBench {
 		row.Against = ""
 	}
 	row.Median = rounded(row.Median, 7)
-	for _, value := range []*float64{&row.Quartiles[0], &row.Quartiles[1], &row.CPU, &row.PeakMemory} {
+	for _, value := range []*float64{&row.Quartiles[0], &row.Quartiles[1], &row.P95, &row.Max, &row.CPU, &row.PeakMemory} {
 		*value = rounded(*value, 4)
 	}
 	for value, digits := range map[**float64]int{&row.Baseline: 7, &row.Change: 3, &row.Low: 3, &row.High: 3, &row.Speedup: 4, &row.SpeedupLow: 4, &row.SpeedupHigh: 4} {
@@ -157,7 +157,7 @@ func Decode(data []byte) (Run, error) {
 
 func (r Run) unpack(stored storedBench) (result.Bench, error) {
 	row := stored.Bench
-	if row.Change != nil {
+	if row.Change != nil || row.Verdict != "" {
 		row.Against = cmp.Or(row.Against, r.Before)
 	}
 	row.Ratios = make([]float64, 0, len(stored.Pairs))

@@ -31,8 +31,12 @@ type Bench struct {
 	Point  string  `json:"point,omitempty"`
 	Median float64 `json:"median"`
 	Unit   string  `json:"unit"`
+	// Metric tells apart the rows of a benchmark that has several.
+	Metric string `json:"metric,omitempty"`
 	// Quartiles holds the middle half of the samples.
 	Quartiles  [2]float64 `json:"quartiles,omitzero"`
+	P95        float64    `json:"p95,omitempty"`
+	Max        float64    `json:"max,omitempty"`
 	Samples    int        `json:"samples"`
 	CPU        float64    `json:"cpu,omitempty"`        // nanoseconds, user and system
 	PeakMemory float64    `json:"peakMemory,omitempty"` // bytes
@@ -42,7 +46,8 @@ type Bench struct {
 	SpeedupHigh *float64 `json:"speedupHigh,omitempty"`
 
 	Baseline *float64 `json:"baseline,omitempty"` // its median
-	Change   *float64 `json:"change,omitempty"`
+	// Change is missing when it would be a percentage of zero.
+	Change *float64 `json:"change,omitempty"`
 	// Low and High are missing when there were too few pairs for an interval.
 	Low     *float64 `json:"low,omitempty"`
 	High    *float64 `json:"high,omitempty"`
@@ -57,10 +62,35 @@ type Bench struct {
 	// New is a benchmark that the baseline lacks, and Gone one that only it has.
 	New  bool `json:"new,omitempty"`
 	Gone bool `json:"gone,omitempty"`
+	// Unmeasured is a benchmark that ran, and reports none of the step's metrics.
+	Unmeasured bool `json:"unmeasured,omitempty"`
 }
 
-// Label names the benchmark and its point.
-func (b Bench) Label() string { return strings.TrimSpace(b.Name + " " + b.Point) }
+// Label names the benchmark, its point, and its metric where that is needed.
+func (b Bench) Label() string {
+	label := strings.TrimSpace(b.Name + " " + b.Point)
+	if metric := " [" + b.Metric + "]"; b.Metric != "" && !strings.Contains(b.Name, metric) {
+		label += metric
+	}
+	return label
+}
+
+// Word is the verdict for people, who call a size larger, and not slower.
+func (b Bench) Word() string {
+	switch size := b.Unit == "B" || b.Unit == "B/op"; {
+	case b.New:
+		return "new"
+	case b.Gone:
+		return "gone"
+	case b.Unmeasured:
+		return "lacks the metric"
+	case !size || b.Baseline == nil || b.Verdict != Slower && b.Verdict != Faster:
+		return b.Verdict
+	case b.Median > *b.Baseline:
+		return "larger"
+	}
+	return "smaller"
+}
 
 // Profile is what one tool saw at one point of a sweep, on one side.
 type Profile struct {
@@ -84,7 +114,7 @@ func (p Profile) Label() string {
 // BenchTable lays benchmarks out as plain text cells, under a row of
 // headings. A column that no row needs is left out.
 func BenchTable(rows []Bench) [][]string {
-	table := [][]string{{"benchmark", "median", "spread", "cpu", "memory", "speed-up", "baseline", "change", "verdict", "samples"}}
+	table := [][]string{{"benchmark", "median", "spread", "p95", "max", "cpu", "memory", "speed-up", "baseline", "change", "verdict", "samples"}}
 	for _, row := range rows {
 		table = append(table, row.cells())
 	}
@@ -99,12 +129,15 @@ func BenchTable(rows []Bench) [][]string {
 }
 
 func (b Bench) cells() []string {
-	var median, spread, cpu, memory, speedup, baseline string
+	var median, spread, p95, most, cpu, memory, speedup, baseline string
 	if !b.Gone {
 		median = Amount(b.Median, b.Unit)
 	}
 	if b.Median > 0 && b.Samples > 1 {
 		spread = fmt.Sprintf("±%.1f%%", 50*(b.Quartiles[1]-b.Quartiles[0])/b.Median)
+	}
+	if b.Max > b.Median {
+		p95, most = Amount(b.P95, b.Unit), Amount(b.Max, b.Unit)
 	}
 	if b.CPU > 0 {
 		cpu = Amount(b.CPU, "ns")
@@ -121,18 +154,14 @@ func (b Bench) cells() []string {
 	if b.Baseline != nil {
 		baseline = Amount(*b.Baseline, b.Unit)
 	}
-	verdict := b.Verdict
-	if b.New {
-		verdict = "new"
-	} else if b.Gone {
-		verdict = "gone"
-	}
-	return []string{b.Label(), median, spread, cpu, memory, speedup, baseline, b.ChangeText(), verdict, strconv.Itoa(b.Samples)}
+	return []string{b.Label(), median, spread, p95, most, cpu, memory, speedup, baseline, b.ChangeText(), b.Word(), strconv.Itoa(b.Samples)}
 }
 
 // ChangeText is the change with its interval: "+5.2% (+4.1% to +6.3%)".
 func (b Bench) ChangeText() string {
 	switch {
+	case b.Verdict != "" && b.Baseline != nil && (b.Median == 0) != (*b.Baseline == 0):
+		return "from " + Amount(*b.Baseline, b.Unit) + " to " + Amount(b.Median, b.Unit)
 	case b.Change == nil:
 		return ""
 	case b.Low == nil:

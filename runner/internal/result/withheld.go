@@ -77,7 +77,7 @@ func (b Bench) withheld(number int) Bench {
 		Median: b.Median, Quartiles: b.Quartiles, Samples: b.Samples, CPU: b.CPU, PeakMemory: b.PeakMemory,
 		Speedup: b.Speedup, SpeedupLow: b.SpeedupLow, SpeedupHigh: b.SpeedupHigh,
 		Baseline: b.Baseline, Change: b.Change, Low: b.Low, High: b.High, Verdict: b.Verdict, Gate: b.Gate, New: b.New, Gone: b.Gone,
-		Against: b.Against, Tag: b.Tag, Ratios: b.Ratios,
+		Against: b.Against, Tag: b.Tag, Ratios: b.Ratios, P95: b.P95, Max: b.Max, Unmeasured: b.Unmeasured,
 	}
 }
 

@@ -1,26 +1,40 @@
 package harness
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"example.com/specc/internal/base/units"
 )
 
 func parseGo(stdout []byte, _ string) ([]Reading, error) {
 	var readings []Reading
 	var pkg, name string
+	stated := map[string]units.Direction{}
 	for line := range strings.Lines(string(stdout)) {
 		words := strings.Fields(line)
 		if len(words) == 2 && words[0] == "pkg:" {
 			pkg = words[1]
+		}
+		for _, better := range []units.Direction{units.Lower, units.Higher} {
+			if len(words) > 2 && words[0] == "Unit" && slices.Contains(words[2:], "better="+string(better)) {
+				stated[units.Of(words[1]).Name] = better
+			}
 		}
 		// A benchmark that prints pushes its numbers to a later line than its name.
 		if strings.HasPrefix(line, "Benchmark") && (len(words) == 1 || strings.Contains(line, "\t") || goValues(words[1:]) != nil) {
 			name, words = words[0], words[1:]
 		}
 		if values := goValues(words); name != "" && values != nil {
-			readings = append(readings, Reading{pkg, name, values})
+			readings = append(readings, Reading{Package: pkg, Name: name, Values: values})
 			name = ""
+		}
+	}
+	for _, reading := range readings {
+		for i, value := range reading.Values {
+			reading.Values[i].Better = cmp.Or(stated[value.Unit], value.Better)
 		}
 	}
 	dropProcessorCount(readings)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/specc/internal/base/units"
 	"example.com/specc/runner/internal/say"
 )
 
@@ -65,7 +66,7 @@ func googleCounters(row object, timeUnit string) []Value {
 			continue
 		}
 		value := NewValue(amount, strings.Replace(key, "_per_second", "/s", 1))
-		value.Metric = key
+		value.Metric, value.Better = key, units.CounterDirection(key)
 		if key == "cpu_time" {
 			value = NewValue(amount, timeUnit)
 			value.Metric = CPU

@@ -2,8 +2,9 @@
 package harness
 
 import (
+	"bytes"
+	"fmt"
 	"io"
-	"maps"
 	"math"
 	"os"
 	"slices"
@@ -17,8 +18,10 @@ type Reading struct {
 	// Package tells apart Go benchmarks of the same name.
 	Package string
 	Name    string
-	// Values starts with the one that is compared by default.
+	// Values starts with the one that is compared.
 	Values []Value
+	// Metric is the name by which that one was selected, if it was.
+	Metric string
 }
 
 // Format is one harness's way of reporting. Each run gets an empty folder for its files.
@@ -42,20 +45,25 @@ func Lookup(name string) (format Format, ok bool) {
 		return Format{none, parseGo, "check that `go test` has a -bench pattern that matches", true}, true
 	case "criterion":
 		return Format{criterionEnv, parseCriterion, "run it with `cargo bench`, or pass --bench to its program", true}, true
+	case "catch2":
+		return Format{none, parseCatch2, "check that a test with a BENCHMARK runs, with the reporter console or xml", true}, true
+	case "libtest":
+		return Format{none, parseLibtest, "run it with `cargo bench`, or pass --bench to its program", true}, true
 	case "json":
 		return Format{none, parseJSON, `print one {"name": "parse", "value": 1.5, "unit": "ms"} for each`, false}, true
 	}
 	return Format{}, false
 }
 
-// Read gives one reading for each benchmark of a run. Repetitions inside one
-// process share its luck, so they count as one sample: their median.
+// Read gives one reading for each benchmark of a run, and for each further unit
+// that its name is reported with. Repetitions inside one process
+// share its luck, so they count as one sample: their median.
 func (f Format) Read(stdoutFile, folder string) ([]Reading, error) {
 	stdout, err := readBounded(stdoutFile)
 	if err != nil {
 		return nil, err
 	}
-	readings, err := f.parse(stdout, folder)
+	readings, err := f.parse(bytes.TrimPrefix(stdout, []byte("\uFEFF")), folder)
 	if err != nil {
 		return nil, err
 	}
@@ -77,58 +85,66 @@ func readBounded(path string) ([]byte, error) {
 }
 
 func merge(readings []Reading) ([]Reading, error) {
+	type key struct{ pkg, name, unit string }
 	var merged []Reading
-	index := map[[2]string]int{}
-	amounts := map[[4]string][]float64{}
-	key := func(r Reading, v Value) [4]string { return [4]string{r.Package, r.Name, v.Metric, v.Unit} }
+	var amounts []map[string][]float64 // of each merged reading, by metric
+	index := map[key]int{}
 	for _, reading := range readings {
-		at, seen := index[[2]string{reading.Package, reading.Name}]
+		first := reading.Values[0]
+		if !measures(first) {
+			return nil, say.Errorf("%s reported %v %s, which is no measurement", reading.Name, first.Amount, first.Unit)
+		}
+		own := key{reading.Package, reading.Name, first.Unit}
+		at, seen := index[own]
 		if !seen {
-			at = len(merged)
-			index[[2]string{reading.Package, reading.Name}] = at
-			merged = append(merged, Reading{Package: reading.Package, Name: reading.Name})
+			at, index[own] = len(merged), len(merged)
+			merged, amounts = append(merged, Reading{Package: reading.Package, Name: reading.Name}), append(amounts, map[string][]float64{})
 		}
 		for i, value := range reading.Values {
-			if !(value.Amount >= 0) || math.IsInf(value.Amount, 0) {
-				if i == 0 {
-					return nil, say.Errorf("%s reported %v %s, which is no measurement", reading.Name, value.Amount, value.Unit)
-				}
+			if i == 0 && seen {
+				value.Metric = merged[at].Values[0].Metric // as MB/s and GB/s are one
+			}
+			if !measures(value) {
 				continue
 			}
-			if amounts[key(reading, value)] == nil {
+			if amounts[at][value.Metric] == nil {
 				merged[at].Values = append(merged[at].Values, value)
 			}
-			amounts[key(reading, value)] = append(amounts[key(reading, value)], value.Amount)
+			amounts[at][value.Metric] = append(amounts[at][value.Metric], value.Amount)
 		}
 	}
-	for _, reading := range merged {
+	for at, reading := range merged {
 		for i, value := range reading.Values {
-			reading.Values[i].Amount = stats.Median(amounts[key(reading, value)])
+			reading.Values[i].Amount = stats.Median(amounts[at][value.Metric])
 		}
 	}
 	return merged, nil
 }
 
-// Select puts the named metric first in each reading, and drops those that
-// lack it. A unit names a metric too. No name keeps each reading's own choice.
-func Select(readings []Reading, metric string) ([]Reading, error) {
-	if metric == "" || len(readings) == 0 {
-		return readings, nil
+func measures(v Value) bool { return v.Amount >= 0 && !math.IsInf(v.Amount, 0) }
+
+// Select returns the reading with a metric put first, if it has that metric.
+func (r Reading) Select(metric string) (selected Reading, ok bool) {
+	at := slices.IndexFunc(r.Values, func(v Value) bool { return v.Metric == metric })
+	if at < 0 {
+		at = slices.IndexFunc(r.Values, func(v Value) bool { return v.Is(metric) })
 	}
-	var selected []Reading
-	offered, unit := map[string]bool{}, NewValue(0, metric).Unit
-	for _, reading := range readings {
-		at := slices.IndexFunc(reading.Values, func(v Value) bool { return v.Metric == metric || v.Unit == unit })
-		if at >= 0 {
-			reading.Values[0], reading.Values[at] = reading.Values[at], reading.Values[0]
-			selected = append(selected, reading)
+	if at < 0 {
+		return r, false
+	}
+	r.Metric, r.Values = metric, slices.Clone(r.Values)
+	r.Values[0], r.Values[at] = r.Values[at], r.Values[0]
+	return r, true
+}
+
+// numberNamesakes is for a harness that prints no repetitions, where a name that comes again is another benchmark.
+func numberNamesakes(readings []Reading) []Reading {
+	seen := map[[2]string]int{}
+	for i, reading := range readings {
+		key := [2]string{reading.Package, reading.Name}
+		if seen[key]++; seen[key] > 1 {
+			readings[i].Name = fmt.Sprintf("%s (%d)", reading.Name, seen[key])
 		}
-		for _, value := range reading.Values {
-			offered[value.Metric] = true
-		}
 	}
-	if len(selected) == 0 {
-		return nil, say.Errorf("no benchmark reports the metric %q; there are %q", metric, slices.Sorted(maps.Keys(offered)))
-	}
-	return selected, nil
+	return readings
 }

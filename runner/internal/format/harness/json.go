@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"example.com/specc/internal/base/units"
 	"example.com/specc/runner/internal/say"
 )
 
@@ -57,7 +58,7 @@ func parseJSON(stdout []byte, _ string) ([]Reading, error) {
 		value := NewValue(amount, unit)
 		switch better := row["better"]; better {
 		case "higher", "lower":
-			value.HigherIsBetter = better == "higher"
+			value.Better = units.Direction(better.(string))
 		case nil:
 		default:
 			return nil, say.Errorf(`in the result %s, better must be "higher" or "lower", not %v`, name, better)

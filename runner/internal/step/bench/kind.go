@@ -30,13 +30,13 @@ func (Kind) Run(ctx context.Context, call step.Call) error {
 
 // Quoting names all that it writes.
 func (Kind) Quoting(workspace.Workspace) ([]string, error) {
-	return []string{headFile, baseFile, samplesFile, pageFile}, nil
+	return []string{headFile, baseFile, samplesFile, pageFile, outputFile}, nil
 }
 
 // Failure tells of a benchmark that has become slower.
 func (Kind) Failure(c *result.Cell) string {
-	if slices.ContainsFunc(c.Bench, func(b result.Bench) bool { return b.Verdict == result.Slower }) {
-		return result.Slower
+	if at := slices.IndexFunc(c.Bench, func(b result.Bench) bool { return b.Verdict == result.Slower }); at >= 0 {
+		return c.Bench[at].Word()
 	}
 	return ""
 }

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -34,21 +35,21 @@ func markdownChanges(p step.Page, cells []step.Shown) (compared bool) {
 	var rows [][]string
 	var counts []string
 	for _, verdict := range marks {
-		count := 0
+		count := map[string]int{}
 		for _, cell := range cells {
 			for _, bench := range cell.Bench {
 				if bench.Verdict != verdict.name {
 					continue
 				}
-				count++
+				count[bench.Word()]++
 				if verdict.mark != "" {
-					rows = append(rows, []string{verdict.mark + " " + verdict.name, cell.Label, p.Code(bench.Label()),
-						p.Prose(result.Amount(bench.Median, bench.Unit)), bench.ChangeText()})
+					rows = append(rows, []string{verdict.mark + " " + bench.Word(), cell.Label, p.Code(bench.Label()),
+						p.Prose(result.Amount(bench.Median, bench.Unit)), p.Prose(bench.ChangeText())})
 				}
 			}
 		}
-		if count > 0 {
-			counts = append(counts, p.Number(count)+" "+verdict.name)
+		for _, word := range slices.Sorted(maps.Keys(count)) {
+			counts = append(counts, p.Number(count[word])+" "+word)
 		}
 	}
 	if len(counts) > 0 {

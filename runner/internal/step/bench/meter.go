@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/specc/internal/base/owned"
+	"example.com/specc/internal/base/units"
 	"example.com/specc/runner/internal/format/harness"
 	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/proc"
@@ -18,9 +19,9 @@ import (
 	"example.com/specc/runner/internal/workspace"
 )
 
-// meter measures a whole process. The step's metric comes first in what it reads.
+// meter measures a whole process.
 type meter struct {
-	read       func(ctx context.Context, command proc.Command, folder owned.Folder) ([]harness.Value, error)
+	read       func(ctx context.Context, command proc.Command, folder owned.Folder, how mode) ([]harness.Value, error)
 	needsShell bool
 	// shellCost is what the shell adds to each metric, once that is known. The
 	// sides share it: the error of two estimates would look like a change.
@@ -30,41 +31,43 @@ type meter struct {
 // The kernel's instructions vary with interrupts and caches; the program's own do not.
 const userInstructions = "instructions:u"
 
-func chooseMeter(ctx context.Context, w workspace.Workspace, s *settings) (meter, error) {
+// chooseMeters gives two when both times and instructions are wanted, since counting slows the program.
+func chooseMeters(ctx context.Context, w workspace.Workspace, s *settings) (meters []*meter, err error) {
+	wanted := func(metric string) bool { return slices.Contains(s.metrics.names, metric) }
 	switch {
-	case s.format != nil:
-		return meter{}, nil
-	case s.metric == harness.Memory && runtime.GOOS == "windows":
-		return meter{}, say.Error("the metric memory is not available on Windows")
-	case s.metric != harness.Instructions:
-		return stopwatch(s.metric), nil
-	case perf.HasHardwareCounters() && perf.Prepare(ctx, w) == nil && perf.Counts(ctx, w, userInstructions):
+	case s.format != nil || s.sizes:
+		return nil, nil
+	case wanted(harness.Memory) && runtime.GOOS == "windows":
+		return nil, say.Error("the metric memory is not available on Windows")
+	case !s.design.Counts:
+		meters = append(meters, stopwatch(wanted(harness.Memory)))
+	}
+	if !wanted(harness.Instructions) {
+		return meters, nil
+	}
+	if perf.HasHardwareCounters() && perf.Prepare(ctx, w) == nil && perf.Counts(ctx, w, userInstructions) {
 		w.Note("instructions were counted by perf")
 		// perf hides a crash, which the shell turns into a status.
-		return meter{read: countWithPerf, needsShell: true}, nil
+		return append(meters, &meter{read: countWithPerf, needsShell: true}), nil
 	}
 	if err := host.Ensure(ctx, w, "valgrind"); err != nil {
-		return meter{}, say.Errorf("counting instructions needs perf with hardware counters, or else callgrind: %w", err)
+		return nil, say.Errorf("counting instructions needs perf with hardware counters, or else callgrind: %w", err)
 	}
 	w.Note("instructions were counted by callgrind, as perf cannot count them on this machine")
-	return meter{read: countWithCallgrind}, nil
+	return append(meters, &meter{read: countWithCallgrind}), nil
 }
 
-func stopwatch(metric string) meter {
-	var how mode
-	if metric == harness.Memory {
-		how = exactMemory
-	}
-	return meter{read: func(ctx context.Context, command proc.Command, folder owned.Folder) ([]harness.Value, error) {
-		used, err := execute(ctx, command, folder, how)
-		values := []harness.Value{
-			{Metric: harness.Time, Amount: float64(used.wall), Unit: "ns"},
-			{Metric: harness.CPU, Amount: float64(used.cpu), Unit: "ns"},
-			{Metric: harness.Memory, Amount: used.peakMemory, Unit: "B"},
+func stopwatch(memory bool) *meter {
+	return &meter{read: func(ctx context.Context, command proc.Command, folder owned.Folder, how mode) ([]harness.Value, error) {
+		if memory {
+			how |= exactMemory
 		}
-		first := max(0, slices.IndexFunc(values, func(v harness.Value) bool { return v.Metric == metric }))
-		values[0], values[first] = values[first], values[0]
-		return values, err
+		used, err := execute(ctx, command, folder, how)
+		return []harness.Value{
+			{Metric: harness.Time, Amount: float64(used.wall), Unit: "ns", Better: units.Lower},
+			{Metric: harness.CPU, Amount: float64(used.cpu), Unit: "ns", Better: units.Lower},
+			{Metric: harness.Memory, Amount: used.peakMemory, Unit: "B", Better: units.Lower},
+		}, err
 	}}
 }
 
@@ -72,9 +75,9 @@ func instructions(count float64) []harness.Value {
 	return []harness.Value{harness.NewValue(count, harness.Instructions)}
 }
 
-func countWithPerf(ctx context.Context, command proc.Command, folder owned.Folder) ([]harness.Value, error) {
+func countWithPerf(ctx context.Context, command proc.Command, folder owned.Folder, how mode) ([]harness.Value, error) {
 	file := folder.Path("counters")
-	if _, err := execute(ctx, perf.Stat(command, file, userInstructions), folder, 0); err != nil {
+	if _, err := execute(ctx, perf.Stat(command, file, userInstructions), folder, how); err != nil {
 		return nil, err
 	}
 	counters, err := perf.ReadStat(file)
@@ -85,14 +88,14 @@ func countWithPerf(ctx context.Context, command proc.Command, folder owned.Folde
 	return instructions(counter.Value), err
 }
 
-func countWithCallgrind(ctx context.Context, command proc.Command, folder owned.Folder) ([]harness.Value, error) {
+func countWithCallgrind(ctx context.Context, command proc.Command, folder owned.Folder, how mode) ([]harness.Value, error) {
 	dumps := folder.Sub("callgrind")
 	if err := dumps.Empty(); err != nil {
 		return nil, err
 	}
 	output := "--callgrind-out-file=" + filepath.Join(strings.ReplaceAll(dumps.Path(), "%", "%%"), "%p")
 	command.Args = slices.Concat([]string{"valgrind", "--tool=callgrind", "--quiet", "--vgdb=no", "--trace-children=yes", output}, command.Args)
-	if _, err := execute(ctx, command, folder, 0); err != nil {
+	if _, err := execute(ctx, command, folder, how); err != nil {
 		return nil, err
 	}
 	files, err := os.ReadDir(dumps.Path())

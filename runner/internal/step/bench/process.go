@@ -74,13 +74,13 @@ func runChild(_ context.Context, cmd *exec.Cmd) (*os.ProcessState, usage, error)
 }
 
 // lastOutput is the end of what the last run wrote.
-func lastOutput(folder owned.Folder) (output string) {
+func lastOutput(folder owned.Folder, most int) (output string) {
 	for _, name := range []string{stdoutFile, stderrFile} {
 		file, err := os.Open(folder.Path(name))
 		if err != nil {
 			continue
 		}
-		tail := proc.NewTail(8 << 10)
+		tail := proc.NewTail(most)
 		_, _ = io.Copy(tail, file) // the run's own failure is the one to report
 		file.Close()
 		if text := strings.TrimRight(tail.String(), "\r\n"); text != "" {

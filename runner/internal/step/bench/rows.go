@@ -1,9 +1,11 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"example.com/specc/internal/base/units"
 	"example.com/specc/runner/internal/format/harness"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/result/stats"
@@ -15,8 +17,9 @@ import (
 // row is a result with the samples behind it. The geometric mean has none.
 type row struct {
 	result.Bench
-	point  sweep.Point
-	series experiment.Series
+	point      sweep.Point
+	series     experiment.Series
+	comparison experiment.Comparison
 }
 
 // summarise gives a row for each series, keeping a benchmark's points together.
@@ -39,6 +42,7 @@ func summarise(w workspace.Workspace, s *settings, e *experiment.Experiment) []r
 			rows = append(rows, r)
 		}
 	}
+	nameMetrics(rows, s.metrics.names)
 	order := map[string]int{}
 	for i, r := range slices.Backward(rows) {
 		order[r.Name] = i
@@ -49,8 +53,28 @@ func summarise(w workspace.Workspace, s *settings, e *experiment.Experiment) []r
 		r.setComparison(comparison, e.Geomean)
 		rows = append(rows, r)
 	}
-	avoidEarlierNames(rows, w.Result.Bench)
 	return rows
+}
+
+// nameMetrics tells apart the rows of one benchmark. A history knows a row by its name and
+// unit, so a metric goes into the name when an earlier one of the list has the same unit.
+func nameMetrics(rows []row, listed []string) {
+	count, first := map[string]int{}, map[[2]string]int{}
+	place := func(r row) int { return slices.Index(listed, r.series.Metric) }
+	for _, r := range rows {
+		count[r.Label()]++
+		if at, seen := first[[2]string{r.Name, r.Unit}]; !seen || place(r) < at {
+			first[[2]string{r.Name, r.Unit}] = place(r)
+		}
+	}
+	for i, r := range rows {
+		if len(listed) > 1 || count[r.Label()] > 1 {
+			rows[i].Metric = cmp.Or(r.series.Metric, r.Unit)
+		}
+		if place(r) > first[[2]string{r.Name, r.Unit}] {
+			rows[i].Name += " [" + r.series.Metric + "]"
+		}
+	}
 }
 
 // uniqueNames adds the package to a name that several packages use.
@@ -89,23 +113,46 @@ func describe(series *experiment.Series, name string, point sweep.Point) row {
 	b := result.Bench{Name: name, Params: point.Params(), Point: point.String(), Unit: series.Unit}
 	head, base := series.Samples[experiment.Head], series.Samples[experiment.Base]
 	if len(base) > 0 {
-		b.Baseline = new(stats.Median(amounts(base, base[0].Values[0].Metric)))
+		b.Baseline = new(stats.Median(compared(base)))
 	}
 	if b.Gone = len(head) == 0; b.Gone {
 		b.Samples = len(base)
-		return row{b, point, *series}
+		return row{Bench: b, point: point, series: *series}
 	}
 	metric := head[0].Values[0].Metric
-	values := amounts(head, metric)
+	values := compared(head)
 	b.Samples, b.Median = len(values), stats.Median(values)
 	b.Quartiles = [2]float64{stats.Quantile(values, 0.25), stats.Quantile(values, 0.75)}
+	b.P95, b.Max = stats.Quantile(values, 0.95), slices.Max(values)
 	if cpu := amounts(head, harness.CPU); len(cpu) > 0 && metric != harness.CPU {
 		b.CPU = stats.Median(cpu)
 	}
 	if memory := amounts(head, harness.Memory); len(memory) > 0 && metric != harness.Memory {
 		b.PeakMemory = slices.Max(memory)
 	}
-	return row{b, point, *series}
+	return row{Bench: b, point: point, series: *series}
+}
+
+// compared lists the values that a series is about.
+func compared(samples []experiment.Sample) []float64 {
+	values := make([]float64, len(samples))
+	for i, sample := range samples {
+		values[i] = sample.Values[0].Amount
+	}
+	return values
+}
+
+// tailGrew reports whether the head has runs far beyond the baseline's slow ones, and too many for chance.
+func (r row) tailGrew() bool {
+	if r.Verdict != result.Same && r.Verdict != result.Inconclusive || r.Baseline == nil || r.series.Better == units.Higher {
+		return false
+	}
+	far := 1.25 * stats.Quantile(compared(r.series.Samples[experiment.Base]), 0.95)
+	var beyond [2]int
+	for side, samples := range r.series.Samples {
+		beyond[side] = len(slices.DeleteFunc(compared(samples), func(value float64) bool { return value <= far }))
+	}
+	return r.Median <= far && r.P95 > far && beyond[experiment.Head] >= 2+4*beyond[experiment.Base]
 }
 
 func amounts(samples []experiment.Sample, metric string) []float64 {
@@ -119,8 +166,12 @@ func amounts(samples []experiment.Sample, metric string) []float64 {
 }
 
 func (r *row) setComparison(c experiment.Comparison, gate *float64) {
-	r.Change, r.Verdict, r.Gate = &c.Median, c.Verdict, gate
-	if c.Bounded {
+	r.comparison, r.Verdict, r.Gate = c, c.Verdict, gate
+	// A change is a percentage of the baseline's figure, or of the head's for a rate.
+	if r.Baseline != nil && r.Median != *r.Baseline && (*r.Baseline == 0 || r.Median == 0 && r.series.Better == units.Higher) {
+		return
+	}
+	if r.Change = &c.Median; c.Bounded {
 		r.Low, r.High = &c.Low, &c.High
 	}
 }
@@ -128,6 +179,8 @@ func (r *row) setComparison(c experiment.Comparison, gate *float64) {
 // setSpeedup compares with the reference's benchmark of the same name. Where
 // each has just one, as when the sweep feeds a filter, the names may differ.
 func (r *row) setSpeedup(e *experiment.Experiment, series *experiment.Series, siblings, references []*experiment.Series) (ok bool) {
+	otherMetric := func(other *experiment.Series) bool { return other.Metric != series.Metric || other.Unit != series.Unit }
+	siblings, references = slices.DeleteFunc(slices.Clone(siblings), otherMetric), slices.DeleteFunc(slices.Clone(references), otherMetric)
 	at := slices.IndexFunc(references, func(other *experiment.Series) bool {
 		return other.Name == series.Name && other.Package == series.Package || len(references) == 1 && len(siblings) == 1
 	})

@@ -29,26 +29,30 @@ const (
 
 // settings is a step with its expressions evaluated and its defaults filled in.
 type settings struct {
-	name   string
-	format *harness.Format // nil when the whole process is measured
-	metric string
-	points []sweep.Point
+	name    string
+	format  *harness.Format // nil when the whole process is measured, or the sizes of files
+	sizes   bool
+	metrics metrics
+	points  []sweep.Point
 	// reference maps a point to the one that its speed-up is against.
 	reference map[int]int
-	gate      *float64
+	gate      gate
 	design    experiment.Design
 }
 
 func readSettings(w workspace.Workspace, step plan.Bench, baseline bool) (*settings, error) {
-	s := &settings{metric: w.Text(step.Metric), design: experiment.Design{Baseline: baseline}}
+	s := &settings{design: experiment.Design{Baseline: baseline}}
+	var err error
+	if s.metrics, err = readMetrics(w, step); err != nil {
+		return nil, err
+	}
 	if err := s.readFormat(cmp.Or(w.Text(step.Format), "time")); err != nil {
 		return nil, err
 	}
-	var err error
 	if s.points, err = sweep.Points(w, step.Sweep); err != nil {
 		return nil, err
 	}
-	return s, errors.Join(s.readReference(w, step.Reference), s.readSampling(w, step), s.readGates(w, step))
+	return s, errors.Join(s.readReference(w, step.Reference), s.readSampling(w, step), s.readGate(w, step))
 }
 
 func (s *settings) readFormat(name string) error {
@@ -56,20 +60,26 @@ func (s *settings) readFormat(name string) error {
 		s.format = &format
 		return nil
 	}
+	if s.sizes = name == harness.Size; s.sizes {
+		s.design.Counts = true
+		return nil
+	}
 	if name != "time" {
-		return say.Errorf("format must be time, google, go, criterion or json, not %q", name)
+		return say.Errorf("format must be time, google, go, criterion, catch2, libtest, json or size, not %q", name)
 	}
-	if !slices.Contains([]string{"", harness.Time, harness.CPU, harness.Memory, harness.Instructions}, s.metric) {
-		return say.Errorf("with the format time, metric must be time, cpu, memory or instructions, not %q", s.metric)
+	for _, metric := range s.metrics.names {
+		if !slices.Contains([]string{harness.Time, harness.CPU, harness.Memory, harness.Instructions}, metric) {
+			return say.Errorf("with the format time, metric must be time, cpu, memory or instructions, not %q", metric)
+		}
 	}
-	s.design.Counts = s.metric == harness.Instructions
+	s.design.Counts = slices.Equal(s.metrics.names, []string{harness.Instructions})
 	return nil
 }
 
 func (s *settings) readSampling(w workspace.Workspace, step plan.Bench) error {
 	d := &s.design
 	d.Warmup, d.Samples, d.Least = 1, quickSamples, 3
-	if s.format != nil && s.format.WarmsUp {
+	if s.sizes || s.format != nil && s.format.WarmsUp {
 		d.Warmup, d.Samples = 0, slowSamples
 	} else if d.Counts {
 		d.Samples = slowSamples
@@ -99,18 +109,16 @@ func (s *settings) readSampling(w workspace.Workspace, step plan.Bench) error {
 	return nil
 }
 
-func (s *settings) readGates(w workspace.Workspace, step plan.Bench) error {
-	var errs []error
-	fraction := func(key string, text plan.Text) *float64 {
-		percent, set, err := w.Percent(key, text)
-		if errs = append(errs, err); !set {
-			return nil
-		}
-		return new(percent / 100)
+func (s *settings) readGate(w workspace.Workspace, step plan.Bench) (err error) {
+	s.gate, err = readGate(w, step)
+	s.design.Threshold, s.design.Geomean = defaultThreshold, s.gate.geomean
+	s.design.Gate = func(point int, series *experiment.Series) *float64 {
+		b := result.Bench{Name: series.Name, Point: s.points[point].String()}
+		plain := b.Label()
+		b.Metric = series.Metric
+		return s.gate.of(series.Name, series.Package+"."+series.Name, plain, b.Label())
 	}
-	s.gate, s.design.Geomean = fraction("gate", step.GateEach), fraction("gate.geomean", step.GateGeomean)
-	s.design.Threshold, s.design.Gate = defaultThreshold, func(int, *experiment.Series) *float64 { return s.gate }
-	return errors.Join(errs...)
+	return err
 }
 
 // readReference groups the points that differ only in the reference's axes.

@@ -5,11 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"example.com/specc/internal/base/owned"
+	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/format/harness"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/result/stats"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/step/experiment"
@@ -20,11 +24,12 @@ import (
 type subject struct {
 	*settings
 	sweep.Side
-	meter    *meter
+	meters   []*meter
+	output   *transcript
 	baseline bool
 	// folder holds the last run's output.
 	folder  owned.Folder
-	targets map[int]*target
+	targets []target // by point
 }
 
 // target is the script at one point.
@@ -32,113 +37,214 @@ type target struct {
 	command proc.Command
 	direct  bool // no shell is involved
 	ran     bool
-	absent  bool // the baseline has no such program
+	// failure is why the baseline cannot run this point, which may be new.
+	failure error
+	// reported is what the last run said, with all its metrics, and files those that it named for their sizes.
+	reported []harness.Reading
+	files    []string
 	// peakMemory is a warm-up's, for the next sample, which may not see its own.
 	peakMemory float64
 }
 
-func newSubject(s *settings, meter *meter, side sweep.Side, which experiment.Side) *subject {
+func newSubject(s *settings, meters []*meter, output *transcript, side sweep.Side, which experiment.Side) *subject {
 	return &subject{
-		settings: s, Side: side, meter: meter, baseline: which == experiment.Base,
-		folder: side.Workspace.Scratch.Sub("bench"), targets: map[int]*target{},
+		settings: s, Side: side, meters: meters, output: output, baseline: which == experiment.Base,
+		folder: side.Workspace.Scratch.Sub("bench"), targets: make([]target, len(s.points)),
 	}
 }
 
 func (s *subject) measure(ctx context.Context, point int, warmup bool) ([]harness.Reading, error) {
-	t, err := s.target(ctx, point)
-	if err != nil || t.absent {
-		return nil, err
-	}
-	var readings []harness.Reading
-	if s.format != nil {
-		readings, err = s.readHarness(ctx, t)
-	} else {
-		readings, err = s.readProcess(ctx, t, warmup)
-	}
-	switch {
-	case err == nil:
-		t.ran = true
-		return readings, nil
-	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
-	case s.baseline && !t.ran && sweep.NoSuchProgram(err):
-		t.absent = true
+	t := &s.targets[point]
+	if t.failure != nil {
 		return nil, nil
 	}
-	output := lastOutput(s.folder)
-	fmt.Fprint(s.Workspace.Log, output)
-	return nil, sweep.Blame(err, say.Sprintf("the benchmark %s", s.name), s.points[point], s.baseline, output)
+	if !t.ran {
+		if err := s.aim(ctx, t, s.points[point]); err != nil {
+			return nil, err
+		}
+	}
+	readings, err := s.read(ctx, t, t.command, warmup)
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	if !t.ran || err != nil {
+		if err := s.output.add(result.Profile{Name: s.name, Point: s.points[point].String(), Baseline: s.baseline}.Label(), s.folder); err != nil {
+			return nil, err
+		}
+	}
+	if err == nil {
+		t.ran, t.reported = true, readings
+		return s.metrics.pick(readings), nil
+	}
+	output := lastOutput(s.folder, 8<<10)
+	err = sweep.Blame(err, say.Sprintf("the benchmark %s", s.name), s.points[point], s.baseline, output)
+	if !s.baseline || !sweep.NoSuchProgram(err) {
+		fmt.Fprint(s.Workspace.Log, output)
+	}
+	if s.baseline && !t.ran && (len(s.points) > 1 || sweep.NoSuchProgram(err)) {
+		t.failure = err
+		return nil, nil
+	}
+	return nil, err
 }
 
-func (s *subject) target(ctx context.Context, point int) (t *target, err error) {
-	if t = s.targets[point]; t != nil {
-		return t, nil
-	}
-	t = &target{}
-	if s.format != nil || s.meter.needsShell {
-		t.command, err = s.Shell(s.points[point])
+func (s *subject) aim(ctx context.Context, t *target, point sweep.Point) (err error) {
+	if len(s.meters) == 0 || slices.ContainsFunc(s.meters, func(m *meter) bool { return m.needsShell }) {
+		t.command, err = s.Shell(point)
 	} else {
-		t.command, t.direct, err = s.Command(ctx, s.points[point])
+		t.command, t.direct, err = s.Command(ctx, point)
 	}
-	s.targets[point] = t
-	return t, errors.Join(err, s.folder.Make())
+	return errors.Join(err, s.folder.Make())
 }
 
-func (s *subject) readHarness(ctx context.Context, t *target) ([]harness.Reading, error) {
+// excuse takes the points that only the baseline could not run for new, unless the baseline ran no other.
+func (s *subject) excuse(d *doubts, rows []row) error {
+	compared := slices.ContainsFunc(rows, func(r row) bool { return r.Verdict != "" })
+	var failures []error
+	for _, t := range s.targets {
+		if t.failure != nil && !compared && !sweep.NoSuchProgram(t.failure) {
+			return t.failure
+		} else if t.failure != nil && compared {
+			failures = append(failures, t.failure)
+		}
+	}
+	if len(failures) > 0 {
+		doubt := say.Sprintf("%s that the baseline cannot run counted as new: %s", say.Own(result.Count(len(failures), "point")), say.Of(failures[0]))
+		d.w.Result.Warn("%s", doubt)
+		d.add(doubt)
+	}
+	return nil
+}
+
+func (s *subject) reported() (all []harness.Reading) {
+	for _, t := range s.targets {
+		all = append(all, t.reported...)
+	}
+	return all
+}
+
+// unmeasured names the benchmarks that lack a metric, and gives a row to each that has none.
+func (s *subject) unmeasured(measured []row) (rows []row) {
+	type benchmark struct{ point, pkg, name, metric string }
+	has := map[benchmark]bool{}
+	for _, r := range measured {
+		has[benchmark{r.Point, r.series.Package, r.series.Name, ""}], has[benchmark{r.Point, r.series.Package, r.series.Name, r.series.Metric}] = true, true
+	}
+	for _, metric := range s.metrics.names {
+		var lacking []row
+		for i, t := range s.targets {
+			for _, reading := range t.reported {
+				r := row{Bench: result.Bench{Name: reading.Name, Params: s.points[i].Params(), Point: s.points[i].String(), Unmeasured: true}}
+				for list, metric := range map[*[]row]string{&lacking: metric, &rows: ""} {
+					if key := (benchmark{r.Point, reading.Package, reading.Name, metric}); !has[key] {
+						has[key], *list = true, append(*list, r)
+					}
+				}
+			}
+		}
+		if len(lacking) > 0 {
+			s.Workspace.Note("benchmarks that do not report %s: %s", metric, firstFew(lacking))
+		}
+	}
+	return rows
+}
+
+func (s *subject) read(ctx context.Context, t *target, command proc.Command, warmup bool) (readings []harness.Reading, err error) {
+	hint := say.Own("`run` must print the names of files")
+	switch {
+	case s.sizes:
+		readings, err = s.readSizes(ctx, t, command)
+	case s.format != nil:
+		hint = say.Own(s.format.Hint)
+		readings, err = s.readHarness(ctx, command)
+	default:
+		return s.readProcess(ctx, t, command, warmup)
+	}
+	switch {
+	case err != nil || s.baseline: // what the baseline lacks is new
+	case len(readings) == 0:
+		err = say.Errorf("it reported no result; %s", hint)
+	case len(s.points) == 1:
+		err = unreported(s.metrics.names, readings) // at once, and not after all the samples
+	}
+	return readings, err
+}
+
+func (s *subject) readHarness(ctx context.Context, command proc.Command) ([]harness.Reading, error) {
 	files := s.folder.Sub("harness")
 	if err := files.Empty(); err != nil {
 		return nil, err
 	}
-	command := t.command
 	command.Env = command.Env.With(s.format.Env(files.Path())...)
 	if _, err := execute(ctx, command, s.folder, keepStdout); err != nil {
 		return nil, err
 	}
-	readings, err := s.format.Read(s.folder.Path(stdoutFile), files.Path())
-	if err != nil {
-		return nil, err
-	}
-	selected, err := harness.Select(readings, s.metric)
-	switch {
-	case s.baseline:
-		return selected, nil // what it lacks is new
-	case len(readings) == 0:
-		return nil, say.Errorf("it reported no result; %s", say.Own(s.format.Hint))
-	}
-	return selected, err
+	return s.format.Read(s.folder.Path(stdoutFile), files.Path())
 }
 
-func (s *subject) readProcess(ctx context.Context, t *target, warmup bool) ([]harness.Reading, error) {
+// readSizes names each file by its path in the side's own folders.
+func (s *subject) readSizes(ctx context.Context, t *target, command proc.Command) (readings []harness.Reading, err error) {
+	_, failure := execute(ctx, command, s.folder, keepStdout)
+	t.files, err = harness.ListedFiles(s.folder.Path(stdoutFile), command.Dir)
+	for i, file := range t.files {
+		size, missing := harness.FileSize(file)
+		if missing != nil && !s.baseline {
+			return nil, cmp.Or(failure, missing)
+		}
+		reading := harness.Reading{Name: file, Values: []harness.Value{size}}
+		for _, own := range [][2]string{{s.Workspace.Root, "source"}, {s.Workspace.Out.Path(), "out"}, {s.Workspace.Build.Path(), "build"}} {
+			if disk.Within(own[0], file) {
+				reading.Package, reading.Name = own[1], filepath.ToSlash(file[len(own[0])+1:])
+			}
+		}
+		if missing == nil && slices.Index(t.files, file) == i {
+			readings = append(readings, reading)
+		}
+	}
+	// ls fails on a file that is new, and still lists the others.
+	if s.baseline && len(readings) > 0 {
+		failure = nil
+	}
+	return readings, cmp.Or(failure, err)
+}
+
+func (s *subject) readProcess(ctx context.Context, t *target, command proc.Command, warmup bool) ([]harness.Reading, error) {
 	if warmup {
-		usage, err := execute(ctx, t.command, s.folder, keepStdout|exactMemory)
+		usage, err := execute(ctx, command, s.folder, keepStdout|exactMemory)
 		t.peakMemory = max(t.peakMemory, usage.peakMemory)
 		return nil, err
 	}
-	if !t.direct && s.meter.shellCost == nil {
-		if err := s.measureShell(ctx); err != nil {
+	var how mode
+	if !t.ran {
+		how = keepStdout
+	}
+	var all []harness.Value
+	for _, m := range s.meters {
+		if !t.direct && m.shellCost == nil {
+			if err := s.measureShell(ctx, m); err != nil {
+				return nil, err
+			}
+		}
+		values, err := m.read(ctx, command, s.folder, how)
+		if err != nil {
 			return nil, err
 		}
-	}
-	values, err := s.meter.read(ctx, t.command, s.folder)
-	if err != nil {
-		return nil, err
-	}
-	for i, value := range values {
-		switch {
-		case value.Metric == harness.Memory:
-			values[i].Amount, t.peakMemory = cmp.Or(value.Amount, t.peakMemory), 0
-		case !t.direct:
-			values[i].Amount = max(0, value.Amount-s.meter.shellCost[value.Metric])
+		for _, value := range values {
+			if value.Metric == harness.Memory {
+				value.Amount, t.peakMemory = cmp.Or(value.Amount, t.peakMemory), 0
+			} else if !t.direct {
+				value.Amount = max(0, value.Amount-m.shellCost[value.Metric])
+			}
+			if value.Metric != harness.Memory || value.Amount > 0 {
+				all = append(all, value)
+			}
 		}
 	}
-	if last := len(values) - 1; last > 0 && values[last].Metric == harness.Memory && values[last].Amount == 0 {
-		values = values[:last]
-	}
-	return []harness.Reading{{Name: s.name, Values: values}}, nil
+	return []harness.Reading{{Name: s.name, Values: all}}, nil
 }
 
 // measureShell runs an empty script.
-func (s *subject) measureShell(ctx context.Context) error {
+func (s *subject) measureShell(ctx context.Context, m *meter) error {
 	idle := s.Side
 	idle.Script.Text = ""
 	command, err := idle.Shell(nil)
@@ -147,7 +253,7 @@ func (s *subject) measureShell(ctx context.Context) error {
 	}
 	amounts := map[string][]float64{}
 	for runs, start := 0, time.Now(); runs < 30 && time.Since(start) < time.Second; runs++ {
-		values, err := s.meter.read(ctx, command, s.folder)
+		values, err := m.read(ctx, command, s.folder, 0)
 		if err != nil {
 			return say.Errorf("timing the shell on an empty script: %w", err)
 		}
@@ -155,9 +261,9 @@ func (s *subject) measureShell(ctx context.Context) error {
 			amounts[value.Metric] = append(amounts[value.Metric], value.Amount)
 		}
 	}
-	s.meter.shellCost = map[string]float64{}
+	m.shellCost = map[string]float64{}
 	for metric, samples := range amounts {
-		s.meter.shellCost[metric] = stats.Median(samples)
+		m.shellCost[metric] = stats.Median(samples)
 	}
 	return nil
 }

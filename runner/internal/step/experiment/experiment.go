@@ -77,8 +77,8 @@ type Experiment struct {
 }
 
 type seriesKey struct {
-	point           int
-	pkg, name, unit string
+	point                   int
+	pkg, name, metric, unit string
 }
 
 // Run carries a design out. It stops at the first run that fails.
@@ -216,14 +216,18 @@ func (e *Experiment) measurePoint(point int, warmup bool) error {
 func (e *Experiment) record(point int, side Side, readings []harness.Reading) {
 	for _, reading := range readings {
 		value := reading.Values[0]
-		key := seriesKey{point, reading.Package, reading.Name, value.Unit}
+		key := seriesKey{point, reading.Package, reading.Name, reading.Metric, value.Unit}
 		series := e.index[key]
 		if series == nil {
-			series = &Series{Package: reading.Package, Name: reading.Name, Unit: value.Unit, higherIsBetter: value.HigherIsBetter}
+			series = &Series{Package: reading.Package, Name: reading.Name, Metric: reading.Metric, Unit: value.Unit}
 			if e.Gate != nil {
 				series.Gate = e.Gate(point, series)
 			}
 			e.index[key], e.Points[point] = series, append(e.Points[point], series)
+		}
+		// The head has the last word, as it may be the first to state the direction.
+		if side == Head || len(series.Samples[Head]) == 0 {
+			series.Better = value.Better
 		}
 		series.Samples[side] = append(series.Samples[side], Sample{e.trial, e.round, reading.Values})
 	}

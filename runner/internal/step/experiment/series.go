@@ -3,17 +3,21 @@ package experiment
 import (
 	"math"
 
+	"example.com/specc/internal/base/units"
 	"example.com/specc/runner/internal/format/harness"
 )
 
-// Series is the samples of one benchmark at one point.
+// Series is the samples of one metric of one benchmark at one point.
 type Series struct {
 	Package, Name, Unit string
+	// Metric is as the spec names it, and is empty where the harness chose.
+	Metric string
+	// Better may be unknown. A rise then counts as worse, and a fall proves nothing.
+	Better units.Direction
 	// Samples is indexed by Side, and ordered by round.
 	Samples [2][]Sample
 	// Gate is the change that it must not exceed, if there is one.
-	Gate           *float64
-	higherIsBetter bool
+	Gate *float64
 }
 
 // Sample is one run's values for a benchmark. The first is the one compared.
@@ -47,7 +51,7 @@ func (s *Series) worseThan(these, those []Sample) []ratio {
 		}
 		if len(those) > 0 && those[0].Round == this.Round {
 			log := logRatio(this.Values[0].Amount, those[0].Values[0].Amount)
-			if s.higherIsBetter {
+			if s.Better == units.Higher {
 				log = -log
 			}
 			ratios = append(ratios, ratio{this.Round, log})

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"example.com/specc/internal/base/units"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/result/stats"
 )
@@ -26,6 +27,8 @@ type Comparison struct {
 	stats.Estimate
 	Verdict string
 	Pairs   int
+	// Undirected says that the figure fell, and that nobody has said whether that is better.
+	Undirected bool
 	// clear says that the whole interval supports the verdict.
 	clear bool
 	// allBeyond says that every pair was worse than the threshold.
@@ -62,7 +65,8 @@ func (e *Experiment) CompareGeomean() (comparison Comparison, ok bool) {
 			means = append(means, ratio{round, sums[round] / float64(count)})
 		}
 	}
-	return e.compare(means, *e.Geomean, e.alpha())
+	comparison, ok = e.compare(means, *e.Geomean, e.alpha())
+	return comparison.doubting(paired...), ok
 }
 
 // Speedup estimates how many times better a series is than its reference, on the head.
@@ -93,7 +97,16 @@ func (e *Experiment) paired() []*Series {
 }
 
 func (e *Experiment) compareSeries(series *Series, alpha float64) (Comparison, bool) {
-	return e.compare(series.changes(), *cmp.Or(series.Gate, &e.Threshold), alpha)
+	c, ok := e.compare(series.changes(), *cmp.Or(series.Gate, &e.Threshold), alpha)
+	return c.doubting(series), ok
+}
+
+// doubting takes the verdict "faster" back where it rests on a guess at the direction.
+func (c Comparison) doubting(all ...*Series) Comparison {
+	if c.Verdict == result.Faster && slices.ContainsFunc(all, func(s *Series) bool { return s.Better == units.Unknown }) {
+		c.Verdict, c.Undirected = result.Inconclusive, true
+	}
+	return c
 }
 
 func (e *Experiment) compare(changes []ratio, threshold, alpha float64) (c Comparison, ok bool) {
