@@ -28,10 +28,6 @@ func (s *session) repeatInBase(ctx context.Context, head workspace.Workspace, in
 	fmt.Fprintf(head.Log, "measuring the base's coverage, %s\n", commit)
 
 	shared := s.bare.Env.Copy()
-	// The base has no say in the job's outputs and summary.
-	for _, name := range []string{"GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"} {
-		shared[name] = folder.Path("scratch", name)
-	}
 	for _, ran := range steps {
 		planned, env := s.Job.Steps[ran.Index], shared.With()
 		maps.Copy(env, ran.Env)

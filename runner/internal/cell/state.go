@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.com/specc/internal/base/argv"
+	"example.com/specc/runner/internal/checkout/baseline"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
@@ -20,6 +21,8 @@ type state struct {
 	// Notes is the result's, which JSON would leave foreign.
 	Notes []say.Stored
 	Steps []record
+	// Turns says when the builds and the plain steps ran, for a benchmark that must know who wrote a file.
+	Turns []baseline.Turn
 	// OnPath is the spec's folders that have been put on PATH.
 	OnPath []string
 	// Checked says that the machine has been checked.
@@ -49,6 +52,8 @@ type session struct {
 	*state
 	// bare has the variables of the step and the spec, and nothing from the contributors.
 	bare workspace.Workspace
+	// away holds the step's baseline, if that had to leave the workspace.
+	away *refuge
 }
 
 func (r *Runner) open(env proc.Env) (*session, error) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/specc/runner/internal/checkout/baseline"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/instrument/cache"
 	"example.com/specc/runner/internal/instrument/sanitizer"
@@ -39,7 +40,9 @@ func (r *Runner) Step(ctx context.Context, call Invocation) error {
 	endFence := s.fence(planned.Kind)
 	w, err := s.workspaceFor(ctx, planned)
 	if err == nil {
+		endTurn := s.takeTurn(planned)
 		err = s.perform(ctx, w, planned, call)
+		endTurn()
 	}
 	var findings []result.Finding
 	if !readiesMachine(planned) {
@@ -161,7 +164,7 @@ func (s *session) perform(ctx context.Context, w workspace.Workspace, planned pl
 func (s *session) callOf(w workspace.Workspace, invocation Invocation) step.Call {
 	action := s.Cell.Actions[invocation.Index]
 	return step.Call{
-		Workspace: w, Action: action, Label: s.Job.Steps[invocation.Index].Label, Withheld: s.withholds(),
+		Workspace: w, Action: action, Label: s.Job.Steps[invocation.Index].Label, Withheld: s.withholds(), Earlier: func() []baseline.Turn { return slices.Clone(s.Turns) },
 		Script:   proc.Script{Text: invocation.Script, Dir: invocation.Dir, Shell: w.Text(action.Shell), Container: s.InContainer},
 		Baseline: func(ctx context.Context) (*step.Call, error) { return s.inBaseline(ctx, w, invocation) },
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.com/specc/internal/base/facts"
+	"example.com/specc/runner/internal/checkout/baseline"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
@@ -44,6 +45,8 @@ type Call struct {
 	Baseline func(context.Context) (*Call, error)
 	// Commit is that of a baseline, and Tag the tag by which it was chosen, if it was.
 	Commit, Tag string
+	// Earlier says when each side has been built so far, and when the plain steps ran.
+	Earlier func() []baseline.Turn
 }
 
 // Retry is how often a step is tried in all, and the pause between tries.

@@ -4,11 +4,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/internal/base/owned"
+	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
@@ -90,7 +93,7 @@ func TestInShallowCIClone(t *testing.T) {
 	assert.Equal(t, two, resolve(t, w, "HEAD^"))
 	assert.Equal(t, "release", resolve(t, w, "origin/release"))
 	_, err := Resolve(t.Context(), w, "HEAD~3")
-	assert.ErrorContains(t, err, "fetch-depth: 0")
+	assert.ErrorContains(t, err, `unknown baseline ref "HEAD~3"`)
 }
 
 func TestCheckoutLeavesNoTrace(t *testing.T) {
@@ -127,4 +130,59 @@ func TestEnvironAimsAtTheBaseline(t *testing.T) {
 		"DATA": head.Root + "/data", "LOG": head.Root + "/log", "CC": head.Root + "/sdk/bin/cc", "CACHE": head.Keep.Path(), "TEXT": "a:b",
 	}, head, base.Paths))
 	assert.Equal(t, []string{"the baseline shares CC with the code under test, since it has no such file of its own"}, say.Strings(head.Result.Notes))
+}
+
+func TestEnvironKeepsFlagsAndDestinationsApart(t *testing.T) {
+	head := history(t)
+	base := worktest.New(t, plan.Cell{}, map[string]string{"inc/a.h": ""})
+	sh(t, head, "mkdir inc tools; save three inc/a.h; save four tools/new; mkdir sdk prefix")
+	at := func(root, text string) string { return strings.ReplaceAll(text, "@", root) }
+	assert.Equal(t, proc.Env{
+		"CFLAGS": at(base.Root, "-I@/inc/ -I") + head.Root + "/sdk", "PATH": base.Root + "/tools", "PREFIX": base.Root + "/prefix", "CARGO_TARGET_DIR": base.Build.Path("target"),
+	}, Environ(proc.Env{
+		"CFLAGS": at(head.Root, "-I@/inc/ -I@/sdk"), "PATH": head.Root + "/tools", "PREFIX": head.Root + "/prefix", "CARGO_TARGET_DIR": "/shared", "GOWORK": "/shared/go.work",
+	}, head, base.Paths))
+}
+
+func TestNearestTag(t *testing.T) {
+	w := history(t)
+	sh(t, w, "git tag v1.9 one; git tag -am release v1.10 two; git checkout -qb other; save v3; git checkout -q main; save three; save v2")
+	nearest := func(pattern string) string {
+		tag, commit := NearestTag(t.Context(), w, pattern)
+		if tag != "" {
+			assert.Equal(t, sh(t, w, "git rev-parse "+tag+"^{}"), commit)
+		}
+		return tag
+	}
+	assert.Equal(t, "v1.10", nearest("v*"), "a release is compared with the one before")
+	sh(t, w, "echo edit >file")
+	assert.Equal(t, "v2", nearest("v*"))
+	assert.Empty(t, nearest("r*"))
+	assert.Equal(t, []string{`no baseline: no tag before this commit matches "r*"`}, say.Strings(w.Result.Notes))
+}
+
+func TestParentsSettingsDoNotReachTheBaseline(t *testing.T) {
+	w := history(t)
+	worktest.Setenv(&w, "CARGO_HOME", t.TempDir(), "GOWORK", "")
+	sh(t, w, "mkdir lib; save three lib/go.mod")
+	source := w.Keep.Sub("source")
+	require.NoError(t, Checkout(t.Context(), w, resolve(t, w, "three"), source))
+	misled := func(change string) bool {
+		sh(t, w, "git clean -fdq; mkdir .cargo; "+change)
+		return Misled(t.Context(), w, source.Path())
+	}
+	assert.False(t, misled(":"))
+	for _, change := range []string{"touch go.work", "touch go.mod", "touch .cargo/config.toml", "echo [workspace] >Cargo.toml"} {
+		assert.True(t, misled(change), change)
+	}
+
+	// What git ignores is the machine's, and goes along.
+	require.True(t, misled(`printf 'go.work\n.cargo\n' >>.gitignore; mkdir new vendor; touch new/go.mod
+		printf 'go 1.22\nuse (\n./lib\n./new\n)\n' >go.work
+		printf 'x = { path = "lib" }\ndirectory = "vendor"\nreplace-with = "vendor"' >.cargo/config.toml`))
+	folder, err := MoveOut(t.Context(), w, source.Path(), owned.At(t.TempDir()))
+	require.NoError(t, err)
+	lib := folder.Path("source", "lib")
+	assert.Equal(t, fmt.Sprintf("go 1.22\nuse (\n%q\n)\n", lib), read(folder.Path("go.work")))
+	assert.Equal(t, fmt.Sprintf("x = { path = %q }\ndirectory = %q\nreplace-with = \"vendor\"", lib, w.Root+"/vendor"), read(disk.Nearest(lib, ".cargo/config.toml")))
 }

@@ -1,9 +1,12 @@
 package baseline
 
 import (
+	"cmp"
+	"context"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,6 +27,25 @@ func Move(path string, head, base workspace.Paths) string {
 	return path
 }
 
+// MoveText moves the paths inside a script or among flags, unless only the head has the file.
+func MoveText(text string, head, base workspace.Paths) string {
+	paths := regexp.MustCompile(regexp.QuoteMeta(head.Root) + `[^\s"',:;)]*`)
+	return paths.ReplaceAllStringFunc(text, func(path string) string {
+		if there := Move(path, head, base); there != filepath.Clean(path) && (belongsToSide(path, head) || disk.Exists(there)) {
+			return there + path[len(strings.TrimRight(path, `/\`)):]
+		}
+		return path
+	})
+}
+
+// belongsToSide is false for what a `run` step may have put in the checkout, such as a toolchain.
+func belongsToSide(path string, head workspace.Paths) bool {
+	return strings.HasPrefix(path, head.Build.Path()) || !disk.Exists(path)
+}
+
+// destinations are the variables that say where a build writes.
+var destinations = []string{"PREFIX", "DESTDIR", "CMAKE_INSTALL_PREFIX", "GOBIN", "CARGO_INSTALL_ROOT", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"}
+
 // Environ aims the head's variables at the baseline's folders. Otherwise a
 // PATH or an LD_LIBRARY_PATH would have the head compared with itself.
 //
@@ -39,11 +61,13 @@ func Environ(env proc.Env, head workspace.Workspace, base workspace.Paths) proc.
 		var paths []string
 		for _, path := range filepath.SplitList(env[name]) {
 			switch there := Move(path, head.Paths, base); {
-			case there == path, strings.HasPrefix(path, head.Build.Path()), !disk.Exists(path):
+			case there == path, strings.Count(path, head.Root) > 1:
+				paths = append(paths, MoveText(path, head.Paths, base))
+			case belongsToSide(path, head.Paths), slices.Contains(destinations, name):
 				paths = append(paths, there)
-			case strings.HasSuffix(name, "PATH"):
+			case strings.HasSuffix(name, "PATH") && repository{head, head.Root}.ask(context.Background(), "ls-files", "--", ":(literal)"+path) == "":
 				paths = append(paths, there, path)
-			case disk.Exists(there):
+			case strings.HasSuffix(name, "PATH"), disk.Exists(there), name == "GOWORK":
 				paths = append(paths, there)
 			default:
 				paths = append(paths, path)
@@ -51,6 +75,15 @@ func Environ(env proc.Env, head workspace.Workspace, base workspace.Paths) proc.
 			}
 		}
 		moved[name] = strings.Join(paths, string(os.PathListSeparator))
+	}
+	// The baseline finds a go.work of its own, or the copy that MoveOut has made.
+	if work := moved["GOWORK"]; filepath.IsAbs(work) && (work == env["GOWORK"] || !disk.Exists(work)) {
+		delete(moved, "GOWORK")
+	}
+	// In one folder, cargo takes one side's programs for the other's.
+	target := cmp.Or(env["CARGO_TARGET_DIR"], env["CARGO_BUILD_TARGET_DIR"])
+	if target == "" && sharesCargoTarget(head) || filepath.IsAbs(target) && Move(target, head.Paths, base) == target {
+		moved["CARGO_TARGET_DIR"] = base.Build.Path("target")
 	}
 	return moved
 }

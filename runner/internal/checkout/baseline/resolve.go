@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
@@ -50,14 +51,17 @@ func Resolve(ctx context.Context, w workspace.Workspace, ref string) (commitOrRe
 // itself, the change is the uncommitted work, or else the last commit.
 func localBase(ctx context.Context, repo repository) string {
 	head := repo.commit(ctx, "HEAD")
-	if fork := forkPoint(ctx, repo); fork != "" && fork != head {
+	fork := forkPoint(ctx, repo)
+	if fork != "" && fork != head {
 		return fork
 	}
 	if repo.modified(ctx) && head != "" {
 		return head
 	}
 	parent := repo.commit(ctx, "HEAD^")
-	if parent == "" {
+	if parent == "" && fork != "" && repo.ask(ctx, "symbolic-ref", "HEAD") != "" {
+		return fork // a new branch off the first commit
+	} else if parent == "" {
 		repo.w.Note("no baseline: there is no earlier commit to compare with")
 	}
 	return parent
@@ -126,10 +130,17 @@ func refToFetch(ctx context.Context, repo repository, ref string) (string, error
 	if parents := repo.parents(ctx); len(parents) > 0 && slices.Contains([]string{"HEAD^", "HEAD^1", "HEAD~", "HEAD~1"}, ref) {
 		return parents[0], nil
 	}
-	hexadecimal := strings.Trim(ref, "0123456789abcdef") == ""
-	abbreviated := hexadecimal && len(ref) >= 7 && len(ref) < 40 && strings.ContainsAny(ref, "abcdef")
-	if abbreviated || strings.ContainsAny(ref, "~^: \t\r\n") {
-		return "", say.Errorf("unknown baseline ref %q: give a branch, a tag or a full commit id, or fetch the history with `checkout: {fetch-depth: 0}`", ref)
+	if !facts.NeedsHistory(ref) {
+		return strings.TrimPrefix(ref, "origin/"), nil
 	}
-	return strings.TrimPrefix(ref, "origin/"), nil
+	if commit := repo.commit(ctx, "origin/"+ref); commit != "" {
+		return commit, nil
+	}
+	return "", say.Errorf("unknown baseline ref %q: the repository has no such branch, tag or commit", ref)
+}
+
+// Shallow reports whether the workspace's root lacks earlier commits, and gives the commit that it holds.
+func Shallow(ctx context.Context, w workspace.Workspace) (commit string, shallow bool) {
+	repo := repository{w, w.Root}
+	return repo.commit(ctx, "HEAD"), repo.ask(ctx, "rev-parse", "--is-shallow-repository") != "false"
 }

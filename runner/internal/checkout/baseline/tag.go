@@ -20,6 +20,9 @@ func NearestTag(ctx context.Context, w workspace.Workspace, pattern string) (tag
 		}
 	}
 	if tag = repo.ask(ctx, append(args, "HEAD")...); tag == "" {
+		if _, shallow := Shallow(ctx, w); shallow {
+			w.Note("the repository's earlier commits and tags are not here")
+		}
 		w.Note("no baseline: no tag before this commit matches %q", pattern)
 		return "", ""
 	}

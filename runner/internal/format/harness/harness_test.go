@@ -1,12 +1,16 @@
 package harness
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/internal/base/units"
 	"example.com/specc/runner/internal/workspace/worktest"
 )
 
@@ -19,15 +23,17 @@ func readFiles(t *testing.T, name string, files map[string]string) ([]Reading, e
 
 func TestUnits(t *testing.T) {
 	for unit, want := range map[string]Value{
-		"µs":          {Time, 2e3, "ns", false},
-		"sec/op":      {Time, 2e9, "ns", false},
-		"MB/s":        {"MB/s", 2e6, "B/s", true},
-		"KiB/ms":      {"KiB/ms", 2048e3, "B/s", true},
-		"req/sec":     {"req/sec", 2, "req/s", true},
-		"GFLOPS":      {"GFLOPS", 2, "GFLOPS", true},
-		"MiB":         {"MiB", 2 << 20, "B", false},
-		"allocs/op":   {"allocs/op", 2, "allocs/op", false},
-		"cycles/byte": {"cycles/byte", 2, "cycles/byte", false},
+		"µs":          {Time, 2e3, "ns", units.Lower},
+		"sec/op":      {Time, 2e9, "ns", units.Lower},
+		"MB/s":        {"MB/s", 2e6, "B/s", units.Higher},
+		"KiB/ms":      {"KiB/ms", 2048e3, "B/s", units.Higher},
+		"req/sec":     {"req/sec", 2, "req/s", units.Higher},
+		"GFLOPS":      {"GFLOPS", 2, "GFLOPS", units.Higher},
+		"MiB":         {"MiB", 2 << 20, "B", units.Lower},
+		"allocs/op":   {"allocs/op", 2, "allocs/op", units.Lower},
+		"p99-ns":      {"p99-ns", 2, "p99-ns", units.Lower},
+		"hits/op":     {"hits/op", 2, "hits/op", units.Unknown},
+		"cycles/byte": {"cycles/byte", 2, "cycles/byte", units.Lower},
 	} {
 		assert.Equal(t, want, NewValue(2, unit))
 	}
@@ -43,8 +49,8 @@ log: {"level": "info", "name": "a"}
 ]}`})
 	require.NoError(t, err)
 	assert.Equal(t, []Reading{
-		{Name: "a", Values: []Value{{Time, 2e6, "ns", false}}},
-		{Name: "b", Values: []Value{{"points", 3, "points", true}}},
+		{Name: "a", Values: []Value{{Time, 2e6, "ns", units.Lower}}},
+		{Name: "b", Values: []Value{{"points", 3, "points", units.Higher}}},
 	}, readings)
 }
 
@@ -65,9 +71,65 @@ func TestGoKeepsProcessorCountsThatVary(t *testing.T) {
 	readings, err := readFiles(t, "go", map[string]string{"stdout": "BenchmarkA 9 4 ns/op\nBenchmarks are 1 fun\nBenchmarkA-4 9 1 ns/op 2 MB/s\r\n"})
 	require.NoError(t, err)
 	require.Len(t, readings, 2)
-	readings, err = Select(readings, "B/s")
+	selected, ok := readings[1].Select("B/s")
+	require.True(t, ok)
+	assert.Equal(t, Reading{Name: "BenchmarkA-4", Metric: "B/s", Values: []Value{{"MB/s", 2e6, "B/s", units.Higher}, {Time, 1, "ns", units.Lower}}}, selected)
+	_, ok = readings[0].Select("B/s")
+	assert.False(t, ok)
+}
+
+func TestDirectionsThatHarnessesState(t *testing.T) {
+	directions := func(format, stdout string) (all []units.Direction) {
+		readings, err := readFiles(t, format, map[string]string{"stdout": stdout})
+		require.NoError(t, err)
+		for _, value := range readings[0].Values {
+			all = append(all, value.Better)
+		}
+		return all
+	}
+	assert.Equal(t, []units.Direction{units.Higher, units.Lower, units.Unknown},
+		directions("go", "\uFEFFUnit hits assume=exact better=higher\r\nBenchmarkA 1 2 hits 3 errors/s 4 score\nUnit errors/sec better=lower"))
+	assert.Equal(t, []units.Direction{units.Lower, units.Unknown, units.Higher},
+		directions("google", `{"name": "a", "real_time": 1, "bytes": 5, "items_per_second": 2}`), "a counter called bytes may be a rate")
+}
+
+// The samples are the real programs' output.
+func TestCatch2AndLibtest(t *testing.T) {
+	const long, other = "a name that is much too long for the column of the console <b> 20", "Other, with a name that is so long that the console must wrap it onto a second line"
+	catch2 := []string{"Fibonacci: small", "Fibonacci: " + long, "Fibonacci deep: small", other + ": small"}
+	libtest := []string{": benches::copy_bytes", ": benches::sum", ": benches::talks"}
+	for file, second := range map[string]float64{
+		"catch2-2.13.txt": 40832.4, "catch2-2.13.xml": 58455.2, "catch2-3.16.txt": 34076.8, "catch2-3.16.xml": 35167.5, "catch2-3.16-no-analysis.txt": 35315.8,
+		"libtest.txt": 21298.86, "libtest.json": 10708.22,
+	} {
+		sample, err := os.ReadFile(filepath.Join("testdata", file))
+		require.NoError(t, err)
+		format, want := "catch2", catch2
+		if strings.HasPrefix(file, "libtest") {
+			format, want = "libtest", libtest
+		}
+		for _, lineEnd := range []string{"\n", "\r\n"} {
+			readings, err := readFiles(t, format, map[string]string{"stdout": strings.ReplaceAll(string(sample), "\n", lineEnd)})
+			require.NoError(t, err)
+			var names []string
+			for _, reading := range readings {
+				if names = append(names, fmt.Sprintf("%s: %s", reading.Package, reading.Name)); names[len(names)-1] == want[1] {
+					assert.InDelta(t, second, reading.Values[0].Amount, 0.01, file)
+				}
+			}
+			assert.ElementsMatch(t, want, names, file)
+			if format == "libtest" {
+				assert.Equal(t, "B/s", readings[0].Values[1].Unit, file)
+			}
+		}
+	}
+}
+
+func TestLibtestKeepsNamesakesApart(t *testing.T) {
+	readings, err := readFiles(t, "libtest", map[string]string{"stdout": "itest a ... bench: 1 ns/iter (+/- 0)\ntest a ... bench: 1,000 ns/iter (+/- 0)"})
 	require.NoError(t, err)
-	assert.Equal(t, []Reading{{Name: "BenchmarkA-4", Values: []Value{{"MB/s", 2e6, "B/s", true}, {Time, 1, "ns", false}}}}, readings)
+	require.Len(t, readings, 2)
+	assert.Equal(t, Reading{Name: "a (2)", Values: []Value{{Time, 1000, "ns", units.Lower}}}, readings[1])
 }
 
 func TestCriterion(t *testing.T) {
@@ -82,8 +144,8 @@ func TestCriterion(t *testing.T) {
 	readings, err := readFiles(t, "criterion", files)
 	require.NoError(t, err)
 	assert.Equal(t, []Reading{
-		{Name: "sum/64", Values: []Value{{Time, 32, "ns", false}, {"B/s", 2e9, "B/s", true}}},
-		{Name: "the end", Values: []Value{{Time, 0.5, "ns", false}}},
+		{Name: "sum/64", Values: []Value{{Time, 32, "ns", units.Lower}, {"B/s", 2e9, "B/s", units.Higher}}},
+		{Name: "the end", Values: []Value{{Time, 0.5, "ns", units.Lower}}},
 	}, readings)
 
 	files["the_end/new/sample.json"] = `{"iters":[2.0],"times":[]}`
@@ -94,9 +156,10 @@ func TestCriterion(t *testing.T) {
 func FuzzReportedText(f *testing.F) {
 	f.Add([]byte(`{"name": "a", "value": 1, "unit": "ms", "real_time": 2, "x": NaN}`))
 	f.Add([]byte("pkg: p\nBenchmarkA-2\t1 2 ns/op 3 B/op\n"))
+	f.Add([]byte("test a ... bench: 1,200.5 ns/iter (+/- 1) = 3 MB/s\n</Section><mean value=\"x\""))
 	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, stdout []byte) {
-		for _, parse := range []func([]byte, string) ([]Reading, error){parseGo, parseGoogle, parseJSON} {
+		for _, parse := range []func([]byte, string) ([]Reading, error){parseGo, parseGoogle, parseJSON, parseCatch2, parseLibtest} {
 			readings, _ := parse(stdout, folder)
 			readings, _ = merge(readings)
 			for _, reading := range readings {

@@ -33,10 +33,10 @@ func Run(ctx context.Context, step plan.Bench, name string, head sweep.Side, bas
 	if err != nil {
 		return err
 	}
-	d := &doubts{w: w, gate: s.gate}
+	d := &subjects[experiment.Head].doubts
 	rows := summarise(w, s, e)
 	if base != nil {
-		if err := subjects[experiment.Base].excuse(d, rows); err != nil {
+		if err := subjects[experiment.Base].excuse(rows); err != nil {
 			return err
 		}
 	}
@@ -59,10 +59,10 @@ func measure(ctx context.Context, s *settings, head sweep.Side, base *sweep.Side
 	if err != nil {
 		return nil, nil, err
 	}
-	output := &transcript{out: head.Workspace.Out}
-	subjects := []*subject{newSubject(s, meters, output, head, experiment.Head)}
+	both := &shared{meters, transcript{out: head.Workspace.Out}, doubts{w: head.Workspace, gate: s.gate}}
+	subjects := []*subject{newSubject(s, both, head, experiment.Head)}
 	if base != nil {
-		subjects = append(subjects, newSubject(s, meters, output, *base, experiment.Base))
+		subjects = append(subjects, newSubject(s, both, *base, experiment.Base))
 	}
 	start := time.Now()
 	e, err := experiment.Run(s.design, experiment.Machine{

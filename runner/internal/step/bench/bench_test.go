@@ -46,7 +46,7 @@ func TestGate(t *testing.T) {
 	err := Run(t.Context(), plan.Bench{Format: "json", GateEach: "3%"}, "", head, &base)
 
 	require.Error(t, err)
-	assert.Regexp(t, `^alloc is slower than the baseline by .*, beyond the gate of 3%; also slower: copy, parse$`, err.Error())
+	assert.Regexp(t, `^alloc is slower than the baseline, from 0 allocs/op to 1 allocs/op, beyond the gate of 3%; also slower: copy, parse$`, err.Error())
 	assert.Equal(t, "+10.0% (+10.0% to +10.0%)", head.Workspace.Result.Bench[0].ChangeText())
 	assert.Equal(t, map[string]string{
 		"parse": "slower", "lex": "same", "emit": "faster", "copy": "slower", "hash": "faster", "alloc": "slower", "fresh": "", "old": "",
@@ -114,11 +114,12 @@ func TestSpeedupsAndBenchTxt(t *testing.T) {
 	rows := succeed(t, step, head, nil)
 
 	var table strings.Builder
-	Table(&table, rows[2:5])
-	assert.Equal(t, `benchmark                      median  spread              speed-up  samples
-mat mul size=10 impl=scalar   40.0 ms   ±0.0%                 1.00×        6
-mat mul size=10 impl=avx-512  10.0 ms   ±0.0%  4.00× (4.00 to 4.00)        6
-mat mul#2 size=1 impl=scalar  4.00 ms   ±0.0%                 1.00×        6
+	Table(&table, rows[5:9])
+	assert.Equal(t, `benchmark                                    median  spread              speed-up  samples
+mat mul size=10 impl=scalar [frames/s]   7 frames/s   ±0.0%                 1.00×        6
+mat mul size=10 impl=avx-512 [ns]           10.0 ms   ±0.0%  4.00× (4.00 to 4.00)        6
+mat mul size=10 impl=avx-512 [frames/s]  7 frames/s   ±0.0%  1.00× (1.00 to 1.00)        6
+mat mul#2 size=1 impl=scalar [ns]           4.00 ms   ±0.0%                 1.00×        6
 `, table.String())
 
 	seconds := map[string][]float64{}
@@ -129,9 +130,10 @@ mat mul#2 size=1 impl=scalar  4.00 ms   ±0.0%                 1.00×        6
 			t.Error(record)
 		case *benchfmt.Result:
 			base, parts := record.Name.Parts()
-			value, _ := record.Value("sec/op")
-			name := fmt.Sprintf("%s %s", base, parts[:2])
-			seconds[name] = append(seconds[name], value)
+			if value, isTime := record.Value("sec/op"); isTime {
+				name := fmt.Sprintf("%s %s", base, parts[:2])
+				seconds[name] = append(seconds[name], value)
+			}
 		}
 	}
 	assert.Len(t, seconds, 8)

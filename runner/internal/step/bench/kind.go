@@ -8,7 +8,6 @@ import (
 
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/step"
-	"example.com/specc/runner/internal/step/sweep"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -21,7 +20,7 @@ func (Kind) Traits() step.Traits { return step.Traits{Name: plan.StepBench, Alon
 
 // Run measures the script, here and in the baseline.
 func (Kind) Run(ctx context.Context, call step.Call) error {
-	head, base, err := sweep.Sides(ctx, call)
+	head, base, err := readySides(ctx, call)
 	if err != nil {
 		return err
 	}

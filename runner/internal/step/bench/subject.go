@@ -20,13 +20,20 @@ import (
 	"example.com/specc/runner/internal/step/sweep"
 )
 
+// shared is what the two sides have in common.
+type shared struct {
+	meters []*meter
+	output transcript
+	doubts doubts
+}
+
 // subject runs the script on one side.
 type subject struct {
 	*settings
 	sweep.Side
-	meters   []*meter
-	output   *transcript
+	*shared
 	baseline bool
+	proved   int // points
 	// folder holds the last run's output.
 	folder  owned.Folder
 	targets []target // by point
@@ -46,9 +53,9 @@ type target struct {
 	peakMemory float64
 }
 
-func newSubject(s *settings, meters []*meter, output *transcript, side sweep.Side, which experiment.Side) *subject {
+func newSubject(s *settings, both *shared, side sweep.Side, which experiment.Side) *subject {
 	return &subject{
-		settings: s, Side: side, meters: meters, output: output, baseline: which == experiment.Base,
+		settings: s, Side: side, shared: both, baseline: which == experiment.Base,
 		folder: side.Workspace.Scratch.Sub("bench"), targets: make([]target, len(s.points)),
 	}
 }
@@ -63,9 +70,22 @@ func (s *subject) measure(ctx context.Context, point int, warmup bool) ([]harnes
 			return nil, err
 		}
 	}
-	readings, err := s.read(ctx, t, t.command, warmup)
+	var readings []harness.Reading
+	var err error
+	proving := s.Proof != nil && !t.ran && s.proved < mostProved
+	if proving {
+		s.proved++
+		readings, err = s.readProving(ctx, point, warmup)
+	} else {
+		readings, err = s.read(ctx, t, t.command, warmup)
+	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
+	}
+	if proving {
+		if err := s.checkProof(); err != nil {
+			return nil, err
+		}
 	}
 	if !t.ran || err != nil {
 		if err := s.output.add(result.Profile{Name: s.name, Point: s.points[point].String(), Baseline: s.baseline}.Label(), s.folder); err != nil {
@@ -98,7 +118,7 @@ func (s *subject) aim(ctx context.Context, t *target, point sweep.Point) (err er
 }
 
 // excuse takes the points that only the baseline could not run for new, unless the baseline ran no other.
-func (s *subject) excuse(d *doubts, rows []row) error {
+func (s *subject) excuse(rows []row) error {
 	compared := slices.ContainsFunc(rows, func(r row) bool { return r.Verdict != "" })
 	var failures []error
 	for _, t := range s.targets {
@@ -110,8 +130,8 @@ func (s *subject) excuse(d *doubts, rows []row) error {
 	}
 	if len(failures) > 0 {
 		doubt := say.Sprintf("%s that the baseline cannot run counted as new: %s", say.Own(result.Count(len(failures), "point")), say.Of(failures[0]))
-		d.w.Result.Warn("%s", doubt)
-		d.add(doubt)
+		s.doubts.w.Result.Warn("%s", doubt)
+		s.doubts.add(doubt)
 	}
 	return nil
 }

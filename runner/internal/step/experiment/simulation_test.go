@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/internal/base/units"
 	"example.com/specc/runner/internal/format/harness"
 	"example.com/specc/runner/internal/result"
 )
@@ -37,7 +38,7 @@ func simulate(t *testing.T, seed uint64, design Design, slowdown func(point int)
 				length *= 1 + slowdown(point)
 			}
 			clock, last = clock+time.Duration(length), point
-			return []harness.Reading{{Name: "b", Values: []harness.Value{{Amount: length, Unit: "ns"}}}}, nil
+			return []harness.Reading{{Name: "b", Values: []harness.Value{{Amount: length, Unit: "ns", Better: units.Lower}}}}, nil
 		},
 	})
 	require.NoError(t, err)
@@ -119,4 +120,53 @@ func TestBudget(t *testing.T) {
 	assert.Equal(t, 40, count, "samples that were asked for outrank it")
 	count, _ = pairs(func(d *Design) { d.Budget, d.Overtime = 0, time.Hour })
 	assert.Equal(t, 11, count, "overtime lasts until a verdict is possible")
+}
+
+// gated has a budget that ends after the first pair, so that only a gate which looks broken gets any more.
+func gated(points int, gate float64) Design {
+	design := sweepOf(points)
+	design.Budget, design.Least, design.Gate = 0, 1, func(int, *Series) *float64 { return &gate }
+	return design
+}
+
+// A gate of 0 is the worst case: half of all pairs lie beyond it, and the overrun picks the unlucky steps to go on with.
+func TestOverrunKeepsTheFalseAlarmRate(t *testing.T) {
+	t.Parallel()
+	for points, steps := range map[int]int{1: 20_000, 10: 2_000} {
+		alarms, overrun := 0, 0
+		for seed := range uint64(steps) {
+			e, _ := simulate(t, seed, gated(points, 0), unchanged)
+			for _, comparison := range e.Compare() {
+				if comparison.Verdict == result.Slower {
+					alarms++
+				}
+			}
+			if e.round > 1 {
+				overrun++
+			}
+		}
+		t.Logf("%d points: %d false alarms in %d steps, of which %d overran", points, alarms, steps, overrun)
+		assert.Greater(t, overrun, steps/3)
+		assert.LessOrEqual(t, alarms, steps/200)
+	}
+}
+
+func TestOverrunEndsInAVerdictOrAfterHalfAnHour(t *testing.T) {
+	t.Parallel()
+	const steps = 200
+	caught := 0
+	for seed := range uint64(steps) {
+		e, _ := simulate(t, seed, gated(2, 0.05), func(point int) float64 { return 9 * float64(point) })
+		if e.Compare()[e.Points[1][0]].Verdict == result.Slower {
+			caught++
+		}
+	}
+	t.Logf("a tenfold slowdown was caught in %d of %d steps", caught, steps)
+	assert.GreaterOrEqual(t, caught, steps*99/100)
+
+	e, spent := simulate(t, 1, gated(1, 0.05), func(int) float64 { return 24_000 })
+	assert.Equal(t, result.Inconclusive, e.Compare()[e.Points[0][0]].Verdict)
+	assert.InDelta(t, 35, spent.Minutes(), 10, "the last pair starts within half an hour")
+	e, _ = simulate(t, 1, gated(1, 0.05), func(int) float64 { return -0.5 })
+	assert.Equal(t, 1, e.round, "a speed-up does not overrun")
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/specc/runner/internal/checkout/baseline"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/step"
 	"example.com/specc/runner/internal/workspace"
@@ -25,25 +26,32 @@ type Side struct {
 	Script    proc.Script
 	// Commit is that of a baseline, and Tag the tag by which it was chosen, if it was.
 	Commit, Tag string
+	// Proof follows what both sides write and use, where a step checks that.
+	Proof *baseline.Proof
 }
 
 // Sides returns a step's own side, and its baseline's, which is nil when it has none.
 func Sides(ctx context.Context, call step.Call) (head Side, base *Side, err error) {
 	there, err := call.Baseline(ctx)
 	if there != nil {
-		base = &Side{there.Workspace, there.Script, there.Commit, there.Tag}
+		base = &Side{Workspace: there.Workspace, Script: there.Script, Commit: there.Commit, Tag: there.Tag}
 	}
 	return Side{Workspace: call.Workspace, Script: call.Script}, base, err
+}
+
+// Env holds the script's variables at a point.
+func (s Side) Env(point Point) proc.Env {
+	env := s.Workspace.Env.Copy()
+	for _, value := range point {
+		env[plan.SweepVariable(value.Axis)] = s.Workspace.Expand(value.text)
+	}
+	return env
 }
 
 // Shell returns the command that runs the script at a point.
 func (s Side) Shell(point Point) (proc.Command, error) {
 	w := s.Workspace
-	env := w.Env.Copy()
-	for _, value := range point {
-		env[plan.SweepVariable(value.Axis)] = w.Expand(value.text)
-	}
-	command, err := s.Script.Command(env, w.Scratch)
+	command, err := s.Script.Command(s.Env(point), w.Scratch)
 	command.Args = slices.Concat(w.Extras().Prefix, command.Args)
 	return command, err
 }

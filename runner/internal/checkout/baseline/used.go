@@ -1,0 +1,113 @@
+package baseline
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/proc"
+)
+
+var word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("[^\\s;|&<>(),`]+") })
+
+// manifests are the files that a tool reads without being told to.
+var manifests = map[string]string{"make": "Makefile", "go": "go.mod", "cargo": "Cargo.toml"}
+
+// Named lists the files and folders that a script's words may mean, and those of the scripts among them.
+func Named(script, dir string, env proc.Env) []string {
+	n := namer{env: env.With("PWD", dir), folders: []string{dir}}
+	n.read(script)
+	return n.found
+}
+
+type namer struct {
+	env proc.Env
+	// folders may be entered or searched, so any later word may lie in one.
+	folders []string
+	found   []string
+}
+
+func (n *namer) read(script string) {
+	for _, text := range word().FindAllString(strings.NewReplacer(`"`, "", "'", "").Replace(script), -1) {
+		text = os.Expand(text, func(name string) string { return n.env[name] })
+		if name, value, assigned := strings.Cut(text, "="); assigned {
+			n.env[name], text = value, value
+		}
+		if rest, atHome := strings.CutPrefix(text, "~/"); atHome {
+			text = filepath.Join(n.env["HOME"], rest)
+		}
+		for _, name := range slices.Compact(slices.Concat([]string{text}, filepath.SplitList(text), strings.Fields(text), strings.Fields(manifests[text]))) {
+			n.resolve(name)
+		}
+	}
+}
+
+func (n *namer) resolve(name string) {
+	if name == "" {
+		return
+	}
+	if filepath.IsAbs(name) {
+		n.add(filepath.Clean(name))
+	} else if filepath.Base(name) == name {
+		program, _ := n.env.LookPath(name) // most words are no programs
+		n.add(program)
+	}
+	// What looks absolute may follow a $(dirname "$0").
+	for _, folder := range n.folders {
+		n.add(filepath.Join(folder, name))
+	}
+}
+
+func (n *namer) add(path string) {
+	const mostFiles, mostFolders, longestScript = 500, 20, 32 << 10
+	info, err := os.Stat(path)
+	if err != nil || len(n.found) >= mostFiles || slices.Contains(n.found, path) {
+		return
+	}
+	n.found = append(n.found, path)
+	folder := path
+	isScript := info.Mode().IsRegular() && (string(disk.Head(path, 2)) == "#!" || slices.Contains([]string{".sh", ".py", "Makefile"}, cmp.Or(filepath.Ext(path), info.Name())))
+	if isScript {
+		folder = filepath.Dir(path)
+	}
+	if (isScript || info.IsDir()) && len(n.folders) < mostFolders && !slices.Contains(n.folders, folder) {
+		n.folders = append(n.folders, folder)
+	}
+	if isScript {
+		n.read(string(disk.Head(path, longestScript)))
+	}
+}
+
+// Traced has glibc's loader write down, in a folder, what each process loads. Other systems ignore it.
+func Traced(env proc.Env, folder string) proc.Env {
+	if env["LD_DEBUG"] != "" {
+		return env
+	}
+	return env.With("LD_DEBUG", "files", "LD_DEBUG_OUTPUT", filepath.Join(folder, "process"))
+}
+
+// Loaded lists the programs and libraries of a run that was Traced.
+func Loaded(folder string, run proc.Command) (files []string) {
+	logs, _ := os.ReadDir(folder) // a static program leaves none
+	for _, log := range logs {
+		for line := range strings.Lines(string(disk.Head(filepath.Join(folder, log.Name()), 1<<20))) {
+			for _, label := range []string{"calling init: ", "initialize program: "} {
+				_, file, found := strings.Cut(strings.TrimSpace(line), label)
+				if filepath.Base(file) == file {
+					file, _ = run.Env.LookPath(file) // it may have been on another PATH
+				} else if found && !filepath.IsAbs(file) {
+					file = filepath.Join(run.Dir, file)
+				}
+				if found && !slices.Contains(files, file) {
+					files = append(files, file)
+				}
+			}
+		}
+	}
+	return files
+}
