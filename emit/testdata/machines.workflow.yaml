@@ -194,14 +194,33 @@ jobs:
         working-directory: .
         shell: specc-step baseline 4 "{0}"
         run: '# names the commit to compare with'
+      - name: Fetch the commits and tags
+        if: ${{ !cancelled() && steps.specc-baseline-4.outputs.history }}
+        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        continue-on-error: true
+        with:
+          persist-credentials: false
+          sparse-checkout: .github
+          fetch-depth: '0'
+          ref: ${{ steps.specc-baseline-4.outputs.head }}
+          path: ${{ steps.specc-baseline-4.outputs.history }}
+      - name: Find the baseline among them
+        id: specc-baseline-4-again
+        if: ${{ !cancelled() && steps.specc-baseline-4.outputs.history }}
+        env:
+          SPECC_VALUE_1: ${{ github.sha }}
+          SPECC_VALUE_2: ${{ inputs.baseline }}
+        working-directory: .
+        shell: specc-step baseline 4 "{0}"
+        run: '# names the commit to compare with'
       - name: Check out the baseline
-        if: ${{ !cancelled() && steps.specc-baseline-4.outputs.ref }}
+        if: ${{ !cancelled() && (steps.specc-baseline-4.outputs.ref || steps.specc-baseline-4-again.outputs.ref) }}
         uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         continue-on-error: true
         with:
           persist-credentials: false
           sparse-checkout: src
-          ref: ${{ steps.specc-baseline-4.outputs.ref }}
+          ref: ${{ steps.specc-baseline-4.outputs.ref || steps.specc-baseline-4-again.outputs.ref }}
           path: ${{ steps.specc-baseline-4.outputs.path }}
       - name: Benchmark
         env:

@@ -86,7 +86,7 @@ func TestMessagesAndHints(t *testing.T) {
 		// Keys.
 		{"GPU", `{}`, `error missing-key: "k" needs the key "vendor"`},
 		{"GPU", `{vendr: amd}`, `error unknown-key: unknown key "vendr" in "k"; did you mean "vendor"?`},
-		{"Gate", `{xyz: 1}`, `error unknown-key: unknown key "xyz" in "k"; it takes each or geomean`},
+		{"Gate", `{xyz: 1}`, `error unknown-key: unknown key "xyz" in "k"; it takes each, geomean, by-name or strict`},
 		{"Matrix", `{targes: 1, exclud: []}`, `error unknown-key: unknown key "exclud" in "k"; did you mean "exclude"?`},
 		{"Job", `{defines: {}}`, `error unknown-key: unknown key "defines" in a job; it belongs under "project"`},
 		{"Job", `{project: {shards: 2}}`, `error unknown-key: unknown key "shards" in "project"; it belongs one level up, beside "project"`},
@@ -180,7 +180,7 @@ func TestFindingTheRuleOfAValue(t *testing.T) {
 	assert.Equal(t, Array, Definition("Texts").Form(tree.NewList()).Type)
 	assert.Nil(t, Definition("Texts").Form(tree.NewMap()))
 	assert.Nil(t, Definition("Texts").Form(tree.String("a")))
-	assert.Equal(t, []string{"each", "geomean"}, Keys("Gate"))
+	assert.Equal(t, []string{"each", "geomean", "by-name", "strict"}, Keys("Gate"))
 }
 
 func TestDescribe(t *testing.T) {
