@@ -44,7 +44,7 @@ func TestCommandDoesWhatTheShellWould(t *testing.T) {
 		{"./bare", "bare", false},
 		{"exit 0", "", false},
 	} {
-		command, direct, err := Side{w, proc.Script{Text: c.script, Dir: w.Root}}.Command(t.Context(), point)
+		command, direct, err := Side{Workspace: w, Script: proc.Script{Text: c.script, Dir: w.Root}}.Command(t.Context(), point)
 		require.NoError(t, err)
 		output, err := command.Output(t.Context())
 		require.NoError(t, err)
