@@ -31,6 +31,8 @@ type Extras struct {
 	LinkFlags, LinkedC []string
 	// Recorder is a C file that joins each program that can take it. With one, compiles get line tables.
 	Recorder string
+	// Symbols gives compiles line tables without a recorder, and keeps links from stripping.
+	Symbols bool
 	// Ccache is the program that the wrapper runs compiles through, if any.
 	Ccache string
 	// Launcher goes in front of each test program, and not of the test
@@ -73,6 +75,7 @@ func (e Extras) and(later Extras) Extras {
 		LinkFlags:     slices.Concat(e.LinkFlags, later.LinkFlags),
 		LinkedC:       slices.Concat(e.LinkedC, later.LinkedC),
 		Recorder:      cmp.Or(later.Recorder, e.Recorder),
+		Symbols:       e.Symbols || later.Symbols,
 		Ccache:        cmp.Or(later.Ccache, e.Ccache),
 		Launcher:      slices.Clone(e.Launcher),
 		Prefix:        slices.Concat(e.Prefix, later.Prefix),

@@ -61,9 +61,10 @@ func whyNoRecorder(w workspace.Workspace) string {
 	return ""
 }
 
-// Configure returns the recorder, which also asks the compilers for lines.
+// Configure returns the recorder, which also asks the compilers for lines. A job with profiles gets the lines alone.
 func Configure(_ context.Context, w workspace.Workspace) (added workspace.Additions, err error) {
 	if isOff(w) || whyNoRecorder(w) != "" {
+		added.Symbols = !isOff(w) && isProfiled(w)
 		return added, nil
 	}
 	shared := wrapper.Define("FOLDER", folder(w).Path()+"/") + wrapper.Define("KEPT", keptSuffix) + wrapper.Define("UNDER_GO", underGo) +

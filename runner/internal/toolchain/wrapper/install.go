@@ -36,7 +36,7 @@ func install(ctx context.Context, w *workspace.Draft) error {
 	extras := w.Extras()
 	s := &settings{
 		Run: run, Journal: journalPath(w.Workspace), Root: w.Root, Build: w.Build.Path(),
-		LinkFlags: extras.LinkFlags, LinkedC: extras.LinkedC, Recorder: extras.Recorder, Shims: map[string]shim{}, Replaced: map[string]replacement{},
+		LinkFlags: extras.LinkFlags, LinkedC: extras.LinkedC, Recorder: extras.Recorder, Symbols: extras.Symbols, Shims: map[string]shim{}, Replaced: map[string]replacement{},
 		Flags: extras.CompilerFlags, RustFlags: extras.RustFlags, GoFlags: goSanitizerFlags(extras.GoFlags),
 		GoProfiles: extras.GoProfiles, Doctests: extras.Doctests, Processors: processors(w.Cell.Target.Cross), DeviceASan: DeviceASan(w.Workspace),
 	}
@@ -187,7 +187,7 @@ func (in installer) discardStaleBuild() error {
 
 func (in installer) fingerprint() string {
 	sum := sha256.New()
-	fmt.Fprintln(sum, in.w.Languages(), in.Flags, in.LinkFlags, in.LinkedC, in.Skip, in.RustFlags, in.Hook, in.Recorder, in.DeviceASan)
+	fmt.Fprintln(sum, in.w.Languages(), in.Flags, in.LinkFlags, in.LinkedC, in.Skip, in.RustFlags, in.Hook, in.Recorder, in.Symbols, in.DeviceASan)
 	for _, name := range []string{"CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS"} {
 		fmt.Fprintf(sum, " %q", in.w.Env[name])
 	}

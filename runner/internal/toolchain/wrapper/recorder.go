@@ -19,7 +19,7 @@ import (
 // lineTables is the flag that gives stacks their lines, for a compile that asks for no debug information. It changes no code.
 func (r request) lineTables() []string {
 	line := r.line
-	if r.Recorder == "" || len(line.sources)+len(line.headers) == 0 || line.hip || line.stdin || line.has("-S", "-E", "-M", "-MM") {
+	if r.Recorder == "" && !r.Symbols || len(line.sources)+len(line.headers) == 0 || line.hip || line.stdin || line.has("-S", "-E", "-M", "-MM") {
 		return nil
 	}
 	for _, arg := range slices.Backward(slices.Concat(line.args, r.Flags)) {
@@ -58,7 +58,16 @@ func (r request) recorded(args []string) (attempt, []string) {
 			}
 		}
 	}
+	if r.Symbols {
+		args = unstripping(args)
+	}
 	return r.try(r.with(args)), nil
+}
+
+// unstripping takes from a link what would strip its product.
+func unstripping(args []string) []string {
+	args, _ = withoutLinkerOptions(args, "-s", "-S", "-strip-all", "-strip-debug")
+	return slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "-s" })
 }
 
 // The ways in which the recorder hides its handler from the program, the more able first.
@@ -84,10 +93,14 @@ func (v invocation) recorders(cc, ways []string, defines ...string) iter.Seq[[]s
 func (v invocation) rustLineTables(source string, args []string) []string {
 	options := rustValues(args, "-C")
 	asks := slices.Contains(args, "-g") || slices.ContainsFunc(options, func(option string) bool { return strings.HasPrefix(option, "debuginfo=") && option != "debuginfo=0" })
-	if v.Recorder == "" || asks || !disk.Within(v.Root, source) && !disk.Within(v.Build, source) {
+	switch {
+	case v.Recorder == "" && !v.Symbols || !disk.Within(v.Root, source) && !disk.Within(v.Build, source):
 		return nil
-	}
-	if slices.Contains(options, "strip=debuginfo") {
+	case asks && v.Symbols:
+		return []string{"-Cstrip=none"}
+	case asks:
+		return nil
+	case v.Symbols || slices.Contains(options, "strip=debuginfo"):
 		return []string{"-Cdebuginfo=1", "-Cstrip=none"}
 	}
 	return []string{"-Cdebuginfo=1"}
@@ -163,8 +176,7 @@ func Unstripped(ctx context.Context, w workspace.Workspace, program string) stri
 	compiles, _ := Compiles(w) // the stack then has no lines
 	for _, link := range slices.Backward(compiles) {
 		if link.Links && link.Output == strings.TrimSuffix(program, launch.Suffix) {
-			args, _ := withoutLinkerOptions(Words(link.Arguments()), "-s", "-S", "-strip-all", "-strip-debug")
-			args = slices.DeleteFunc(args, func(arg string) bool { return arg == "-s" })
+			args := unstripping(Words(link.Arguments()))
 			copied := w.Scratch.Path("unstripped")
 			command := proc.Command{Args: slices.Concat([]string{link.Compiler}, args, link.Recorder, []string{"-o", copied}), Dir: link.Dir, Env: Unwrapped(w.Env.Copy())}
 			if command.Run(ctx) == nil {

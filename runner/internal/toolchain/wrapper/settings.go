@@ -35,6 +35,8 @@ type settings struct {
 	LinkFlags, LinkedC []string
 	// Recorder is a C file for each program that can take it.
 	Recorder string
+	// Symbols asks for line tables, and for programs that are not stripped.
+	Symbols bool
 	// Skip holds the globs of sanitize.skip.
 	Skip []string
 	// Unfortified is a folder of headers that turn fortification off.
