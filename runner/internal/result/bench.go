@@ -100,6 +100,14 @@ type Profile struct {
 	Tool     string   `json:"tool"`
 	Summary  string   `json:"summary"` // one line
 	Files    []string `json:"files"`   // relative to $SPECC_OUT
+	// Grown is for the profile of a failed gate. It starts with the function that grew most.
+	Grown []Growth `json:"grown,omitempty"`
+}
+
+// Growth is what a function's own code has added, as a fraction of the baseline's total.
+type Growth struct {
+	Function string  `json:"function"`
+	Change   float64 `json:"change"`
 }
 
 // Label names the profiled program, its point and its side.

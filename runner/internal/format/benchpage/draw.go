@@ -14,7 +14,7 @@ import (
 const (
 	width                 = 960
 	rowHeight             = 24
-	marksLeft, marksRight = 340, 680
+	marksLeft, marksRight = 320, 640
 
 	plotHeight          = 300
 	plotLeft, plotRight = 110, 700
@@ -25,12 +25,12 @@ const (
 const linear = math.MaxFloat64
 
 // startRows opens a chart of rows, and draws its grid.
-func (p *page) startRows(count int, x scale, tickLabel func(float64) string) {
+func (p *page) startRows(count int, x scale, ticks []float64, tickLabel func(float64) string) {
 	bottom := count * rowHeight
 	p.write(`<svg viewBox="0 0 %d %d" role="img">`, width, bottom+rowHeight)
-	for _, tick := range x.ticks() {
+	for _, tick := range ticks {
 		class := "grid"
-		if tick == 0 {
+		if tick == 0 || x.logarithmic && tick == 1 {
 			class = "zero"
 		}
 		p.write(`<path class="%s" d="M%.1f 0V%d"/><text class="middle quiet" x="%.1[2]f" y="%[4]d">%s</text>`, class, x.at(tick), bottom, bottom+14, tickLabel(tick))
@@ -46,23 +46,30 @@ func (p *page) startRow(index int, class, label, figures string) int {
 }
 
 func (p *page) changes(rows []result.Bench) {
-	extent := []float64{-0.01, 0.01}
+	// A fall to nothing has no place on a logarithmic axis, and is drawn as one to a thousandth.
+	ratio := func(change *float64) float64 { return max(1+*change, 0.001) }
+	extent := []float64{0.99, 1.01}
 	for _, row := range rows {
 		for _, value := range []*float64{row.Change, row.Low, row.High, row.Gate} {
-			extent = append(extent, *cmp.Or(value, row.Change))
+			extent = append(extent, ratio(cmp.Or(value, row.Change)))
 		}
 	}
-	x := fit(extent, marksLeft, marksRight, linear)
-	p.startRows(len(rows), x, func(tick float64) string { return fmt.Sprintf("%+.6g%%", 100*tick) })
+	x := fit(extent, marksLeft, marksRight, 1)
+	p.startRows(len(rows), x, x.ratioTicks(), func(tick float64) string {
+		if tick > 2 {
+			return fmt.Sprintf("×%.6g", tick)
+		}
+		return fmt.Sprintf("%+.4g%%", 100*(tick-1))
+	})
 	for i, row := range rows {
-		y := p.startRow(i, row.Verdict, row.Label(), row.ChangeText()+" "+row.Verdict)
+		y := p.startRow(i, row.Verdict, row.Label(), row.ChangeText()+" "+row.Word())
 		if row.Gate != nil {
-			p.write(`<path class="gate" d="M%.1f %dv%d"/>`, x.at(*row.Gate), y-rowHeight/2, rowHeight)
+			p.write(`<path class="gate" d="M%.1f %dv%d"/>`, x.at(ratio(row.Gate)), y-rowHeight/2, rowHeight)
 		}
 		if row.Low != nil {
-			p.write(`<path class="line" d="M%.1f %dH%.1f"/>`, x.at(*row.Low), y, x.at(*row.High))
+			p.write(`<path class="line" d="M%.1f %dH%.1f"/>`, x.at(ratio(row.Low)), y, x.at(ratio(row.High)))
 		}
-		p.write(`<circle cx="%.1f" cy="%d" r="4"/></g>`, x.at(*row.Change), y)
+		p.write(`<circle cx="%.1f" cy="%d" r="4"/></g>`, x.at(ratio(row.Change)), y)
 	}
 	p.write(`</svg>`)
 }
@@ -149,7 +156,7 @@ func (p *page) line(plot plot, rows []result.Bench, x, y scale) {
 
 func (p *page) bars(plot plot) {
 	x := fit(append(heights(plot.bars), 0), marksLeft, marksRight, linear)
-	p.startRows(len(plot.bars), x, func(tick float64) string { return shorten(result.Amount(tick, plot.unit), 9) })
+	p.startRows(len(plot.bars), x, x.ticks(), func(tick float64) string { return shorten(result.Amount(tick, plot.unit), 9) })
 	for i, row := range plot.bars {
 		y := p.startRow(i, "series0", row.Point, result.Amount(row.Median, row.Unit))
 		p.write(`<rect x="%d" y="%d" width="%.1f" height="14"/>`, marksLeft, y-7, x.at(row.Median)-marksLeft)

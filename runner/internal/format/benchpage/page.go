@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"html"
 	"slices"
+	"strings"
 
 	"example.com/specc/runner/internal/result"
 )
@@ -19,16 +20,29 @@ var style string
 const mostPlots = 60
 
 // Render draws the changes, then each benchmark against its sweep, then the table.
-func Render(title string, rows []result.Bench) []byte {
+// The origin names the commit, the machine and the date.
+func Render(title, origin string, all result.Rows) []byte {
+	rows := all.Bench
 	var p page
 	p.write(`<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">`)
 	p.write(`<title>Benchmarks of %s</title>`, title)
 	p.WriteString("<style>" + style + "</style>")
-	p.write(`<h1>Benchmarks of %s</h1>`, title)
+	for _, row := range rows {
+		if against := fmt.Sprintf(" · baseline %.12s", row.Against); row.Against != "" && !strings.Contains(origin, against) {
+			origin += strings.TrimSuffix(against+" "+row.Tag, " ")
+		}
+	}
+	p.write(`<h1>Benchmarks of %s</h1><p>%s</p>`, title, origin)
 	if compared := slices.DeleteFunc(slices.Clone(rows), func(b result.Bench) bool { return b.Change == nil }); len(compared) > 0 {
 		p.write(`<h2>Change from the baseline</h2>`)
-		p.write(`<p>A dot is the median change of paired runs. With 99%% confidence, every true change lies within its line. A dashed mark is the gate.</p>`)
+		p.write(`<p>A dot is the median change of paired runs. With 99%% confidence, every true change lies within its line. A dashed mark is the gate. The axis is logarithmic: a doubling and a halving are equally long.</p>`)
 		p.changes(compared)
+	}
+	if len(all.Profiles) > 0 {
+		p.write(`<h2>Profiles</h2>`)
+	}
+	for _, profile := range all.Profiles {
+		p.write(`<p><a href="./%s">%s</a>: %s</p>`, profile.Files[0], profile.Label(), profile.Summary)
 	}
 	if all := plots(rows); len(all) > 0 {
 		p.write(`<h2>Across the sweep</h2><p>Medians, with the middle half of the samples.</p>`)

@@ -38,10 +38,21 @@ func TestPageIsSelfContainedAndKeepsTextAsText(t *testing.T) {
 	rows := []result.Bench{row(text, 0, "n", "0", text, text), row(text, 0, "n", "1", text, text), row("b", 5, "k", "a"), row("b", 5, "k", "b")}
 	rows[0].Change, rows[0].Low, rows[0].High, rows[0].Baseline, rows[0].Verdict = new(0.0), new(0.0), new(0.0), new(0.0), result.Same
 	rows[2].Change, rows[2].Gate, rows[2].Point = new(999.0), new(0.02), text
-	page := string(Render(text, rows))
+	page := string(Render(text, text, result.Rows{Bench: rows, Profiles: []result.Profile{{Name: text, Summary: text, Files: []string{text}}}}))
 	assert.Equal(t, 3, strings.Count(page, "<svg"))
 	assert.Contains(t, page, "&lt;img src=&#34;x&#34;&gt;")
 	assert.NotRegexp(t, `<img|<script|<link|http|NaN|Inf|%!`, page)
+}
+
+func TestChangesLieOnALogarithmicAxis(t *testing.T) {
+	var rows []result.Bench
+	for _, change := range []float64{-0.75, 0, 3, 15} {
+		rows = append(rows, result.Bench{Name: "a", Change: &change, Against: "0123456789abcdef", Tag: "v1"})
+	}
+	page := string(Render("ci", "Commit abc", result.Rows{Bench: rows}))
+	assert.Regexp(t, `(?s)cx="320.0".*cx="426.7".*cx="533.3".*cx="640.0"`, page)
+	assert.Regexp(t, `(?s)>\+0%<.*>-50%<.*>×10<`, page)
+	assert.Contains(t, page, "<p>Commit abc · baseline 0123456789ab v1</p>")
 }
 
 func TestTicks(t *testing.T) {

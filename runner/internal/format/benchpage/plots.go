@@ -30,8 +30,8 @@ func plots(rows []result.Bench) []plot {
 		}
 	}
 	var all []plot
-	for _, family := range result.GroupBy(measured, func(b result.Bench) string { return b.Name + "\x00" + b.Unit }) {
-		p := plot{name: family[0].Name, unit: family[0].Unit, axis: numericAxis(family)}
+	for _, family := range result.GroupBy(measured, func(b result.Bench) string { return b.Name + "\x00" + b.Unit + b.Metric }) {
+		p := plot{name: result.Bench{Name: family[0].Name, Metric: family[0].Metric}.Label(), unit: family[0].Unit, axis: numericAxis(family)}
 		if p.axis == "" {
 			if p.bars = family; len(family) > 1 {
 				all = append(all, p)

@@ -30,6 +30,25 @@ func (s scale) at(value float64) float64 {
 	return s.from + fraction*(s.to-s.from)
 }
 
+// ratioTicks lists round changes on a logarithmic scale of ratios. They start from 1, and leave room for their labels.
+func (s scale) ratioTicks() []float64 {
+	const room = 44
+	round := s.ticks()
+	if s.high/s.low < 10 {
+		round = nil
+		for _, change := range fit([]float64{s.low - 1, s.high - 1}, 0, 1, linear).ticks() {
+			round = append(round, 1+change)
+		}
+	}
+	ticks := []float64{1}
+	for _, tick := range round {
+		if !slices.ContainsFunc(ticks, func(other float64) bool { return math.Abs(s.at(tick)-s.at(other)) < room }) {
+			ticks = append(ticks, tick)
+		}
+	}
+	return ticks
+}
+
 // ticks lists a handful of round values within the scale.
 func (s scale) ticks() []float64 {
 	var ticks []float64

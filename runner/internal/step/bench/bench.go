@@ -51,7 +51,9 @@ func Run(ctx context.Context, step plan.Bench, name string, head sweep.Side, bas
 	w.Result.Bench = append(w.Result.Bench, results...)
 	Table(w.Log, results)
 	d.review(s.name, rows, e.PairsNeeded())
-	return errors.Join(d.verdict(rows), writeFiles(w, rows))
+	err = errors.Join(d.verdict(rows), writeFiles(w, rows), writePage(ctx, head))
+	explain(ctx, w.Text(step.Format), rows, subjects)
+	return err
 }
 
 func measure(ctx context.Context, s *settings, head sweep.Side, base *sweep.Side) (*experiment.Experiment, []*subject, error) {

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"example.com/specc/runner/internal/format/harness"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/step/experiment"
+	"example.com/specc/runner/internal/step/sweep"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -40,7 +42,7 @@ func (t *transcript) add(label string, run owned.Folder) error {
 	return t.out.Append(outputFile, []byte("=== "+result.Printable(label)+"\n"+output))
 }
 
-// writeFiles adds a step's samples to the cell's files, and redraws its page.
+// writeFiles adds a step's samples to the cell's files.
 func writeFiles(w workspace.Workspace, rows []row) error {
 	add := func(name, text string) error {
 		if text == "" {
@@ -52,8 +54,12 @@ func writeFiles(w workspace.Workspace, rows []row) error {
 		add(headFile, goFormat(rows, experiment.Head)),
 		add(baseFile, goFormat(rows, experiment.Base)),
 		add(samplesFile, rawSamples(rows)),
-		w.Out.WriteFile(pageFile, benchpage.Render(w.Cell.ID, w.Result.Bench)),
 	)
+}
+
+func writePage(ctx context.Context, head sweep.Side) error {
+	w := head.Workspace
+	return w.Out.WriteFile(pageFile, benchpage.Render(w.Cell.ID, head.Origin(ctx), w.Result.Rows))
 }
 
 func rawSamples(rows []row) string {

@@ -18,6 +18,7 @@ type files = map[string]string
 
 func newSide(t testing.TB, script string, content files) sweep.Side {
 	w := worktest.New(t, plan.Cell{ID: "ci/bench"}, content)
+	worktest.Setenv(&w, explainSwitch, "0")
 	return sweep.Side{Workspace: w, Script: proc.Script{Text: script, Dir: w.Root}}
 }
 

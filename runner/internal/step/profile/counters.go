@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/specc/runner/internal/result"
@@ -14,8 +15,9 @@ const countersFile = "counters.json"
 
 // event is one that the step asks for.
 type event struct {
-	name      string
-	available bool
+	name string
+	// An event is counted by perf if it is available, or else may be simulated.
+	available, simulated bool
 	// inRate is for a default event that the summary shows only as part of a rate.
 	inRate bool
 }
@@ -38,7 +40,7 @@ var rates = []struct {
 }
 
 // probeEvents tries each event alone, because perf counts none if it does not know one.
-func (p *profiler) probeEvents(ctx context.Context, names []string) {
+func (p *profiler) probeEvents(ctx context.Context, names []string, programs programs) {
 	p.events = nil
 	for _, list := range names {
 		for _, name := range splitEvents(list) {
@@ -50,11 +52,18 @@ func (p *profiler) probeEvents(ctx context.Context, names []string) {
 	}
 	var lacking []string
 	for i, e := range p.events {
-		if p.events[i].available = perf.Counts(ctx, p.w, e.name); !p.events[i].available {
-			lacking = append(lacking, e.name)
+		if p.events[i].available = p.hasPerf && perf.Counts(ctx, p.w, e.name); p.events[i].available {
+			continue
+		}
+		lacking = append(lacking, e.name)
+		if len(e.simulation()) > 0 {
+			err := programs.any("valgrind")
+			if p.events[i].simulated = err == nil; err != nil {
+				p.w.Note("no counters are simulated: %s", err)
+			}
 		}
 	}
-	if len(lacking) > 0 {
+	if len(lacking) > 0 && p.hasPerf {
 		p.w.Note("counters that are unavailable on this machine: %s (`perf list` names those that it has; most virtual machines have no hardware counters)", strings.Join(lacking, ", "))
 	}
 }
@@ -86,7 +95,18 @@ func (p *profiler) counters(ctx context.Context, s *subject) (string, error) {
 			return "", err
 		}
 	}
-	values, summary := describeCounters(p.events, counters)
+	var simulation []perf.Counter
+	if events := slices.DeleteFunc(slices.Clone(p.events), func(e event) bool { return !e.simulated }); len(events) > 0 {
+		var err error
+		if simulation, err = p.simulateCounters(ctx, s, events); err != nil {
+			if len(available) == 0 || ctx.Err() != nil {
+				return "", leftOut{err}
+			}
+			simulation = nil
+			p.w.Note("no counters are simulated for %s: %s", s.label, err)
+		}
+	}
+	values, summary := describeCounters(p.events, counters, simulation)
 	data, err := json.MarshalIndent(values, "", "  ")
 	if err != nil {
 		return "", err
@@ -94,10 +114,31 @@ func (p *profiler) counters(ctx context.Context, s *subject) (string, error) {
 	return summary, s.out.WriteFile(countersFile, append(data, '\n'))
 }
 
-// describeCounters gives every event and rate, with nil for one that is unavailable.
-func describeCounters(events []event, counters []perf.Counter) (values map[string]*float64, summary string) {
+// describeCounters gives every event and rate, with nil for one that is unavailable. What was simulated has names of its own.
+func describeCounters(events []event, counters, simulation []perf.Counter) (values map[string]*float64, summary string) {
+	values, shown, unavailable := figures(events, counters)
+	events = slices.Clone(events)
+	for i, e := range events {
+		events[i].inRate = e.inRate && e.name != "cache-misses"
+	}
+	simulated, shownSimulated, _ := figures(events, simulation)
+	for name, value := range simulated {
+		if value != nil {
+			values["simulated "+name] = value
+		}
+	}
+	unavailable = slices.DeleteFunc(unavailable, func(name string) bool { return simulated[name] != nil })
+	var parts []string
+	for i, list := range [][]string{shown, shownSimulated, unavailable} {
+		if len(list) > 0 {
+			parts = append(parts, []string{"", "simulated by valgrind: ", "unavailable: "}[i]+strings.Join(list, ", "))
+		}
+	}
+	return values, strings.Join(parts, "; ")
+}
+
+func figures(events []event, counters []perf.Counter) (values map[string]*float64, shown, unavailable []string) {
 	values = map[string]*float64{}
-	var shown, unavailable []string
 	for _, e := range events {
 		counter := perf.Find(counters, e.name)
 		if values[e.name] = nil; counter.Counted {
@@ -126,9 +167,5 @@ func describeCounters(events []event, counters []perf.Counter) (values map[strin
 			values[rate.name], shown = new(*of / *per), append(shown, fmt.Sprintf("%s %.2f", rate.name, *of / *per))
 		}
 	}
-	summary = strings.Join(shown, ", ")
-	if len(unavailable) > 0 {
-		summary = strings.TrimPrefix(summary+"; unavailable: "+strings.Join(unavailable, ", "), "; ")
-	}
-	return values, summary
+	return values, shown, unavailable
 }

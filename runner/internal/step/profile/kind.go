@@ -37,6 +37,11 @@ func (Kind) Terminal(c *result.Cell, out string) string {
 	}
 	var text strings.Builder
 	Print(&text, c.Profiles)
+	for _, profile := range c.Profiles {
+		if profile.Tool == differenceTool && len(profile.Files) > 0 {
+			text.WriteString("flame graph of the difference: " + filepath.Join(out, profile.Files[0]) + "\n")
+		}
+	}
 	return text.String() + "profiles: " + filepath.Join(out, outFolder) + "\n"
 }
 

@@ -1,13 +1,15 @@
-// Package profile is the profile step: it runs a script under perf and strace
-// at every point of a sweep, to show where its time goes.
+// Package profile is the profile step: it runs a script under perf, valgrind and strace
+// at every point of a sweep, to show where its time goes. It also explains a failed benchmark gate.
 package profile
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -64,16 +66,22 @@ type profiler struct {
 	tools   []tool
 	samples int
 	events  []event
-	// hasPerf lets a timeline show the scheduler.
+	// hasPerf lets a timeline show the scheduler. Without it, stacks are simulated.
 	hasPerf bool
+	// simulated is the time spent under valgrind.
+	simulated time.Duration
 }
 
 // subject is the script at one point on one side.
 type subject struct {
 	label   string
+	side    sweep.Side
 	command proc.Command
 	// plain is how long a run takes without any tool.
 	plain time.Duration
+	// timed says that a harness fits its work to the clock, and overhead matches the stacks that it does not measure.
+	timed    bool
+	overhead *regexp.Regexp
 	// out takes the results, and scratch the tools' own files.
 	out, scratch owned.Folder
 	// output is the end of what the last run wrote.
@@ -82,7 +90,7 @@ type subject struct {
 
 func (p *profiler) profile(ctx context.Context, side sweep.Side, point sweep.Point, baseline bool) (err error) {
 	row := result.Profile{Name: p.name, Point: point.String(), Baseline: baseline}
-	s := &subject{label: row.Label(), scratch: p.w.Scratch}
+	s := &subject{label: row.Label(), side: side, scratch: p.w.Scratch}
 	failed := func(what say.Text, err error) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -103,13 +111,18 @@ func (p *profiler) profile(ctx context.Context, side sweep.Side, point sweep.Poi
 	}
 	folder := p.freeFolder(s.label)
 	s.out = p.w.Out.Sub(folder)
+	first := len(p.w.Result.Profiles)
 	for _, tool := range p.tools {
 		row.Tool, row.Files = tool.name, nil
 		p.w.Progress(s.label + ": " + tool.name)
 		if err := s.out.Make(); err != nil {
 			return err
 		}
-		if row.Summary, err = tool.collect(p, ctx, s); err != nil {
+		row.Summary, err = tool.collect(p, ctx, s)
+		if why, ok := errors.AsType[leftOut](err); ok && ctx.Err() == nil {
+			p.w.Note("no profile of %s for %s: %s", say.Own(tool.name), s.label, why.error)
+			continue
+		} else if err != nil {
 			return failed(say.Sprintf("%s under the tool %s", p.name, say.Own(tool.name)), err)
 		}
 		for _, file := range tool.files {
@@ -117,9 +130,12 @@ func (p *profiler) profile(ctx context.Context, side sweep.Side, point sweep.Poi
 		}
 		p.w.Result.Profiles = append(p.w.Result.Profiles, row)
 	}
-	Print(p.w.Log, p.w.Result.Profiles[len(p.w.Result.Profiles)-len(p.tools):])
+	Print(p.w.Log, p.w.Result.Profiles[first:])
 	return nil
 }
+
+// leftOut is the failure of a stand-in for perf. It is no fault of the program's, which has run without it.
+type leftOut struct{ error }
 
 // Print lists profiles, with the tools of each point beneath it.
 func Print(w io.Writer, rows []result.Profile) {
@@ -155,6 +171,14 @@ func (s *subject) run(ctx context.Context, command proc.Command) (time.Duration,
 	return time.Since(start), err
 }
 
+// blame adds the last line of the output to the failure of a tool.
+func (s *subject) blame(err error) error {
+	if _, exited := errors.AsType[*proc.ExitError](err); !exited {
+		return err
+	}
+	return sweep.Blame(err, say.Plain("the profiled run"), nil, false, s.output)
+}
+
 // runUnder runs the script with a tool's words in front.
 func (s *subject) runUnder(ctx context.Context, tool ...string) error {
 	command := s.command
@@ -168,12 +192,12 @@ func (s *subject) runUnder(ctx context.Context, tool ...string) error {
 // perfScript hands each line of a recording to a function, and deletes the recording.
 func (p *profiler) perfScript(ctx context.Context, data string, each func(line []byte), options ...string) error {
 	defer func() { _ = p.w.Scratch.Remove(data) }()
-	lines, complaint := proc.NewLines(each), proc.NewTail(1000)
+	lines, complaint := proc.NewLines(each), proc.NewTail(300)
 	command := p.w.Command(append([]string{"perf", "script", "--input", data}, options...)...)
 	// Where the variable is set, perf asks servers for each library's symbols.
 	command.Env, command.Stdout, command.Stderr = command.Env.With("DEBUGINFOD_URLS", ""), lines, complaint
 	if err := command.Run(ctx); err != nil {
-		return say.Errorf("perf could not read its recording: %s", cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))
+		return say.Errorf("perf could not read its recording: %s", cmp.Or(oneLine(errors.New(complaint.String())), err.Error()))
 	}
 	lines.Flush()
 	return nil

@@ -22,7 +22,8 @@ import (
 const workload = `#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
-__attribute__((noinline)) void hot(void) { for (volatile long i = 0; i < 20000000; i++) {} }
+static void spin(void) { for (volatile long i = 0; i < 20000000; i++) {} }
+__attribute__((noinline)) void hot(void) { spin(); }
 int main(int argc, char **argv) {
 	int runs = open("runs", O_CREAT | O_WRONLY | O_APPEND, 0644);
 	if (write(runs, "x", 1) == 1 && argc > 1 && lseek(runs, 0, SEEK_END) == atoi(argv[1])) usleep(1500000);
@@ -33,7 +34,7 @@ int main(int argc, char **argv) {
 
 func newSide(t *testing.T, script string) sweep.Side {
 	w := worktest.New(t, plan.Cell{}, map[string]string{"work.c": workload})
-	require.NoError(t, w.Command("cc", "-O2", "work.c", "-o", "work").Run(t.Context()))
+	require.NoError(t, w.Command("cc", "-O2", "-g1", "work.c", "-o", "work").Run(t.Context()))
 	return sweep.Side{Workspace: w, Script: proc.Script{Text: script, Dir: w.Root}}
 }
 
@@ -52,7 +53,7 @@ func TestStacksAndSyscallsOnBothSides(t *testing.T) {
 	rows := head.Workspace.Result.Profiles
 	require.Len(t, rows, 4, say.Strings(head.Workspace.Result.Notes))
 	assert.Regexp(t, `^\d+% hot, `, rows[0].Summary)
-	assert.Regexp(t, `(?m)^work;.*main;hot \d+$`, string(output(t, head, "profile/work-in-a-b/stacks.folded")), "no frame pointers are needed")
+	assert.Regexp(t, `(?m)^work;main;hot;spin_\[i\] \d+$`, string(output(t, head, "profile/work-in-a-b/stacks.folded")), "no frame pointers are needed")
 	var graph struct {
 		Title string `xml:"title"`
 	}
@@ -92,13 +93,42 @@ func TestUnavailableCounterIsNotZero(t *testing.T) {
 	assert.Contains(t, head.Workspace.Result.Notes[0].String(), "unavailable on this machine: no-such-event")
 }
 
+// withoutPerf puts a perf on PATH that is refused, as in a container.
+func withoutPerf(t *testing.T, side *sweep.Side) {
+	w := side.Workspace
+	worktest.Write(t, w.Keep.Path(), map[string]string{"perf": "#!/bin/sh\ntest $1 = --version"})
+	worktest.Setenv(&side.Workspace, "PATH", w.Keep.Path()+":"+w.Env.Get("PATH"))
+}
+
+func TestValgrindStandsInForPerf(t *testing.T) {
+	t.Parallel()
+	// Each of the 262,144 lines of 16 MB misses the last cache, and the child must not count them again.
+	w := worktest.New(t, plan.Cell{}, map[string]string{"walk.cc": `#include <sys/wait.h>
+#include <unistd.h>
+template <class T, int N> struct Grid { T cells[N]; __attribute__((noinline)) void operator()(T step) { for (T i = 0; i < N; i += step) cells[i]++; } };
+Grid<long, 1 << 21> grid;
+int main() { grid(8); return fork() ? wait(0) < 0 : 0; }`})
+	require.NoError(t, w.Command("c++", "-O1", "-fno-exceptions", "-Wl,--as-needed", "walk.cc", "-o", "walk").Run(t.Context()))
+	head := sweep.Side{Workspace: w, Script: proc.Script{Text: "./walk", Dir: w.Root}, Commit: "0123456789abcdef"}
+	withoutPerf(t, &head)
+	require.NoError(t, Run(t.Context(), plan.Profile{Tools: []plan.Text{"counters", "stacks"}}, "", head, nil))
+
+	rows := w.Result.Profiles
+	require.Len(t, rows, 2, say.Strings(w.Result.Notes))
+	assert.Regexp(t, `^simulated by valgrind: [\d.]+M instructions, 26\dk cache-misses, .*; unavailable: cycles, task-clock`, rows[0].Summary)
+	assert.Regexp(t, `(?s)"instructions": null.*"simulated instructions": \d`, string(output(t, head, rows[0].Files[0])))
+	assert.Regexp(t, `^\d+% Grid<long, 2097152>::operator\(\)\(long\), .* simulated by callgrind$`, rows[1].Summary)
+	assert.Regexp(t, `Commit 0123456789ab · .* CPUs, .* · 20\d\d-`, string(output(t, head, rows[1].Files[0])))
+	assert.Contains(t, fmt.Sprint(w.Result.Notes), "valgrind stands in for perf: the kernel does not let perf")
+}
+
 func TestRates(t *testing.T) {
 	_, summary := describeCounters(defaultEvents, []perf.Counter{
 		{Event: "cycles:u", Value: 2e9, Counted: true}, {Event: "instructions:u", Value: 3e9, Counted: true},
 		{Event: "branches:u", Value: 400, Counted: true}, {Event: "branch-misses:u", Value: 5, Counted: true},
 		{Event: "cache-references:u", Value: 400, Counted: true}, {Event: "cache-misses:u"},
 		{Event: "task-clock:u", Value: 1e9, Unit: "ns", Counted: true}, {Event: "page-faults:u", Counted: true},
-	})
+	}, nil)
 	assert.Equal(t, "2G cycles, 3G instructions, 1.00 s task-clock, 0 page-faults, IPC 1.50, branch-miss rate 1.25%; "+
 		"unavailable: context-switches, cache-miss rate", summary)
 }
@@ -112,7 +142,7 @@ func TestMissingToolIsANoteWithTheRemedy(t *testing.T) {
 	head.Script.Shell = "/bin/sh {0}"
 	require.NoError(t, Run(t.Context(), plan.Profile{Tools: []plan.Text{"counters", "syscalls"}}, "", head, nil))
 	assert.Empty(t, w.Result.Profiles)
-	assert.Regexp(t, `no profile of counters: perf .* no profile of syscalls: strace .*apt-get install.* strace`, fmt.Sprint(w.Result.Notes))
+	assert.Regexp(t, `no profile of counters: perf .*valgrind.* no profile of syscalls: strace .*apt-get install.* strace`, fmt.Sprint(w.Result.Notes))
 }
 
 func TestFailures(t *testing.T) {

@@ -4,11 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/format/flame"
+	symbols "example.com/specc/runner/internal/instrument/stacks"
+	"example.com/specc/runner/internal/result"
 )
 
 const flameFile, foldedFile = "flame.svg", "stacks.folded"
@@ -18,37 +22,99 @@ const flameFile, foldedFile = "flame.svg", "stacks.folded"
 const wantedStacks = 3000
 
 func (p *profiler) stacks(ctx context.Context, s *subject) (string, error) {
-	stacks, err := p.sampleStacks(ctx, s)
-	if err != nil {
+	stacks, _, err := p.collectStacks(ctx, s)
+	if err != nil && !p.hasPerf {
+		return "", leftOut{err}
+	} else if err != nil {
 		return "", err
 	}
 	summary := "no samples: the program hardly used the processor"
 	if hottest := stacks.Hottest(3); len(hottest) > 0 {
-		var shares []string
-		for _, function := range hottest {
-			shares = append(shares, fmt.Sprintf("%.0f%% %.60s", 100*float64(function.Samples)/float64(stacks.Total), function.Name))
-		}
-		summary = fmt.Sprintf("%s, of %d samples", strings.Join(shares, ", "), stacks.Total)
+		summary = fmt.Sprintf("%s, of %s", shares("%.0f%% %s", hottest), amount(stacks))
 	}
 	return summary, errors.Join(
 		s.out.WriteFile(foldedFile, stacks.Folded()),
-		s.out.WriteFile(flameFile, stacks.Graph(s.label)),
+		s.out.WriteFile(flameFile, stacks.Graph(s.label, s.side.Origin(ctx), amount(stacks))),
 	)
 }
 
-// sampleStacks runs a short program several times, as one run gives too few samples.
-func (p *profiler) sampleStacks(ctx context.Context, s *subject) (*flame.Stacks, error) {
-	data := s.scratch.Path("stacks.data")
-	frequency := min(max(int(wantedStacks/s.plain.Seconds()), 11), 4999) | 1 // odd, so as not to keep step with timers
-	var stacks flame.Stacks
-	for runs, start := 0, time.Now(); runs < 10 && stacks.Total < wantedStacks/10 && time.Since(start) < 5*time.Second; runs++ {
-		if err := s.runUnder(ctx, perfRecord(data, "--freq", strconv.Itoa(frequency), "--call-graph", "dwarf,16384")...); err != nil {
-			return nil, err
-		}
-		// With inlined frames, perf starts addr2line for every address and takes minutes.
-		if err := p.perfScript(ctx, data, stacks.ReadPerfLine, "--no-inline", "--fields", "comm,ip,sym,dso"); err != nil {
-			return nil, err
-		}
+func shares(format string, functions []flame.Function) string {
+	var all []string
+	for _, function := range functions {
+		all = append(all, fmt.Sprintf(format, 100*function.Share, function.Brief()))
 	}
-	return &stacks, nil
+	return strings.Join(all, ", ")
+}
+
+// amount says how much was counted, and by which tool.
+func amount(stacks *flame.Stacks) string {
+	if stacks.Exact {
+		return result.Amount(float64(stacks.Total), stacks.Unit()) + " simulated by callgrind"
+	}
+	return result.Count(stacks.Total, "sample") + " by perf"
+}
+
+// collectStacks also returns the cost of one run: its seconds on the processor, or its instructions.
+func (p *profiler) collectStacks(ctx context.Context, s *subject) (stacks *flame.Stacks, cost float64, err error) {
+	if s.isGo() {
+		// `go test` and `go run` strip their program, and delete it before perf can read it.
+		folder, env := s.scratch.Sub("go-work"), s.command.Env
+		if err := folder.Make(); err != nil {
+			return nil, 0, err
+		}
+		s.command.Env = env.With("GOFLAGS", "-work '-ldflags=-s=false -w=false' "+env["GOFLAGS"], "GOTMPDIR", folder.Path())
+		defer func() { s.command.Env, _ = env, s.scratch.RemoveAll(folder.Path()) }()
+	}
+	if p.hasPerf {
+		return p.sampleStacks(ctx, s)
+	}
+	if stacks, _, err = p.simulate(ctx, s, "--separate-callers=48"); err != nil {
+		return nil, 0, err
+	}
+	stacks.Drop(s.overhead)
+	return stacks, float64(stacks.Total), nil
+}
+
+// sampleStacks runs a short program many times, as one run gives too few samples.
+func (p *profiler) sampleStacks(ctx context.Context, s *subject) (stacks *flame.Stacks, seconds float64, err error) {
+	data, repeats, unwind := s.scratch.Path("stacks.data"), 1, "dwarf,16384"
+	if s.isGo() {
+		unwind = "fp" // Go has frame pointers, and none of the tables that perf reads
+	}
+	// perf cannot unwind a file that two processes of a recording load at different addresses.
+	var starter []string
+	if _, err := p.w.Command("setarch", "-R", "true").Output(ctx); err == nil {
+		starter, repeats = []string{"setarch", "-R"}, min(int(600*time.Millisecond/s.plain)+1, 50)
+	}
+	if repeats > 1 {
+		starter = append(starter, "perf", "stat", "--null", "--output", "/dev/null", "--repeat", strconv.Itoa(repeats), "--")
+	}
+	frequency := min(max(int(wantedStacks/s.plain.Seconds())/repeats, 11), 4999) | 1 // odd, so as not to keep step with timers
+	record := append(perfRecord(data, "--event", "cpu-clock", "--freq", strconv.Itoa(frequency), "--call-graph", unwind), starter...)
+	stacks = &flame.Stacks{}
+	rounds, own := 0, regexp.MustCompile(`^(perf|perf-exec|setarch)(\n|$)`)
+	for start := time.Now(); rounds < 10 && stacks.Total < wantedStacks/6 && time.Since(start) < 5*time.Second; rounds++ {
+		if err := s.runUnder(ctx, record...); err != nil {
+			return nil, 0, err
+		}
+		var recording flame.Recording
+		// Only when verbose does perf print a C++ function's parameters.
+		if err := p.perfScript(ctx, data, recording.ReadLine, "--no-inline", "--verbose", "--fields", "comm,ip,sym,dso"); err != nil {
+			return nil, 0, err
+		}
+		// To find inlined functions, perf itself would start addr2line for every address, and take minutes.
+		recording.AddTo(stacks, func(file string, offsets []uint64) map[uint64][]string {
+			if s.isGo() {
+				return nil // frame pointers give the address after a call, which may be another function's
+			}
+			return symbols.Functions(ctx, p.w, file, offsets)
+		})
+		stacks.Drop(own)
+		stacks.Drop(s.overhead)
+	}
+	return stacks, float64(stacks.Total) / float64(frequency*repeats*rounds), nil
+}
+
+func (s *subject) isGo() bool {
+	return s.side.Workspace.Uses(facts.Go) || regexp.MustCompile(`\bgo (test|run)\b|-test\.bench`).MatchString(s.side.Script.Text)
 }

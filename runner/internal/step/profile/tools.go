@@ -2,6 +2,7 @@ package profile
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,25 +17,47 @@ import (
 
 // tool is one kind of profile. collect writes its files, and sums them up in a line.
 type tool struct {
-	name    string
-	program string
-	files   []string
-	collect func(p *profiler, ctx context.Context, s *subject) (summary string, err error)
+	name string
+	// programs lists those that can do it, the best first.
+	programs []string
+	files    []string
+	collect  func(p *profiler, ctx context.Context, s *subject) (summary string, err error)
 }
 
 var tools = []tool{
-	{"counters", "perf", []string{countersFile}, (*profiler).counters},
-	{"stacks", "perf", []string{flameFile, foldedFile}, (*profiler).stacks},
-	{"syscalls", "strace", []string{syscallsFile}, (*profiler).syscalls},
-	{"timeline", "strace", []string{samplesFile, traceFile}, (*profiler).timeline},
+	{"counters", []string{"perf", "valgrind"}, []string{countersFile}, (*profiler).counters},
+	{"stacks", []string{"perf", "valgrind"}, []string{flameFile, foldedFile}, (*profiler).stacks},
+	{"syscalls", []string{"strace"}, []string{syscallsFile}, (*profiler).syscalls},
+	{"timeline", []string{"strace"}, []string{samplesFile, traceFile}, (*profiler).timeline},
+}
+
+// programs sets each one up when it is first asked for.
+type programs map[string]func() error
+
+func (p *profiler) programs(ctx context.Context) programs {
+	return programs{
+		"perf":     sync.OnceValue(func() error { return perf.Prepare(ctx, p.w) }),
+		"valgrind": sync.OnceValue(func() error { return prepareValgrind(ctx, p.w) }),
+		"strace":   sync.OnceValue(func() error { return prepareStrace(ctx, p.w) }),
+	}
+}
+
+// any stops at the first that works. Its error says what each one lacks.
+func (p programs) any(names ...string) error {
+	var lacks []string
+	for _, name := range names {
+		err := p[name]()
+		if err == nil {
+			return nil
+		}
+		lacks = append(lacks, oneLine(err))
+	}
+	return errors.New(strings.Join(lacks, "; "))
 }
 
 // prepare sets the step's tools up, and leaves out with a note those that cannot work here.
 func (p *profiler) prepare(ctx context.Context, step plan.Profile) error {
-	programs := map[string]func() error{
-		"perf":   sync.OnceValue(func() error { return perf.Prepare(ctx, p.w) }),
-		"strace": sync.OnceValue(func() error { return prepareStrace(ctx, p.w) }),
-	}
+	programs := p.programs(ctx)
 	names := p.w.Words(step.Tools)
 	if len(names) == 0 {
 		names = []string{"counters"}
@@ -44,19 +67,24 @@ func (p *profiler) prepare(ctx context.Context, step plan.Profile) error {
 		if at < 0 {
 			return say.Errorf("tools are counters, stacks, syscalls and timeline, not %q", name)
 		}
-		if err := programs[tools[at].program](); err != nil {
-			p.w.Note("no profile of %s: %s", name, oneLine(err))
+		if err := programs.any(tools[at].programs...); err != nil {
+			p.w.Note("no profile of %s: %s", name, err)
 			continue
 		}
 		p.tools = append(p.tools, tools[at])
-		switch name {
-		case "counters":
-			p.probeEvents(ctx, p.w.Words(step.Events))
-		case "timeline":
-			err := programs["perf"]()
-			if p.hasPerf = err == nil; !p.hasPerf {
-				p.w.Note("the timeline lacks the scheduler: %s", oneLine(err))
-			}
+		if name == "syscalls" {
+			continue
+		}
+		err := programs.any("perf")
+		switch p.hasPerf = err == nil; {
+		case p.hasPerf:
+		case name == "timeline":
+			p.w.Note("the timeline lacks the scheduler: %s", err)
+		default:
+			p.w.Note("valgrind stands in for perf: %s", err)
+		}
+		if name == "counters" {
+			p.probeEvents(ctx, p.w.Words(step.Events), programs)
 		}
 	}
 	return context.Cause(ctx)
