@@ -38,7 +38,7 @@ func (s *Series) Spark(last, width int) string {
 		if i > 0 && push.Chain != pushes[i-1].Chain {
 			levels = append(levels, math.NaN())
 		}
-		levels = append(levels, math.Log1p(push.Level))
+		levels = append(levels, push.Lift+math.Log1p(push.Level))
 	}
 	return Spark(levels, width, 0.05)
 }

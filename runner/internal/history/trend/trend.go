@@ -50,6 +50,8 @@ type Push struct {
 	// Chain is the index of the push that began the chain, and Start that push's own base.
 	Chain int
 	Start string
+	// Lift is the logarithm by which a picture raises the chain, lest a break look like a step back to zero.
+	Lift float64
 	// Anchor is the tag or commit that fixed the level, if one did.
 	Anchor string
 
@@ -174,6 +176,9 @@ func (s *Series) chain() {
 		places[push.Run.Commit] = here
 		margin := 2 * math.Sqrt(here.variance)
 		push.Chain, push.Level = here.chain, math.Expm1(here.level)
+		if push.Lift = s.Pushes[here.chain].Lift; here.chain == i && i > 0 {
+			push.Lift = s.Pushes[i-1].Lift + math.Log1p(s.Pushes[i-1].Level)
+		}
 		push.Low, push.High = math.Expm1(here.level+min(here.uncounted, 0)-margin), math.Expm1(here.level+max(here.uncounted, 0)+margin)
 	}
 }

@@ -66,7 +66,7 @@ func TestAMissingRunIsABreak(t *testing.T) {
 	assert.Equal(t, []float64{10, 10, 0, 10}, levels)
 	assert.Equal(t, []string{"0..1", "4..5"}, steps)
 	assert.Equal(t, 1, series.Breaks())
-	assert.Equal(t, "██╎▁█", series.Spark(4, 10))
+	assert.Equal(t, "▁▁╎▁█", series.Spark(4, 10))
 }
 
 func TestALaterAttemptReplacesTheEarlier(t *testing.T) {

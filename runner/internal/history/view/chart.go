@@ -26,7 +26,9 @@ type chart struct {
 	lines  []line
 	// least is the range that the axis has at least.
 	least float64
-	tick  func(y float64) string
+	// logarithmic says that the points hold the logarithms of ratios. tick then gets fractions.
+	logarithmic bool
+	tick        func(y float64) string
 }
 
 type line struct {
@@ -62,15 +64,20 @@ func (p *page) chart(c chart) {
 	x := func(push int) float64 { return left + float64(push)*(right-left)/float64(max(c.pushes-1, 1)) }
 	y := func(value float64) float64 { return bottom - (min(max(value, low), high)-low)/(high-low)*(bottom-top) }
 	p.write(`<svg viewBox="0 0 %d %d" role="img">`, width, height)
-	for _, value := range ticks(low, high) {
-		p.write(`<path class="grid" d="M%d %.1fH%d"/><text class="end" x="%d" y="%.1[2]f">%[5]s</text>`, left, y(value), right, left-8, c.tick(value))
+	for _, value := range c.ticks(low, high) {
+		at := y(value)
+		if c.logarithmic {
+			at = y(math.Log1p(value))
+		}
+		p.write(`<path class="grid" d="M%d %.1fH%d"/><text class="end" x="%d" y="%.1[2]f">%[5]s</text>`, left, at, right, left-8, c.tick(value))
 	}
 	p.write(`<text x="%d" y="%d">%s</text>`, left, bottom+20, dated(&c.runs[0]))
 	p.write(`<text class="end" x="%d" y="%d">%s</text>`, right, bottom+20, dated(&c.runs[len(c.runs)-1]))
 	labelled := math.Inf(-1)
 	for i, each := range c.lines {
-		if each.legend == "" {
+		if each.legend == "" && i > 0 {
 			i = 0
+			p.write(`<path class="break" d="M%.0f %dV%d"><title>a break: a run is missing</title></path>`, x(each.points[0].x)-(x(1)-x(0))/2, top, bottom)
 		}
 		var course, upper, lower []string
 		var dots []point
@@ -101,6 +108,19 @@ func (p *page) chart(c chart) {
 			p.write(`<p class="legend series%d">%s</p>`, i%colours, each.legend)
 		}
 	}
+}
+
+func (c chart) ticks(low, high float64) (values []float64) {
+	switch {
+	case !c.logarithmic:
+		return ticks(low, high)
+	case high-low < 1.5:
+		return ticks(math.Expm1(low), math.Expm1(high))
+	}
+	for _, doublings := range ticks(low/math.Ln2, high/math.Ln2) {
+		values = append(values, math.Exp2(doublings)-1)
+	}
+	return values
 }
 
 // ticks are round values, about five of them.

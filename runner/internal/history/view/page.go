@@ -92,13 +92,13 @@ func (v *View) point(run *history.Run, y float64, says string) point {
 
 // trendChart has a logarithmic axis, on which a step has one height wherever it happens.
 func (v *View) trendChart(series *trend.Series) chart {
-	c := chart{runs: v.Runs, pushes: len(v.order), least: 0.05, tick: func(y float64) string { return percent(math.Expm1(y)) }}
+	c := chart{runs: v.Runs, pushes: len(v.order), least: 0.05, logarithmic: true, tick: percent}
 	for i, push := range series.Pushes {
 		if i == 0 || push.Chain != series.Pushes[i-1].Chain {
 			c.lines = append(c.lines, line{})
 		}
-		at := v.point(push.Run, math.Log1p(push.Level), percent(push.Level)+", "+result.Amount(push.Median, series.Unit)+" on "+push.Machine)
-		at.low, at.high = math.Log1p(push.Low), math.Log1p(push.High)
+		at := v.point(push.Run, push.Lift+math.Log1p(push.Level), percent(push.Level)+", "+result.Amount(push.Median, series.Unit)+" on "+push.Machine)
+		at.low, at.high = push.Lift+math.Log1p(push.Low), push.Lift+math.Log1p(push.High)
 		if push.Anchor != "" {
 			at.says += ", measured against " + push.Anchor
 		}
