@@ -24,17 +24,17 @@ var builtIn = New(schemas.CUE)
 var stricter = New(func() []byte {
 	source := string(schemas.CUE())
 	for pattern, replacement := range map[string]string{
-		`package schemas\n`:      "$0\nimport \"list\"\n",
-		`shards\?: #Positive`:    "$0 & <=4",
-		`count\?: #Positive`:     "$0 & <=8",
-		`install\?: #Script`:     `$0 & !~"curl"`,
-		`required\?: bool\n}`:    "required!: bool\n}",
-		`"min-patch"\?: \S+`:     "$0 & >=50",
-		`logs\?: \S+`:            "logs?: [...string] & list.MaxItems(2)",
-		`\tpaths\?: #Texts.*`:    "",
-		`attempts!: #Positive`:   "$0 & <10",
-		`to!: #Amount`:           "$0 & >=from",
-		`#Data: +#Literal \| nu`: `#Data: string & !="forbidden" | number | bool | nu`,
+		`package schemas\n`:                  "$0\nimport \"list\"\n",
+		`shards\?: #Positive`:                "$0 & <=4",
+		`count\?: #Positive`:                 "$0 & <=8",
+		`install\?: #Script`:                 `$0 & !~"curl"`,
+		`required\?( *: bool\n\n\t// Keeps)`: "required!$1",
+		`"min-patch"\?: \S+`:                 "$0 & >=50",
+		`logs\?: \S+`:                        "logs?: [...string] & list.MaxItems(2)",
+		`\tpaths\?: #Texts.*`:                "",
+		`attempts!: #Positive`:               "$0 & <10",
+		`to!: #Amount`:                       "$0 & >=from",
+		`#Data: +#Literal \| nu`:             `#Data: string & !="forbidden" | number | bool | nu`,
 	} {
 		changed := regexp.MustCompile(pattern).ReplaceAllString(source, replacement)
 		if changed == source {
