@@ -7,5 +7,8 @@ import (
 )
 
 func changed(info fs.FileInfo) time.Time {
-	return time.Unix(info.Sys().(*syscall.Stat_t).Ctimespec.Unix())
+	if stat := info.Sys().(*syscall.Stat_t); stat.Nlink == 1 {
+		return time.Unix(stat.Ctimespec.Unix())
+	}
+	return info.ModTime() // a new link to it would count as a change
 }

@@ -7,4 +7,9 @@ import (
 )
 
 // changed is when a file was last written. Unlike its date, an installer cannot set that.
-func changed(info fs.FileInfo) time.Time { return time.Unix(info.Sys().(*syscall.Stat_t).Ctim.Unix()) }
+func changed(info fs.FileInfo) time.Time {
+	if stat := info.Sys().(*syscall.Stat_t); stat.Nlink == 1 {
+		return time.Unix(stat.Ctim.Unix())
+	}
+	return info.ModTime() // a new link to it would count as a change
+}

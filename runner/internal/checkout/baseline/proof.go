@@ -53,6 +53,8 @@ type Proof struct {
 	before map[string]content
 	// namesOwn says that the baseline's script names anything of the baseline's.
 	namesOwn bool
+	// stems holds the names of the baseline's code files, once they are needed.
+	stems map[string]bool
 }
 
 type content struct {
@@ -191,18 +193,56 @@ func (p *Proof) Check() (doubt say.Text, err error) {
 		if within(p.Base, file) {
 			continue
 		}
-		author, code, twin := p.author(file), p.usedByBase[file], Move(file, p.head.Paths, p.Base)
-		inHead, twinned := twin != file, twin != file && disk.Exists(twin)
-		switch {
-		case twinned && contentOf(file, -1).same(contentOf(twin, -1)):
-		case twinned, code && (author == HeadRun || disk.Within(p.head.Build.Path(), file) ||
-			author == HeadBuild && (inHead || !p.namesOwn) || author == Unrepeated && inHead && !p.namesOwn):
+		switch foreign, doubtful := p.judge(file); {
+		case foreign:
 			return doubt, say.Errorf("both sides would run the new code: the baseline uses %s, which belongs to the code under test; have a `build` step make it, under $SPECC_BUILD", file)
-		case code && (author == HeadBuild || author == Unrepeated && (inHead || !p.namesOwn)):
+		case doubtful:
 			doubt = say.Sprintf("both sides run %s, which this job made only once; if it is the project's, have a `build` step make it under $SPECC_BUILD", file)
 		}
 	}
 	return doubt, nil
+}
+
+// judge looks at a file that the baseline uses outside its own folders. What the job
+// has made only once may be the project's program, or a tool that both sides need.
+func (p *Proof) judge(file string) (foreign, doubtful bool) {
+	author, twin := p.author(file), Move(file, p.head.Paths, p.Base)
+	inHead := twin != file
+	switch {
+	case inHead && disk.Exists(twin):
+		return !contentOf(file, -1).same(contentOf(twin, -1)), false
+	case !p.usedByBase[file]:
+		return false, false
+	case author == HeadRun || disk.Within(p.head.Build.Path(), file):
+		return true, false
+	case author == HeadBuild:
+		return inHead || !p.namesOwn || p.hasNamesake(file), true
+	case author == Unrepeated:
+		ours := inHead || p.hasNamesake(file)
+		return ours && !p.namesOwn, ours || !p.namesOwn
+	}
+	return false, false
+}
+
+// hasNamesake reports whether the baseline has a product or a source file of a program's name.
+func (p *Proof) hasNamesake(program string) bool {
+	if p.stems == nil {
+		p.stems = map[string]bool{}
+		for _, folder := range []string{p.Base.Root, p.Base.Build.Path()} {
+			_ = filepath.WalkDir(folder, func(file string, entry fs.DirEntry, err error) error { // what cannot be read has no name
+				if err == nil && !entry.IsDir() && (codeName().MatchString(file) || slices.Contains([]string{"", ".c", ".cc", ".cpp", ".go", ".rs"}, filepath.Ext(file))) {
+					p.stems[stem(file)] = true
+				}
+				return nil
+			})
+		}
+	}
+	return p.stems[stem(program)]
+}
+
+func stem(file string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(filepath.Base(file), "lib"), ".")
+	return name
 }
 
 func (p *Proof) overwritten(file string) bool {

@@ -75,7 +75,8 @@ func (n *namer) add(path string) {
 	if isScript {
 		folder = filepath.Dir(path)
 	}
-	if (isScript || info.IsDir()) && len(n.folders) < mostFolders && !slices.Contains(n.folders, folder) {
+	// Each `cd ..` would lead one folder further up, and at last from the baseline to the head.
+	if (isScript || info.IsDir()) && len(n.folders) < mostFolders && !disk.Within(folder, n.folders[0]) && !slices.Contains(n.folders, folder) {
 		n.folders = append(n.folders, folder)
 	}
 	if isScript {
