@@ -19,7 +19,7 @@ jobs:
     project: {dir: src} #! missing-key: "system"
   closed:
     project: cmake
-    coverage: {minimum: 80} #! unknown-key: error: unknown key "minimum" in "coverage"; it takes include, exclude, min or min-patch
+    coverage: {minimum: 80} #! unknown-key: error: unknown key "minimum" in "coverage"; it takes include, exclude, min, min-patch, min-branch, max-drop or tests
     sanitize: {supressions: x} #! unknown-key: "suppressions"
     filesystems: {my disk: {size: 1G}} #! bad-name: my disk #! missing-key: "type"
   axes:
