@@ -3,6 +3,7 @@
 package stacks
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -200,7 +201,7 @@ func (w *Watch) victimOf(driver int) int {
 func (w *Watch) refuse(err error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	if err != syscall.ESRCH {
+	if !errors.Is(err, syscall.ESRCH) {
 		w.refused = err
 	}
 }
