@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -75,6 +76,35 @@ func TestRunsThatEndAtOnceAreAllKept(t *testing.T) {
 	assert.Equal(t, []string{"c1", "c2", "c3", "c4", "c5"}, commits(runs))
 }
 
+func TestPushesAreInTheBranchsOrder(t *testing.T) {
+	// Each run is its base and its commit, in the order of their numbers.
+	for numbered, want := range map[string]string{
+		"ab cd bc de":    "ab bc cd de",
+		"ab bc cd ab":    "ab ab bc cd",
+		"ab bc cb bd":    "ab bc cb bd",
+		"ab bc ca ad":    "ab bc ca ad",
+		"ab de cd":       "ab cd de",
+		"de ab bc cd aa": "aa ab bc cd de",
+	} {
+		var runs []Run
+		for n, push := range strings.Fields(numbered) {
+			runs = slices.Insert(runs, 0, Run{Before: push[:1], Commit: push[1:], ID: int64(n)})
+		}
+		var got []string
+		for _, run := range inOrder(runs) {
+			got = append(got, run.Before+run.Commit)
+		}
+		assert.Equal(t, want, strings.Join(got, " "))
+	}
+}
+
+func TestARefThatIsNoCommitIsNamed(t *testing.T) {
+	s := newServer(t)
+	_, err := s.repo.Run(t.Context(), "update-ref", Ref, s.repo.Ask(t.Context(), "hash-object", "-w", "HEAD"))
+	require.NoError(t, err)
+	assert.ErrorContains(t, s.add(t, record(t, push(1))), "is no commit")
+}
+
 func TestARefusedPushGivesTheServersReason(t *testing.T) {
 	s := newServer(t)
 	require.NoError(t, os.WriteFile(filepath.Join(s.repo.Dir, "hooks/pre-receive"), []byte("#!/bin/sh\necho no writes today >&2; exit 1\n"), 0o755))
@@ -90,6 +120,8 @@ func TestADamagedRecordIsNamedAndPassedOver(t *testing.T) {
 		{RunFile: []byte(`{"version": 2, "commit": 7}`)},
 		{RunFile: []byte(`{"version": 1, "commit": "c", "spec": "ci", "cells": [{"bench": [{"name": "b", "pairs": "gA=="}]}]}`)},
 		{RunFile: nil},
+		{RunFile: make([]byte, LargestRecord+1)},
+		{RunFile: []byte(`{"cells": [{}` + strings.Repeat(",{}", 200_000) + "]}")},
 		record(t, push(2)),
 	} {
 		require.NoError(t, s.add(t, files))
@@ -97,11 +129,12 @@ func TestADamagedRecordIsNamedAndPassedOver(t *testing.T) {
 	runs, damaged, err := Read(t.Context(), s.repo, Ref)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"c1", "c2"}, commits(runs))
-	require.Len(t, damaged, 5)
-	for i, why := range []string{"unexpected end", "it has no run.json", "needs a newer specc", "the pairs of b", "unexpected end"} {
+	require.Len(t, damaged, 7)
+	for i, why := range []string{"unexpected end", "it has no run.json", "needs a newer specc", `the pairs of "b"`, "unexpected end", "20 MB", "200,000"} {
 		assert.ErrorContains(t, damaged[i].Why, why)
-		assert.Equal(t, s.repo.Ask(t.Context(), "rev-parse", fmt.Sprint(Ref, "~", 5-i)), damaged[i].Record)
+		assert.Equal(t, s.repo.Ask(t.Context(), "rev-parse", fmt.Sprint(Ref, "~", 7-i)), damaged[i].Record)
 	}
+	assert.Contains(t, Describe(slices.Repeat(damaged, 3))[10], "11 more")
 }
 
 func TestAJobReadsTheNewestRecordsWithItsToken(t *testing.T) {

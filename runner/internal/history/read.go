@@ -2,14 +2,11 @@ package history
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"runtime"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -22,8 +19,16 @@ type Damage struct {
 	Why    error
 }
 
-func (d Damage) String() string {
-	return fmt.Sprintf("the record %.12s of %s is passed over: %v", d.Record, Ref, d.Why)
+// Describe has a line for each damaged record, but not thousands when the ref was set to a branch.
+func Describe(damaged []Damage) (lines []string) {
+	const most = 10
+	for _, d := range damaged[:min(len(damaged), most)] {
+		lines = append(lines, fmt.Sprintf("the record %.12s of %s is passed over: %v", d.Record, Ref, d.Why))
+	}
+	if len(damaged) > most {
+		lines = append(lines, fmt.Sprintf("so are %d more, which `specc history --format json` lists", len(damaged)-most))
+	}
+	return lines
 }
 
 // Read gives the runs that end at a local ref, oldest push first.
@@ -35,13 +40,15 @@ func Read(ctx context.Context, repo git.Repository, ref string) (runs []Run, dam
 	records := strings.Fields(listing)
 	read, faults := make([]Run, len(records)), make([]error, len(records))
 	var decoding sync.WaitGroup
-	free := make(chan struct{}, 2*runtime.NumCPU())
-	err = eachFile(ctx, repo, records, RunFile, func(i int, data []byte) {
+	free, seen := make(chan struct{}, 2*runtime.NumCPU()), map[string]bool{}
+	err = eachFile(ctx, repo, records, RunFile, func(i int, f file) {
+		if faults[i] = f.fault; f.fault != nil || seen[f.id] { // the history's job alone may be run again
+			return
+		}
+		seen[f.id] = true
 		free <- struct{}{}
 		decoding.Go(func() {
-			if faults[i] = errors.New("it has no " + RunFile); data != nil {
-				read[i], faults[i] = Decode(data)
-			}
+			read[i], faults[i] = Decode(f.data)
 			<-free
 		})
 	})
@@ -52,27 +59,22 @@ func Read(ctx context.Context, repo git.Repository, ref string) (runs []Run, dam
 	for i, run := range read {
 		if run.record = records[i]; faults[i] != nil {
 			damaged = append(damaged, Damage{records[i], faults[i]})
-		} else {
+		} else if run.Commit != "" {
 			runs = append(runs, run)
 		}
 	}
-	// Runs end in any order, and a re-run may come months later.
-	slices.SortStableFunc(runs, func(a, b Run) int { return cmp.Compare(a.ID, b.ID) })
-	return withoutRepeats(runs), damaged, nil
+	return inOrder(runs), damaged, nil
 }
 
-// withoutRepeats drops a record that was pushed twice, as when only the history's job is run again.
-func withoutRepeats(runs []Run) []Run {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(runs, func(run Run) bool {
-		key := fmt.Sprintf("%d %d %q %q %q", run.ID, run.Attempt, run.Commit, run.Spec, run.Call)
-		defer func() { seen[key] = true }()
-		return seen[key]
-	})
+// file is one of a record, with git's id of its content.
+type file struct {
+	id    string
+	data  []byte
+	fault error
 }
 
-// eachFile reads one file from each commit, and gives nil where there is none.
-func eachFile(ctx context.Context, repo git.Repository, records []string, name string, use func(i int, data []byte)) error {
+// eachFile reads one file from each commit.
+func eachFile(ctx context.Context, repo git.Repository, records []string, name string, use func(i int, f file)) error {
 	var wanted strings.Builder
 	for _, record := range records {
 		wanted.WriteString(record + ":" + name + "\n")
@@ -88,16 +90,23 @@ func eachFile(ctx context.Context, repo git.Repository, records []string, name s
 		if err != nil {
 			return err
 		}
-		var data []byte
-		words := strings.Fields(header)
-		if size, notFound := strconv.Atoi(words[len(words)-1]); notFound == nil {
-			data = make([]byte, size+1) // and a line's end
-			if _, err := io.ReadFull(answers, data); err != nil {
-				return err
-			}
-			data = data[:size]
+		var f file
+		var kind string
+		var size int
+		// A line's end follows the content.
+		if _, notFound := fmt.Sscan(header, &f.id, &kind, &size); notFound != nil {
+			f.fault = errors.New("it has no " + name)
+		} else if size > LargestRecord {
+			f.fault = ErrTooLarge
+			_, err = answers.Discard(size + 1)
+		} else {
+			f.data = make([]byte, size, size+1)
+			_, err = io.ReadFull(answers, f.data[:size+1])
 		}
-		use(i, data)
+		if err != nil {
+			return err
+		}
+		use(i, f)
 	}
 	_, err := io.Copy(io.Discard, answers)
 	return err

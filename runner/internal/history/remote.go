@@ -2,6 +2,7 @@ package history
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -62,9 +63,13 @@ func (r *Remote) Close() error { return r.scratch.Discard() }
 // Fetch copies a remote's history to a local ref, and gives its newest commit, or "" if there is no history.
 func Fetch(ctx context.Context, repo git.Repository, remote, ref string, options ...string) (tip string, err error) {
 	repo.Env = repo.Env.With("LC_ALL", "C")
-	args := slices.Concat([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc"}, options, []string{"--", remote, "+" + Ref + ":" + ref})
+	// With its filter, a partial clone would ask for each record in a fetch of its own.
+	args := slices.Concat([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc", "--no-filter"}, options, []string{"--", remote, "+" + Ref + ":" + ref})
 	if _, err = repo.Run(ctx, args...); err == nil {
-		return repo.Run(ctx, "rev-parse", "--verify", ref)
+		if tip = repo.Ask(ctx, "rev-parse", "--verify", ref+"^{commit}"); tip == "" {
+			return "", errors.New(Ref + " is no commit. To start again, run `git push origin :" + Ref + "`")
+		}
+		return tip, nil
 	} else if strings.Contains(err.Error(), "couldn't find remote ref") {
 		return "", nil
 	}
@@ -82,7 +87,7 @@ func (r *Remote) Recent(ctx context.Context, records int) ([]Run, []Damage, erro
 
 // File reads one that was added with a run from Recent. It is nil if there is none.
 func (r *Remote) File(ctx context.Context, run Run, name string) (data []byte, err error) {
-	err = eachFile(ctx, r.repo, []string{run.record}, name, func(_ int, found []byte) { data = found })
+	err = eachFile(ctx, r.repo, []string{run.record}, name, func(_ int, found file) { data = found.data })
 	return data, err
 }
 
@@ -90,12 +95,15 @@ func (r *Remote) File(ctx context.Context, run Run, name string) (data []byte, e
 // another run's comes first, the record is put on top of that one and pushed again.
 func (r *Remote) Add(ctx context.Context, commit string, files map[string][]byte) (err error) {
 	const mostRefusals, mostRaces = 3, 100
+	// A job that ran into its own timeout would fail the run.
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
+	defer cancel()
 	tip, refusals := "", 0
 	for try := range mostRaces {
 		newest, failure := Fetch(ctx, r.repo, r.url, Ref, "--depth=1")
 		if failure != nil || try > 0 && newest == tip {
 			if refusals++; refusals == mostRefusals {
-				return errors.Join(err, failure)
+				return cmp.Or(failure, err)
 			}
 		}
 		if failure == nil {
@@ -124,6 +132,8 @@ func (r *Remote) push(ctx context.Context, parent, message string, files map[str
 	if err := r.repo.Filter(ctx, &script, io.Discard, "fast-import", "--quiet", "--force"); err != nil {
 		return err
 	}
-	_, err := r.repo.Run(ctx, "push", "--quiet", "--no-verify", "--", r.url, next+":"+Ref)
-	return err
+	if _, err := r.repo.Run(ctx, "push", "--quiet", "--no-verify", "--", r.url, next+":"+Ref); err != nil {
+		return fmt.Errorf("%w\nThe job needs `contents: write`. The caller of a callable workflow must grant it", err)
+	}
+	return nil
 }

@@ -5,6 +5,7 @@
 package history
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
@@ -24,6 +25,12 @@ const Version = 1
 
 // RunFile is the file that each commit of the history has.
 const RunFile = "run.json"
+
+// LargestRecord is in bytes. A record stays in the repository for ever.
+const LargestRecord = 20 << 20
+
+// ErrTooLarge is of a record that no run should leave.
+var ErrTooLarge = errors.New("it has more than 20 MB, or more than 200,000 entries")
 
 // Run is what one run of a workflow found at one commit.
 type Run struct {
@@ -63,7 +70,10 @@ type storedBench struct {
 	Pairs []byte `json:"pairs,omitempty"`
 }
 
-const ratioUnit = 1e-4
+const (
+	ratioUnit  = 1e-4
+	largestLog = 100
+)
 
 // Encode gives a run's RunFile. It is kept for ever, so it has no output of any program, and no digit that is only noise.
 func (r Run) Encode() ([]byte, error) {
@@ -78,17 +88,19 @@ func (r Run) Encode() ([]byte, error) {
 	return json.Marshal(stored)
 }
 
+// listed is as much of a list as a record has.
+func listed[T any](all []T) []T { return all[:min(len(all), 100)] }
+
 func brief(c result.Cell) result.Cell {
-	const mostListed = 100
 	places := func(findings []result.Finding) (kept []result.Finding) {
-		for _, f := range findings[:min(len(findings), mostListed)] {
+		for _, f := range listed(findings) {
 			kept = append(kept, result.Finding{Tool: f.Tool, Kind: f.Kind, File: f.File, Line: f.Line, Count: f.Count, Function: f.Function})
 		}
 		return kept
 	}
 	tests := c.Tests
-	tests.Failures, tests.FlakyNames = nil, tests.FlakyNames[:min(len(tests.FlakyNames), mostListed)]
-	for _, f := range c.Tests.Failures[:min(len(c.Tests.Failures), mostListed)] {
+	tests.Failures, tests.FlakyNames = nil, listed(tests.FlakyNames)
+	for _, f := range listed(c.Tests.Failures) {
 		tests.Failures = append(tests.Failures, result.TestFailure{Name: f.Name, File: f.File, Line: f.Line})
 	}
 	return result.Cell{
@@ -101,7 +113,7 @@ func (r Run) pack(row result.Bench) storedBench {
 	var pairs []byte
 	var last int64
 	for _, ratio := range slices.Sorted(slices.Values(row.Ratios[:min(len(row.Ratios), result.MostRatios)])) {
-		units := int64(math.Round(math.Log(ratio) / ratioUnit))
+		units := int64(math.Round(min(max(math.Log(ratio), 1-largestLog), largestLog-1) / ratioUnit))
 		pairs, last = binary.AppendVarint(pairs, units-last), units
 	}
 	if row.Ratios = nil; row.Against == r.Before {
@@ -126,6 +138,9 @@ func rounded(value float64, digits int) float64 {
 
 // Decode reads a RunFile.
 func Decode(data []byte) (Run, error) {
+	if bytes.Count(data, []byte("{")) > 200_000 { // an empty one takes hundreds of bytes of memory
+		return Run{}, ErrTooLarge
+	}
 	var stored storedRun
 	err := json.Unmarshal(data, &stored)
 	switch {
@@ -141,7 +156,8 @@ func Decode(data []byte) (Run, error) {
 	for i, kept := range stored.Cells {
 		cell := kept.Cell
 		cell.Notes, cell.Problems, cell.Bench = []say.Text{}, []result.Problem{}, make([]result.Bench, len(kept.Bench))
-		cell.Findings, cell.Known = append([]result.Finding{}, cell.Findings...), append([]result.Finding{}, cell.Known...)
+		cell.Findings, cell.Known = append([]result.Finding{}, listed(cell.Findings)...), append([]result.Finding{}, listed(cell.Known)...)
+		cell.Tests.Failures, cell.Tests.FlakyNames = listed(cell.Tests.Failures), listed(cell.Tests.FlakyNames)
 		if cell.Coverage == nil {
 			cell.Coverage = map[string]result.Coverage{}
 		}
@@ -160,11 +176,11 @@ func (r Run) unpack(stored storedBench) (result.Bench, error) {
 	if row.Change != nil || row.Verdict != "" {
 		row.Against = cmp.Or(row.Against, r.Before)
 	}
-	row.Ratios = make([]float64, 0, len(stored.Pairs))
-	for log, rest := 0.0, stored.Pairs; len(rest) > 0; {
+	row.Ratios = make([]float64, 0, min(len(stored.Pairs), result.MostRatios))
+	for log, rest := 0.0, stored.Pairs; len(rest) > 0 && len(row.Ratios) < result.MostRatios; {
 		units, size := binary.Varint(rest)
-		if log += float64(units) * ratioUnit; size <= 0 || math.Abs(log) > 100 {
-			return row, fmt.Errorf("the pairs of %s are no ratios", row.Label())
+		if log += float64(units) * ratioUnit; size <= 0 || math.Abs(log) > largestLog {
+			return row, fmt.Errorf("the pairs of %.100q are no ratios", row.Label())
 		}
 		row.Ratios, rest = append(row.Ratios, math.Exp(log)), rest[size:]
 	}

@@ -25,6 +25,7 @@ const (
 type benchTrend struct {
 	cell   *cell
 	bench  result.Bench
+	key    trend.Key
 	series *trend.Series
 }
 
@@ -72,9 +73,9 @@ func (c *cell) whole() result.Cell {
 func (r *run) findTrends(ctx context.Context, in Input) (err error) {
 	var changed []benchTrend
 	for _, c := range r.cells() {
-		for _, bench := range c.Bench {
-			if bench.Verdict == result.Slower || bench.Verdict == result.Faster {
-				changed = append(changed, benchTrend{cell: c, bench: bench})
+		for i, key := range trend.KeysOf(&history.Run{Spec: in.Plan.Spec, Call: r.call}, c.whole()) {
+			if bench := c.Bench[i]; bench.Verdict == result.Slower || bench.Verdict == result.Faster {
+				changed = append(changed, benchTrend{cell: c, bench: bench, key: key})
 			}
 		}
 	}
@@ -89,13 +90,18 @@ func (r *run) findTrends(ctx context.Context, in Input) (err error) {
 	}
 	defer func() { err = errors.Join(err, remote.Close()) }()
 	runs, damaged, err := remote.Recent(ctx, recentRecords)
-	for _, damage := range damaged {
-		actions.Annotate(in.Log, "specc", result.Problem{Level: annotation.Notice, Message: damage.String()})
+	for _, line := range history.Describe(damaged) {
+		actions.Annotate(in.Log, "specc", result.Problem{Level: annotation.Notice, Message: line})
 	}
-	all, this := trend.Of(runs), &history.Run{Spec: in.Plan.Spec, Call: r.call}
+	// A push that is run again is in the history already, and so may later ones be.
+	if this, isKept := history.ThisPush(in.Env); isKept {
+		if at := slices.IndexFunc(runs, func(run history.Run) bool { return run.Push() == this.Push() }); at >= 0 {
+			runs = runs[:at]
+		}
+	}
+	all := trend.Of(runs)
 	for _, found := range changed {
-		key := trend.KeyOf(this, found.cell.whole(), found.bench)
-		if at := slices.IndexFunc(all, func(s *trend.Series) bool { return s.Key == key && s.Compared }); at >= 0 {
+		if at := slices.IndexFunc(all, func(s *trend.Series) bool { return s.Key == found.key && s.Compared }); at >= 0 {
 			found.series = all[at]
 			r.trends = append(r.trends, found)
 		}
@@ -113,7 +119,7 @@ func (p *page) trends(trends []benchTrend) {
 		var steps []string
 		for _, step := range t.series.Steps {
 			if step.Push >= len(t.series.Pushes)-pushes {
-				steps = append(steps, fmt.Sprintf("%+.1f%% at %s", 100*step.Change, code(fmt.Sprintf("%.7s", step.Commit))))
+				steps = append(steps, step.Text()+" at "+code(fmt.Sprintf("%.7s", step.Commit)))
 			}
 		}
 		if len(steps) == 0 {

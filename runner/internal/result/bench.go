@@ -165,10 +165,15 @@ func (b Bench) cells() []string {
 	return []string{b.Label(), median, spread, p95, most, cpu, memory, speedup, baseline, b.ChangeText(), b.Word(), strconv.Itoa(b.Samples)}
 }
 
+// OneSideIsZero holds where the change is no percentage.
+func (b Bench) OneSideIsZero() bool {
+	return b.Baseline != nil && (b.Median == 0) != (*b.Baseline == 0)
+}
+
 // ChangeText is the change with its interval: "+5.2% (+4.1% to +6.3%)".
 func (b Bench) ChangeText() string {
 	switch {
-	case b.Verdict != "" && b.Baseline != nil && (b.Median == 0) != (*b.Baseline == 0):
+	case b.Verdict != "" && b.OneSideIsZero():
 		return "from " + Amount(*b.Baseline, b.Unit) + " to " + Amount(b.Median, b.Unit)
 	case b.Change == nil:
 		return ""

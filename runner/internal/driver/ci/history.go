@@ -14,9 +14,6 @@ import (
 	"example.com/specc/runner/internal/result"
 )
 
-// A record stays in the repository for ever.
-const largestRecord = 20 << 20
-
 // recordFolder is where the report leaves a push's record, and where the history's job finds it.
 func (j job) recordFolder() owned.Folder { return owned.At(j.env["RUNNER_TEMP"]).Sub("specc-record") }
 
@@ -50,7 +47,7 @@ func (j job) addRecord(ctx context.Context, push history.Run) (err error) {
 	}
 	defer func() { err = errors.Join(err, remote.Close()) }()
 	if err := remote.Add(ctx, push.Commit, files); err != nil {
-		return fmt.Errorf("%w\nThe job needs `contents: write`. The caller of a callable workflow must grant it", err)
+		return err
 	}
 	fmt.Fprintf(j.log, "Added %.7s to %s. `specc history` shows it.\n", push.Commit, history.Ref)
 	return nil
@@ -66,8 +63,8 @@ func readRecord(folder owned.Folder) (map[string][]byte, error) {
 		if err != nil {
 			return err
 		}
-		if size += info.Size(); size > largestRecord {
-			return fmt.Errorf("its record has more than %d MB", largestRecord>>20)
+		if size += info.Size(); size > history.LargestRecord {
+			return history.ErrTooLarge
 		}
 		files[name], err = fs.ReadFile(record, name)
 		return err

@@ -30,8 +30,8 @@ func History(ctx context.Context, r Request, page string, last int) error {
 			return fmt.Errorf("reading the history: %w", err)
 		}
 	}
-	for _, damage := range damaged {
-		fmt.Fprintln(r.Stderr, "specc:", damage)
+	for _, line := range history.Describe(damaged) {
+		fmt.Fprintln(r.Stderr, "specc:", line)
 	}
 	shown := view.New(runs, damaged, last)
 	if len(runs) == 0 {
@@ -54,7 +54,7 @@ func History(ctx context.Context, r Request, page string, last int) error {
 
 // fetchHistory gives the local ref to read, or "" if there is no history.
 func (r Request) fetchHistory(ctx context.Context, repo git.Repository) (string, error) {
-	has := func(ref string) bool { return repo.Ask(ctx, "rev-parse", "--verify", ref) != "" }
+	has := func(ref string) bool { return repo.Ask(ctx, "rev-parse", "--verify", ref+"^{commit}") != "" }
 	if _, err := repo.Run(ctx, "rev-parse", "--git-dir"); err != nil {
 		return "", fmt.Errorf("the history is kept in git: %w", err)
 	}

@@ -23,12 +23,14 @@ type measurement struct {
 	mean  float64
 	// scatter is the variance of one pair, estimated with so many degrees of freedom, and weight turns it into the mean's.
 	scatter, freedom, weight float64
+	// zero says that one side, and only one, measured zero.
+	zero bool
 }
 
 func (m measurement) variance() float64 { return m.scatter * m.weight }
 
 func (m measurement) minus(earlier measurement, commit string) measurement {
-	return measurement{commit, m.mean - earlier.mean, (m.scatter + earlier.scatter) / 2, m.freedom + earlier.freedom, m.weight + earlier.weight}
+	return measurement{commit, m.mean - earlier.mean, (m.scatter + earlier.scatter) / 2, m.freedom + earlier.freedom, m.weight + earlier.weight, m.zero != earlier.zero}
 }
 
 // measure trims a tenth of the pairs at each end, as in Yuen's test. A median would
@@ -49,7 +51,7 @@ func measure(row *result.Bench) measurement {
 	}
 	_, clipped := moments(logs)
 	all, middle := float64(len(logs)), float64(len(kept))
-	return measurement{row.Against, mean, clipped * (all - 1) * all / (middle * (middle - 1)), middle - 1, 1 / all}
+	return measurement{row.Against, mean, clipped * (all - 1) * all / (middle * (middle - 1)), middle - 1, 1 / all, row.OneSideIsZero()}
 }
 
 func moments(values []float64) (mean, variance float64) {
@@ -147,6 +149,9 @@ func (n noise) spread(link measurement) (standardError, freedom float64) {
 
 // judge gives a link's change without the bias, and its standard error.
 func (n noise) judge(link measurement) (change, spread float64, isStep bool) {
+	if link.after == "" {
+		return 0, 0, false
+	}
 	spread, freedom := n.spread(link)
 	change = link.mean - n.bias
 	// Student's quantile, by its series in 1/freedom.

@@ -21,10 +21,10 @@ func Spark(values []float64, width int, least float64) string {
 		switch last := part[len(part)-1]; {
 		case slices.ContainsFunc(part, math.IsNaN):
 			line.WriteRune('╎')
-		case height == 0:
-			line.WriteRune(blocks[0])
-		default:
+		case (last-low)/height > 0: // and not NaN
 			line.WriteRune(blocks[int(math.Round((last-low)/height*float64(len(blocks)-1)))])
+		default:
+			line.WriteRune(blocks[0])
 		}
 	}
 	return line.String()

@@ -7,6 +7,7 @@ package trend
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -27,12 +28,11 @@ type Key struct {
 	Unit  string `json:"unit"`
 }
 
-// Label names the benchmark within its cell.
-func (k Key) Label() string { return strings.TrimSpace(k.Name + " " + k.Point) }
-
 // Series is one benchmark through the pushes.
 type Series struct {
 	Key
+	// Label names it within its cell, with its metric where the last run had several.
+	Label  string
 	Pushes []Push
 	Steps  []Step
 	// Compared is false if no run had a baseline, so that there are only medians.
@@ -67,9 +67,31 @@ type Step struct {
 	Change float64 `json:"change"`
 	Low    float64 `json:"low"`
 	High   float64 `json:"high"`
+	// Zero is "from" or "to" where one side is zero. The other counts as a thousand times that.
+	Zero string `json:"zero,omitempty"`
 	// Push is an index into the series.
-	Push int `json:"-"`
+	Push   int     `json:"-"`
+	Series *Series `json:"-"`
 }
+
+// Text is the step's size for people.
+func (s Step) Text() string {
+	if s.Zero != "" {
+		return s.Zero + " zero"
+	}
+	return Percent(s.Change)
+}
+
+// Percent writes a change, and a very large one as a factor.
+func Percent(fraction float64) string {
+	if fraction >= 10 {
+		return fmt.Sprintf("%.1f×", 1+fraction)
+	}
+	return strings.Replace(fmt.Sprintf("%+.1f%%", 100*fraction), "-0.0", "+0.0", 1)
+}
+
+// fraction turns a logarithm into a change, within bounds at which it can be turned back, and JSON can hold it.
+func fraction(log float64) float64 { return math.Expm1(min(max(log, -30), 30)) }
 
 // Of gives the series of all benchmarks in runs that are in order.
 func Of(runs []history.Run) []*Series {
@@ -78,12 +100,11 @@ func Of(runs []history.Run) []*Series {
 	for i := range runs {
 		run := &runs[i]
 		for _, cell := range run.Cells {
-			for j := range cell.Bench {
+			for j, key := range KeysOf(run, cell) {
 				row := &cell.Bench[j]
 				if row.Gone || row.Unit == "" { // a geometric mean has no unit, and no pairs
 					continue
 				}
-				key := KeyOf(run, cell, *row)
 				if index[key] == nil {
 					index[key] = &Series{Key: key}
 					all = append(all, index[key])
@@ -100,16 +121,26 @@ func Of(runs []history.Run) []*Series {
 	return all
 }
 
-// KeyOf names a row's series. Where a second step measures a benchmark of the
-// cell again, against a tag, its row is the anchor of the first one's series.
-func KeyOf(run *history.Run, cell result.Cell, row result.Bench) Key {
-	key := Key{run.Spec, run.Call, cell.ID, row.Name, row.Point, row.Unit}
-	if at := strings.LastIndexByte(row.Name, '#'); at > 0 && slices.ContainsFunc(cell.Bench, func(first result.Bench) bool {
-		return first.Name == row.Name[:at] && first.Point == row.Point && first.Unit == row.Unit && (first.Tag == "") != (row.Tag == "")
-	}) {
-		key.Name = row.Name[:at]
+// KeysOf names the series of a cell's rows. Where a second step measures a benchmark
+// of the cell again, against a tag, its row is the anchor of the first one's series.
+func KeysOf(run *history.Run, cell result.Cell) []Key {
+	keys := make([]Key, len(cell.Bench))
+	for i, row := range cell.Bench {
+		keys[i] = Key{run.Spec, run.Call, cell.ID, row.Name, row.Point, row.Unit}
 	}
-	return key
+	if !slices.ContainsFunc(keys, func(key Key) bool { return strings.Contains(key.Name, "#") }) {
+		return keys
+	}
+	tagged := map[Key]bool{}
+	for i, row := range cell.Bench {
+		tagged[keys[i]] = row.Tag != ""
+		first := keys[i]
+		first.Name = row.Name[:max(0, strings.LastIndexByte(row.Name, '#'))]
+		if hasTag, found := tagged[first]; found && hasTag != (row.Tag != "") {
+			keys[i] = first
+		}
+	}
+	return keys
 }
 
 // add lets a later attempt at a push replace the earlier.
@@ -119,7 +150,7 @@ func (s *Series) add(run *history.Run, machine string, row *result.Bench) {
 	}
 	push := &s.Pushes[len(s.Pushes)-1]
 	if push.Run != run {
-		*push = Push{Run: run, Machine: machine, Median: row.Median}
+		*push, s.Label = Push{Run: run, Machine: machine, Median: row.Median}, row.Label()
 	}
 	switch {
 	case row.Against == "" || len(row.Ratios) < fewestPairs:
@@ -146,13 +177,21 @@ func (s *Series) chain() {
 	places := make(map[string]place, len(s.Pushes))
 	for i := range s.Pushes {
 		push, link, here := &s.Pushes[i], links[i], place{chain: i}
-		if push.Start = cmp.Or(link.after, push.Run.Commit); link.after != "" {
-			change, spread, isStep := noise.judge(link)
-			if isStep {
-				s.Steps = append(s.Steps, Step{s.Key, link.after, push.Run.Commit, math.Expm1(change), math.Expm1(change - 2*spread), math.Expm1(change + 2*spread), i})
+		change, spread, isStep := noise.judge(link)
+		if isStep {
+			step := Step{s.Key, link.after, push.Run.Commit, fraction(change), fraction(change - 2*spread), fraction(change + 2*spread), "", i, s}
+			if link.zero {
+				step.Zero = map[bool]string{true: "to", false: "from"}[push.Median == 0]
 			}
+			s.Steps = append(s.Steps, step)
+		}
+		// No ratio leads across zero, so a new chain begins there.
+		if push.Start = push.Run.Commit; link.after != "" && !link.zero {
+			push.Start = link.after
 			if earlier, known := places[link.after]; known {
 				here = earlier
+			} else if anchors[i].after == link.after {
+				places[link.after] = here
 			}
 			if here.variance += spread * spread; isStep {
 				here.level += change
@@ -161,7 +200,7 @@ func (s *Series) chain() {
 				here.uncounted += link.mean
 			}
 		}
-		if anchor := anchors[i]; anchor.after != "" {
+		if anchor := anchors[i]; anchor.after != "" && !anchor.zero {
 			push.Anchor = cmp.Or(push.anchor.Tag, anchor.after)
 			if _, known := places[anchor.after]; !known {
 				// It is older than the history, so this first comparison places it.
@@ -175,11 +214,11 @@ func (s *Series) chain() {
 		}
 		places[push.Run.Commit] = here
 		margin := 2 * math.Sqrt(here.variance)
-		push.Chain, push.Level = here.chain, math.Expm1(here.level)
+		push.Chain, push.Level = here.chain, fraction(here.level)
 		if push.Lift = s.Pushes[here.chain].Lift; here.chain == i && i > 0 {
 			push.Lift = s.Pushes[i-1].Lift + math.Log1p(s.Pushes[i-1].Level)
 		}
-		push.Low, push.High = math.Expm1(here.level+min(here.uncounted, 0)-margin), math.Expm1(here.level+max(here.uncounted, 0)+margin)
+		push.Low, push.High = fraction(here.level+min(here.uncounted, 0)-margin), fraction(here.level+max(here.uncounted, 0)+margin)
 	}
 }
 

@@ -98,6 +98,23 @@ func TestRunsAgainstTagsAloneStillPlaceAStep(t *testing.T) {
 	assert.Equal(t, []string{"6..7", "8..9"}, steps)
 }
 
+func TestATagThatIsTheFirstBaseIsTheStart(t *testing.T) {
+	_, levels, _ := only(t, []history.Run{pushOf(1, exact("a", 0, "v1", 1.005)), pushOf(2, exact("a", 0, "v1", 1.01))})
+	assert.Equal(t, []float64{0.5, 1}, levels)
+}
+
+func TestAStepFromZeroIsNoPercentage(t *testing.T) {
+	runs := linked(1, 1000, 1.1, 0.001)
+	for i, sides := range [][2]float64{{0, 0}, {0, 10}, {10, 11}, {11, 0}} {
+		row := &runs[i].Cells[0].Bench[0]
+		row.Baseline, row.Median = &sides[0], sides[1]
+	}
+	series, levels, _ := only(t, runs)
+	assert.Equal(t, []float64{0, 0, 10, 0}, levels)
+	require.Len(t, series.Steps, 3)
+	assert.Equal(t, []string{"from zero", "+10.0%", "to zero"}, []string{series.Steps[0].Text(), series.Steps[1].Text(), series.Steps[2].Text()})
+}
+
 func TestWithoutABaselineThereAreOnlyMedians(t *testing.T) {
 	series, _, steps := only(t, []history.Run{pushOf(1, result.Bench{Name: "a", Unit: "ns", Median: 1}), pushOf(2, result.Bench{Name: "a", Unit: "ns", Median: 9})})
 	assert.False(t, series.Compared)

@@ -77,7 +77,7 @@ func (p *page) chart(c chart) {
 	for i, each := range c.lines {
 		if each.legend == "" && i > 0 {
 			i = 0
-			p.write(`<path class="break" d="M%.0f %dV%d"><title>a break: a run is missing</title></path>`, x(each.points[0].x)-(x(1)-x(0))/2, top, bottom)
+			p.write(`<path class="break" d="M%.0f %dV%d"><title>a break: a run is missing, or one side is zero</title></path>`, x(each.points[0].x)-(x(1)-x(0))/2, top, bottom)
 		}
 		var course, upper, lower []string
 		var dots []point

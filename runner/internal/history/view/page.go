@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"html"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -44,7 +45,7 @@ func (v *View) HTML() []byte {
 		p.write(`<h2>Push by push</h2>`)
 	}
 	for _, series := range v.series {
-		p.write(`<h3>%s <span class="quiet">%s</span></h3>`, series.Label(), cellName(series.Cell, series.Call))
+		p.write(`<h3>%s <span class="quiet">%s</span></h3>`, series.Label, cellName(series.Cell, series.Call))
 		if series.Compared {
 			p.chart(v.trendChart(series))
 		} else {
@@ -62,15 +63,16 @@ func (v *View) HTML() []byte {
 	return []byte(p.String())
 }
 
-func (v *View) machines() (names []string) {
+func (v *View) machines() []string {
+	names := map[string]bool{}
 	for _, run := range v.Runs {
 		for _, cell := range run.Cells {
 			if cell.Machine != "" {
-				names = result.AppendNew(names, cell.Machine)
+				names[cell.Machine] = true
 			}
 		}
 	}
-	return names
+	return slices.Sorted(maps.Keys(names))
 }
 
 func (p *page) table(t table) {
@@ -87,23 +89,23 @@ func (p *page) table(t table) {
 }
 
 func (v *View) point(run *history.Run, y float64, says string) point {
-	return point{x: v.order[run.Commit], y: y, low: y, high: y, run: run, says: says}
+	return point{x: v.order[run.Push()], y: y, low: y, high: y, run: run, says: says}
 }
 
 // trendChart has a logarithmic axis, on which a step has one height wherever it happens.
 func (v *View) trendChart(series *trend.Series) chart {
-	c := chart{runs: v.Runs, pushes: len(v.order), least: 0.05, logarithmic: true, tick: percent}
+	c := chart{runs: v.Runs, pushes: len(v.order), least: 0.05, logarithmic: true, tick: trend.Percent}
 	for i, push := range series.Pushes {
 		if i == 0 || push.Chain != series.Pushes[i-1].Chain {
 			c.lines = append(c.lines, line{})
 		}
-		at := v.point(push.Run, push.Lift+math.Log1p(push.Level), percent(push.Level)+", "+result.Amount(push.Median, series.Unit)+" on "+push.Machine)
+		at := v.point(push.Run, push.Lift+math.Log1p(push.Level), trend.Percent(push.Level)+", "+result.Amount(push.Median, series.Unit)+" on "+push.Machine)
 		at.low, at.high = push.Lift+math.Log1p(push.Low), push.Lift+math.Log1p(push.High)
 		if push.Anchor != "" {
 			at.says += ", measured against " + push.Anchor
 		}
 		if step, found := slices.BinarySearchFunc(series.Steps, i, func(s trend.Step, push int) int { return s.Push - push }); found {
-			at.label = percent(series.Steps[step].Change) + " " + short(push.Run.Commit)
+			at.label = series.Steps[step].Text() + " " + short(push.Run.Commit)
 		}
 		last := &c.lines[len(c.lines)-1]
 		last.points = append(last.points, at)

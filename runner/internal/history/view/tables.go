@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"example.com/specc/runner/internal/history"
@@ -28,12 +27,7 @@ func (v *View) tables() []table {
 
 func short(commit string) string { return fmt.Sprintf("%.7s", commit) }
 
-func percent(fraction float64) string {
-	if fraction >= 10 {
-		return fmt.Sprintf("%.3g×", 1+fraction)
-	}
-	return strings.Replace(fmt.Sprintf("%+.1f%%", 100*fraction), "-0.0", "+0.0", 1)
-}
+func between(low, high float64) string { return trend.Percent(low) + " to " + trend.Percent(high) }
 
 func dated(run *history.Run) string {
 	return short(run.Commit) + " (" + run.Date.Format(time.DateOnly) + ")"
@@ -50,8 +44,12 @@ func (v *View) span() string {
 func (v *View) steps() table {
 	t := table{title: "Steps", about: "newest first; + is worse", headings: []string{"change", "interval", "commits", "cell", "benchmark", "subject"}}
 	for _, step := range slices.Backward(v.Changes) {
-		t.rows = append(t.rows, []string{percent(step.Change), percent(step.Low) + " to " + percent(step.High),
-			short(step.After) + ".." + short(step.Commit), cellName(step.Cell, step.Call), step.Label(), v.subjects[step.Commit]})
+		interval := ""
+		if step.Zero == "" {
+			interval = between(step.Low, step.High)
+		}
+		t.rows = append(t.rows, []string{step.Text(), interval,
+			short(step.After) + ".." + short(step.Commit), cellName(step.Cell, step.Call), step.Series.Label, runOfStep(step).Subject})
 	}
 	return t
 }
@@ -67,8 +65,8 @@ func (v *View) trends() table {
 		if s.Breaks > 0 {
 			breaks = strconv.Itoa(s.Breaks)
 		}
-		t.rows = append(t.rows, []string{cellName(s.Cell, s.Call), s.Label(), series.Spark(s.Pushes, sparkWidth), percent(s.Change),
-			percent(s.Low) + " to " + percent(s.High), short(s.Since), result.Amount(series.Pushes[s.Pushes-1].Median, s.Unit), breaks})
+		t.rows = append(t.rows, []string{cellName(s.Cell, s.Call), series.Label, series.Spark(s.Pushes, sparkWidth), trend.Percent(s.Change),
+			between(s.Low, s.High), short(s.Since), result.Amount(series.Pushes[s.Pushes-1].Median, s.Unit), breaks})
 	}
 	return t
 }
@@ -93,7 +91,7 @@ func (v *View) rawFigures() table {
 		}
 		for _, pushes := range byMachine(series) {
 			values := medians(pushes)
-			t.rows = append(t.rows, []string{cellName(series.Cell, series.Call), series.Label(), trend.Spark(values, sparkWidth, values[0]/20),
+			t.rows = append(t.rows, []string{cellName(series.Cell, series.Call), series.Label, trend.Spark(values, sparkWidth, values[0]/20),
 				result.Amount(values[0], series.Unit), result.Amount(values[len(values)-1], series.Unit), strconv.Itoa(len(values)), pushes[0].Machine})
 		}
 	}

@@ -2,7 +2,6 @@
 package view
 
 import (
-	"cmp"
 	"slices"
 
 	"example.com/specc/runner/internal/history"
@@ -21,9 +20,8 @@ type View struct {
 
 	series   []*trend.Series
 	coverage []*coverage
-	// order numbers the pushes by their commits, and subjects has those commits' first lines.
-	order    map[string]int
-	subjects map[string]string
+	// order numbers the pushes.
+	order map[history.Push]int
 }
 
 // standing is where a benchmark's trend has got to.
@@ -53,10 +51,10 @@ type coverage struct {
 
 // New takes runs that are in order. If last is not 0, it keeps only so many pushes.
 func New(runs []history.Run, damaged []history.Damage, last int) *View {
-	v := &View{Runs: lastPushes(runs, last), Changes: []trend.Step{}, Trends: []standing{}, Damaged: []damage{}, order: map[string]int{}, subjects: map[string]string{}}
+	v := &View{Runs: lastPushes(runs, last), Changes: []trend.Step{}, Trends: []standing{}, Damaged: []damage{}, order: map[history.Push]int{}}
 	for _, run := range v.Runs {
-		if _, seen := v.order[run.Commit]; !seen {
-			v.order[run.Commit], v.subjects[run.Commit] = len(v.order), run.Subject
+		if _, seen := v.order[run.Push()]; !seen {
+			v.order[run.Push()] = len(v.order)
 		}
 	}
 	for _, d := range damaged {
@@ -68,15 +66,17 @@ func New(runs []history.Run, damaged []history.Damage, last int) *View {
 			v.Trends = append(v.Trends, standingOf(series))
 		}
 	}
-	slices.SortStableFunc(v.Changes, func(a, b trend.Step) int { return cmp.Compare(v.order[a.Commit], v.order[b.Commit]) })
+	slices.SortStableFunc(v.Changes, func(a, b trend.Step) int { return v.order[runOfStep(a).Push()] - v.order[runOfStep(b).Push()] })
 	v.coverage, v.Findings, v.Flaky = coverageOf(v.Runs), findingsOf(v.Runs), flakyOf(v.Runs)
 	return v
 }
 
+func runOfStep(step trend.Step) *history.Run { return step.Series.Pushes[step.Push].Run }
+
 func lastPushes(runs []history.Run, count int) []history.Run {
-	commits := map[string]bool{}
+	pushes := map[history.Push]bool{}
 	for i, run := range slices.Backward(runs) {
-		if commits[run.Commit] = true; count > 0 && len(commits) > count {
+		if pushes[run.Push()] = true; count > 0 && len(pushes) > count {
 			return runs[i+1:]
 		}
 	}

@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"testing"
 	"time"
 
@@ -115,6 +117,28 @@ func TestRawFiguresAreShownByMachine(t *testing.T) {
 	assert.Empty(t, v.Changes)
 	assert.Regexp(t, `▁▁ +100 ns +100 ns +2 +fast\n.*▁▁ +130 ns +130 ns +2 +slow\n`, v.Text())
 	assert.Contains(t, string(v.HTML()), `<p class="legend series1">slow</p>`)
+}
+
+func TestEachMetricIsNamed(t *testing.T) {
+	runs := sample()
+	runs[len(runs)-1].Cells[0].Bench[0].Metric = "memory"
+	assert.Regexp(t, `parse \[memory\] +Skip blanks`, New(runs, nil, 0).Text())
+}
+
+func TestAnyFiguresCanBeShown(t *testing.T) {
+	for _, ratio := range []float64{1e-40, 1e40} {
+		runs := sample()[:10]
+		for i := range runs {
+			speed := &runs[i].Cells[0]
+			speed.Bench[0].Ratios = slices.Repeat([]float64{ratio}, result.LeastRatios)
+			speed.Bench = append(speed.Bench, result.Bench{Name: "raw", Unit: "ns", Median: math.MaxFloat64 * float64(i%3-1)})
+		}
+		v := New(runs, nil, 0)
+		assert.Contains(t, v.Text(), "parse")
+		assert.Contains(t, string(v.HTML()), "parse")
+		_, err := json.Marshal(v)
+		assert.NoError(t, err)
+	}
 }
 
 func TestNamesStayText(t *testing.T) {

@@ -238,10 +238,16 @@ func TestPushKeepsPairsForTheHistory(t *testing.T) {
 	t.Parallel()
 	head, base := newSide(t, "cat results", reporter("copy 100 MB/s")), newSide(t, "cat results", reporter("copy 104 MB/s"))
 	w := &head.Workspace
-	*w = w.With(workspace.Additions{Env: proc.Env{"GITHUB_EVENT_NAME": "push"}})
+	event := filepath.Join(t.TempDir(), "event.json")
+	require.NoError(t, os.WriteFile(event, []byte(`{"repository": {"default_branch": "trunk"}}`), 0o644))
+	*w = w.With(workspace.Additions{Env: proc.Env{"GITHUB_EVENT_NAME": "push", "GITHUB_EVENT_PATH": event, "GITHUB_REF": "refs/heads/trunk"}})
 	w.Cell.History, w.CI, base.Commit, base.Tag = true, true, "c0ffee", "v1"
 	row := succeed(t, plan.Bench{Format: "json", Samples: "1", Budget: "0"}, head, &base)[0]
 	require.Len(t, row.Ratios, result.LeastRatios)
 	assert.InDelta(t, 1.04, row.Ratios[0], 1e-9)
 	assert.Equal(t, "c0ffee v1", row.Against+" "+row.Tag)
+
+	*w = w.With(workspace.Additions{Env: proc.Env{"GITHUB_REF": "refs/heads/main"}})
+	rows := succeed(t, plan.Bench{Format: "json", Samples: "1", Budget: "0"}, head, &base)
+	assert.Len(t, rows[len(rows)-1].Ratios, 1, "another branch keeps to its budget")
 }

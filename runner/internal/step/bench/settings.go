@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/specc/runner/internal/format/harness"
+	"example.com/specc/runner/internal/history"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/step/experiment"
@@ -100,8 +101,10 @@ func (s *settings) readSampling(w workspace.Workspace, step plan.Bench) error {
 	} else {
 		d.Least = 1
 	}
-	if w.Cell.History && w.CI && w.Env.Get("GITHUB_EVENT_NAME") == "push" {
-		d.LeastPairs = result.LeastRatios
+	if w.Cell.History && w.CI {
+		if _, isKept := history.ThisPush(w.Env.Copy()); isKept {
+			d.LeastPairs = result.LeastRatios
+		}
 	}
 	if w.Text(step.Samples) != "" {
 		d.Least = d.Samples
