@@ -17,20 +17,27 @@ var decision = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\b(?:if|for|while|switch|case|and|or|\w*assert\w*|[A-Z][A-Z0-9_]+)\b|\?|&&|\|\|`)
 })
 
+// cleanedUp matches C++ for which gcc makes branches of its own. Without it, a branch is the source's, however that is spelled.
+var cleanedUp = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(?:new|static|thread_local|throw|co_await|co_yield|co_return)\b|\}|[=(,]\s*\{`)
+})
+
+var handler = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bcatch\s*\(`) })
+
 // dropCleanups removes what exceptions leave beside their own branches, and gcov does not mark: the choice
-// of a handler, and the tests for what must be destroyed. They are known by a statement that decides nothing.
+// of a handler, and the tests for what must be destroyed. They are known by a statement that has such a cause, and decides nothing.
 func dropCleanups(file *lcov.File, source text) {
 	idle := map[int]bool{}
 	for branch := range file.Branches {
-		if branch == mayThrow(branch.Line) || strings.Contains(source.line(branch.Line), "catch") {
+		if throws := branch == mayThrow(branch.Line); throws || strings.Contains(source.line(branch.Line), "catch") {
 			statement := source.statement(branch.Line)
-			idle[branch.Line] = !decision().MatchString(statement) && (idle[branch.Line] || branch.Block < 0 || handler().MatchString(statement))
+			if !decision().MatchString(statement) && (throws && cleanedUp().MatchString(statement) || handler().MatchString(statement)) {
+				idle[branch.Line] = true
+			}
 		}
 	}
 	maps.DeleteFunc(file.Branches, func(branch lcov.Branch, _ uint64) bool { return branch.Block < 0 || idle[branch.Line] })
 }
-
-var handler = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bcatch\s*\(`) })
 
 // statement is the code of a line, and of those around it that continue it.
 func (t text) statement(number int) string {

@@ -38,6 +38,16 @@ int f(int n) {
   }
   return n;
 }
+int g(const char *) { return 0; }
+int h(int n) {
+  A a(n);
+  for (int i = 0;
+       i < g(""); // =2
+       i++) n++;
+  n += g("http://x") ? g("") : 2; // =2
+  new A(g("if not, OK?"));
+  return n;
+}
 int main() { return f(0); }
 `
 
@@ -60,7 +70,7 @@ func TestBranchesOfExceptionsAndMarkedOnesDoNotCount(t *testing.T) {
 			}
 			assert.Equal(t, want, got)
 			assert.Contains(t, file.Lines, 17, "its line still counts")
-			require.EqualError(t, r.finish(""), "branch coverage is 62.5% (5 of 8), under the minimum of 63%")
+			require.EqualError(t, r.finish(""), "branch coverage is 41.6% (5 of 12), under the minimum of 63%")
 		})
 	}
 }

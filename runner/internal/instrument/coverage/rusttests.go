@@ -90,6 +90,8 @@ func (f rustFile) walk(t tokens, dir, pathDir string, isTest bool) {
 				modulePath = attribute.unquoted(2)
 			case attribute.marksTest() && isInner:
 				isTest = true
+			case attribute.marksTest() && i > 0 && t.at(i-1) == "if": // in cfg_if!, whose else is the product's
+				testsEnd = t.past(t.past(j + 1))
 			case attribute.marksTest():
 				testsEnd = max(testsEnd, t.itemEnd(j))
 			}
@@ -164,9 +166,11 @@ func (t tokens) withoutTests() int {
 func (t tokens) itemEnd(i int) int {
 	// A list's comma ends a field or an arm, but these may have one among their generics.
 	declarations := []string{"fn", "impl", "struct", "enum", "union", "trait", "type", "let", "const", "static"}
-	for declares := false; i < len(t); {
+	for declares, inValue := false, false; i < len(t); {
 		first := t.at(i)
-		i, declares = t.past(i), declares || slices.Contains(declarations, first)
+		// A type or a value may have such a word too, as in *const.
+		inValue = inValue || first == ":" || first == "="
+		i, declares = t.past(i), declares || !inValue && slices.Contains(declarations, first)
 		// Generic arguments in a call have commas too.
 		if first == ":" && t.at(i) == "<" {
 			for depth := 0; i < len(t) && (t.at(i) == "<" || depth > 0); i = t.past(i) {

@@ -45,6 +45,18 @@ struct S {
 }
 #[cfg(all(feature = "a", any(test, doctest)))] //T
 impl S { fn f() {} } //T
+cfg_if! {
+    if #[cfg(test)] {
+        fn now() {} //T
+    } //T
+    else {
+        fn now() {}
+    }
+}
+const P: P = P {
+    #[cfg(test)] seen: 0 as *const u8, //T
+    kept: real(),
+};
 fn mixed(x: u8) {
     #[cfg(test)] //T
     if x > 0 { //T

@@ -179,9 +179,11 @@ func (t text) line(number int) string {
 	return strings.TrimSuffix(t[number-1], "\r")
 }
 
-var comments = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`//.*|/\*.*?\*/`) })
+var prose = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`//.*|/\*.*?\*/|(")(?:[^"\\]|\\.)*"|(')(?:[^'\\]|\\.)'`)
+})
 
-// code is a line without its comments and outer blanks.
+// code is a line without its comments and outer blanks, and with its literals emptied.
 func (t text) code(number int) string {
-	return strings.TrimSpace(comments().ReplaceAllString(t.line(number), ""))
+	return strings.TrimSpace(prose().ReplaceAllString(t.line(number), "$1$1$2$2"))
 }
