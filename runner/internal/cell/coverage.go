@@ -1,16 +1,17 @@
 package cell
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/specc/runner/internal/instrument/coverage"
+	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -33,17 +34,29 @@ func (s *session) finishCoverage(ctx context.Context, w workspace.Workspace, ind
 	if green && s.comparesCoverage() {
 		steps := s.measuredSteps(w)
 		end.Repeat = func(ctx context.Context) (coverage.Repeated, error) { return s.repeatInBase(ctx, w, index, steps) }
-		// A called workflow has no spec in the checkout.
-		file := s.Job.Steps[index].Source.File
-		spec, _ := os.ReadFile(w.Abs(file))
-		if before, err := os.ReadFile(filepath.Join(base, file)); base != "" && err == nil && !bytes.Equal(before, spec) {
-			w.Note("the base's coverage is measured by the changed spec, so max-drop misses what that change itself takes away")
+		defer s.dropBaseline()
+		spec := s.specIn(w.Root)
+		if before := s.specIn(base); base != "" && before != "" && before != spec {
+			w.Result.Warn("max-drop may have missed a drop: the spec has changed, and a test that it no longer runs is missing from the base too")
 		}
 		if !slices.ContainsFunc(steps, record.failed) {
 			end.Steps = []any{spec, steps} // the spec has variables that the plan leaves to GitHub
 		}
 	}
 	return errors.Join(err, coverage.Finish(ctx, w, end))
+}
+
+// specIn is the text of the files that state the job in a checkout. A called workflow has none there.
+func (s *session) specIn(root string) (text string) {
+	files := []string{s.Job.Source.File}
+	for _, planned := range s.Job.Steps {
+		files = result.AppendNew(files, planned.Source.File)
+	}
+	for _, file := range files {
+		data, _ := os.ReadFile(filepath.Join(root, file))
+		text += strings.ReplaceAll(string(data), "\r", "")
+	}
+	return text
 }
 
 func (s *session) comparesCoverage() bool {

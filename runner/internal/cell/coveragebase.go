@@ -5,13 +5,16 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
+	"slices"
+	"strings"
 	"time"
 
 	"example.com/specc/runner/internal/checkout/baseline"
+	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/instrument/coverage"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/toolchain/wrapper"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -21,22 +24,36 @@ func (s *session) repeatInBase(ctx context.Context, head workspace.Workspace, in
 	limit := max(5*time.Minute, 5*time.Since(s.Began)).Round(time.Second)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	folder := s.baselineFolder(index)
-	defer proc.KillMarked("SPECC_OUT=" + folder.Path("results"))
-	commit := baseline.Describe(ctx, head, folder.Path("source"))
+	source := s.baselineFolder(index).Path("source")
+	commit := baseline.Describe(ctx, head, source)
+	if err := s.moveBaseline(ctx, head, source); err != nil {
+		return done, say.Errorf("the base (%s) cannot be prepared: %w", commit, err)
+	}
+	paths, made := s.baselinePaths(index), s.madeBy(steps, head)
+	defer proc.KillMarked("SPECC_OUT=" + paths.Out.Path())
 	s.Progress("measuring the base")
 	fmt.Fprintf(head.Log, "measuring the base's coverage, %s\n", commit)
 
-	shared := s.bare.Env.Copy()
+	// The base has yet to make what the head's steps have made, and must not write it over the head's.
+	variables := func(own proc.Env) proc.Env {
+		env := s.bare.Env.Copy()
+		maps.Copy(env, own)
+		for name, value := range env {
+			if !strings.HasSuffix(name, "PATH") { // a search path gets both sides' folders
+				env[name] = baseline.MoveChosen(value, head.Paths, paths, made)
+			}
+		}
+		return env
+	}
 	for _, ran := range steps {
-		planned, env := s.Job.Steps[ran.Index], shared.With()
-		maps.Copy(env, ran.Env)
-		base, err := s.baselineWorkspace(ctx, head, index, env, traitsOf(planned).Purpose)
+		planned := s.Job.Steps[ran.Index]
+		base, err := s.baselineWorkspace(ctx, head, index, variables(ran.Env), traitsOf(planned).Purpose)
 		if err != nil {
 			return done, say.Errorf("the base (%s) cannot be prepared: %w", commit, err)
 		}
 		base.Progress = func(status string) { s.Progress("base: " + status) }
-		err = s.perform(ctx, base, planned, Invocation{Index: ran.Index, Script: movedScript(ran.Script, head, base), Dir: moved(ran.Dir, head, base)})
+		script := baseline.MoveChosen(ran.Script, head.Paths, paths, func(string) bool { return true })
+		err = s.perform(ctx, base, planned, Invocation{Index: ran.Index, Script: script, Dir: moved(ran.Dir, head, base)})
 		switch {
 		case ctx.Err() != nil:
 			return done, say.Errorf("the base (%s) did not finish its steps in %s", commit, say.Own(limit.String()))
@@ -47,18 +64,17 @@ func (s *session) repeatInBase(ctx context.Context, head workspace.Workspace, in
 			done.Failure = cmp.Or(done.Failure, say.Of(err))
 		}
 	}
-	done.Workspace, err = s.baselineWorkspace(ctx, head, index, shared, workspace.Judging)
+	done.Workspace, err = s.baselineWorkspace(ctx, head, index, variables(nil), workspace.Judging)
 	return done, err
 }
 
-// movedScript aims the paths that an expression has put into a script at the base.
-func movedScript(script string, head, base workspace.Workspace) string {
-	paths := regexp.MustCompile(regexp.QuoteMeta(head.Root) + `[\w./\\-]*`)
-	return paths.ReplaceAllStringFunc(script, func(path string) string {
-		there := baseline.Move(path, head.Paths, base.Paths)
-		if last := path[len(path)-1:]; last == "/" || last == `\` {
-			there += last
-		}
-		return there
-	})
+// madeBy tells the paths that the steps have written in the head's checkout from those that were set up for them.
+func (s *session) madeBy(steps []record, head workspace.Workspace) func(path string) bool {
+	first := slices.IndexFunc(s.Steps, func(ran record) bool { return len(steps) > 0 && ran.Index == steps[0].Index })
+	// A local run may find its build up to date.
+	compiles, _ := wrapper.Compiles(head) // the head's coverage was read from them
+	return func(path string) bool {
+		return first >= 0 && disk.Modified(path).After(s.Steps[first].Began) ||
+			slices.ContainsFunc(compiles, func(c wrapper.Compile) bool { return c.Output == path || disk.Within(path, c.Output) })
+	}
 }

@@ -24,10 +24,8 @@ func (s *session) inBaseline(ctx context.Context, w workspace.Workspace, call In
 	if root == "" || err != nil {
 		return nil, err
 	}
-	if s.dropBaseline(); baseline.Misled(ctx, w, root) {
-		if err := s.moveBaseline(ctx, w, root); err != nil {
-			return nil, say.Errorf("moving the baseline out of the checkout: %w", err)
-		}
+	if err := s.moveBaseline(ctx, w, root); err != nil {
+		return nil, say.Errorf("moving the baseline out of the checkout: %w", err)
 	}
 	ref := baseline.Describe(ctx, w, root)
 	w.Note("the baseline is %s", ref)
@@ -88,8 +86,11 @@ func (s *session) dropBaseline() {
 	}
 }
 
-// moveBaseline takes a checkout to where the head's settings are in no parent folder.
+// moveBaseline takes a checkout to where the head's settings are in no parent folder, if they would mislead it.
 func (s *session) moveBaseline(ctx context.Context, head workspace.Workspace, source string) error {
+	if s.dropBaseline(); !baseline.Misled(ctx, head, source) {
+		return nil
+	}
 	temporary := owned.At(os.TempDir())
 	if s.CI {
 		temporary = s.Private // on the workspace's disk
@@ -111,15 +112,19 @@ func (s *session) moveBaseline(ctx context.Context, head workspace.Workspace, so
 // refuge is a temporary folder, and the baseline's own inside it.
 type refuge struct{ top, folder owned.Folder }
 
-func (s *session) baselineWorkspace(ctx context.Context, head workspace.Workspace, index int, env proc.Env, purpose workspace.Purpose) (workspace.Workspace, error) {
+func (s *session) baselinePaths(index int) workspace.Paths {
 	folder := s.baselineFolder(index)
 	if s.away != nil {
 		folder = s.away.folder
 	}
-	paths := workspace.Paths{
+	return workspace.Paths{
 		Root: folder.Path("source"), Build: folder.Sub("build"), Tree: folder.Sub("build"),
 		Out: folder.Sub("results"), Scratch: folder.Sub("scratch"), Keep: folder.Sub("keep"),
 	}
+}
+
+func (s *session) baselineWorkspace(ctx context.Context, head workspace.Workspace, index int, env proc.Env, purpose workspace.Purpose) (workspace.Workspace, error) {
+	paths := s.baselinePaths(index)
 	if err := s.makeFolders(paths); err != nil {
 		return workspace.Workspace{}, err
 	}

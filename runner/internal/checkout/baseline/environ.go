@@ -29,9 +29,14 @@ func Move(path string, head, base workspace.Paths) string {
 
 // MoveText moves the paths inside a script or among flags, unless only the head has the file.
 func MoveText(text string, head, base workspace.Paths) string {
+	return MoveChosen(text, head, base, func(path string) bool { return belongsToSide(path, head) || disk.Exists(Move(path, head, base)) })
+}
+
+// MoveChosen moves those of a text's paths that the caller chooses.
+func MoveChosen(text string, head, base workspace.Paths, chosen func(path string) bool) string {
 	paths := regexp.MustCompile(regexp.QuoteMeta(head.Root) + `[^\s"',:;)]*`)
 	return paths.ReplaceAllStringFunc(text, func(path string) string {
-		if there := Move(path, head, base); there != filepath.Clean(path) && (belongsToSide(path, head) || disk.Exists(there)) {
+		if there := Move(path, head, base); there != filepath.Clean(path) && chosen(path) {
 			return there + path[len(strings.TrimRight(path, `/\`)):]
 		}
 		return path

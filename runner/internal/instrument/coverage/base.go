@@ -27,6 +27,8 @@ type base struct {
 	// Edits has the measured files that differ, and Deleted those of the base that are gone.
 	Edits   map[string]edit `json:"edits,omitempty"`
 	Deleted []string        `json:"deleted,omitempty"`
+	// Unbuilt has the files that ran in the base and have not changed, but which this cell or shard does not measure.
+	Unbuilt []string `json:"unbuilt,omitempty"`
 }
 
 const cellFailed = "the base is not measured for a cell that has failed"
@@ -39,7 +41,7 @@ type Repeated struct {
 }
 
 // findBase fails only when the cell is cancelled: a change must be able to mend a broken base.
-func findBase(ctx context.Context, w workspace.Workspace, end Ending, setup string, edits map[string]edit) (*base, error) {
+func findBase(ctx context.Context, w workspace.Workspace, end Ending, setup string, total lcov.Profile, edits map[string]edit) (*base, error) {
 	b := &base{Edits: edits}
 	if git.IsTop(end.Base) {
 		b.Commit = git.Repository{Dir: end.Base, Env: w.Env.Copy()}.Ask(ctx, "rev-parse", "HEAD")
@@ -54,12 +56,14 @@ func findBase(ctx context.Context, w workspace.Workspace, end Ending, setup stri
 	if w.Secrets {
 		b.Missing, b.Doubt = b.Missing.Withheld(), b.Doubt.Withheld()
 	}
-	for path := range b.Suites[result.TotalSuite] {
+	before := b.Suites[result.TotalSuite]
+	for _, path := range slices.Sorted(maps.Keys(before)) {
 		if !disk.Exists(w.Root, path) {
 			b.Deleted = append(b.Deleted, path)
+		} else if total[path] == nil && before[path].lines().Covered > 0 && slices.Equal(sourceLines(w.Root, path), sourceLines(end.Base, path)) {
+			b.Unbuilt = append(b.Unbuilt, path)
 		}
 	}
-	slices.Sort(b.Deleted)
 	return b, context.Cause(ctx)
 }
 
@@ -92,7 +96,7 @@ func (b *base) with(other *base) *base {
 	edits := map[string]edit{}
 	maps.Copy(edits, b.Edits)
 	maps.Copy(edits, other.Edits)
-	b.Edits, b.Deleted = edits, append(b.Deleted, other.Deleted...)
+	b.Edits, b.Deleted, b.Unbuilt = edits, append(b.Deleted, other.Deleted...), result.AppendNew(b.Unbuilt, other.Unbuilt...)
 	return b
 }
 
@@ -112,7 +116,7 @@ func (r *record) judgeDrop(cell *result.Cell, total lcov.Profile) []say.Text {
 		cell.Warn("max-drop checked nothing: %s", b.Missing)
 		return nil
 	case len(b.Suites[result.TotalSuite]) == 0:
-		cell.Warn("max-drop checked nothing: the base has no measured line")
+		cell.Warn("max-drop checked nothing: the base has no measured line%s", b.afterFailure())
 		return nil
 	}
 	for name, suite := range cell.Coverage {
@@ -121,17 +125,32 @@ func (r *record) judgeDrop(cell *result.Cell, total lcov.Profile) []say.Text {
 	}
 	b.compare(cell, total)
 	now, before := cell.Coverage[result.TotalSuite].Lines, b.Suites.lines(result.TotalSuite, "")
+	// Taking away the only test that compiles a file takes the file out of the total, and not its code out of the project.
+	var counting say.Text
+	for _, path := range b.Unbuilt {
+		if total[path] == nil {
+			now.Total += b.Suites[result.TotalSuite][path].lines().Total
+			counting = cmp.Or(counting, say.Sprintf("; a file that is no longer compiled, such as %s, counts as not covered until it is deleted or excluded", say.Own(path)))
+		}
+	}
 	switch {
 	case -now.Since(before) > *r.MaxDrop+rounding:
-		return []say.Text{say.Sprintf("line coverage fell by %s points, from %s (%d of %d) to %s (%d of %d), and max-drop allows %g",
+		return []say.Text{say.Sprintf("line coverage fell by %s points, from %s (%d of %d) to %s (%d of %d), and max-drop allows %g%s",
 			say.Own(strings.TrimPrefix(now.Change(before), "-")), say.Own(before.Percent()), before.Covered, before.Total,
-			say.Own(now.Percent()), now.Covered, now.Total, *r.MaxDrop)}
+			say.Own(now.Percent()), now.Covered, now.Total, *r.MaxDrop, counting)}
 	case before.Covered == 0:
-		cell.Warn("max-drop checked nothing: the base's tests ran no measured line")
+		cell.Warn("max-drop checked nothing: the base's tests ran no measured line%s", b.afterFailure())
 	case !b.Doubt.IsZero():
 		cell.Warn("max-drop may have missed a drop, since a step failed in the base: %s", b.Doubt)
 	}
 	return nil
+}
+
+func (b *base) afterFailure() say.Text {
+	if b.Doubt.IsZero() {
+		return b.Doubt
+	}
+	return say.Sprintf(", and a step failed there: %s", b.Doubt)
 }
 
 // compare adds the change of each file to the cell, and the lines that lost their test.

@@ -176,7 +176,7 @@ func Finish(ctx context.Context, w workspace.Workspace, end Ending) error {
 			}
 		}
 		if s.MaxDrop != nil {
-			if s.Base, err = findBase(ctx, w, end, s.Setup, edits); err != nil {
+			if s.Base, err = findBase(ctx, w, end, s.Setup, total, edits); err != nil {
 				return err
 			}
 		}
