@@ -21,12 +21,16 @@ func DirectionOf(written string) Direction {
 		return direction
 	}
 	// Go's benchmarks put a qualifier in front, as in p99-ns or gc-ns/op.
-	what, _, _ := strings.Cut(written, "/")
+	what, per, _ := strings.Cut(written, "/")
 	what = what[strings.LastIndexByte(what, '-')+1:]
-	if nanoseconds(what) > 0 || bytesIn(what) > 0 || slices.Contains([]string{"allocs", "allocations", "cycles", "instructions"}, what) {
-		return Lower
+	switch {
+	case nanoseconds(what) == 0 && bytesIn(what) == 0 && !slices.Contains([]string{"allocs", "allocations", "cycles", "instructions"}, what):
+		return Unknown
+	// What a cycle or a joule buys is work, and no cost. Bytes per byte may be a ratio of compression.
+	case slices.Contains([]string{"c", "cyc", "cycle", "cycles", "clk", "clock", "tick", "j", "joule", "w", "watt"}, strings.ToLower(per)), bytesIn(what) > 0 && (bytesIn(per) > 0 || per == "byte"):
+		return Unknown
 	}
-	return Unknown
+	return Lower
 }
 
 // CounterDirection is DirectionOf for a counter of Google Benchmark, which does
@@ -36,10 +40,11 @@ func CounterDirection(name string) Direction {
 		return Lower
 	}
 	normal := strings.ToLower(Of(name).Name)
-	for _, suffix := range []string{"/s", "hz", "flops", "iops", "fps", "qps", "rps", "tps", "bps", "per_second"} {
-		if strings.HasSuffix(normal, suffix) {
-			return Higher
-		}
+	endsIn := func(suffixes ...string) bool {
+		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(normal, suffix) })
+	}
+	if endsIn("/s", "hz", "flops", "iops", "fps", "qps", "rps", "tps", "bps", "per_second") && !endsIn("warps", "https") {
+		return Higher
 	}
 	return Unknown
 }

@@ -84,9 +84,10 @@ func (c *Cell) Note(format string, args ...any) {
 
 // Warn adds a note that is also a warning. The format must be a literal.
 func (c *Cell) Warn(format string, args ...any) {
-	known := len(c.Notes)
 	c.Note(format, args...)
-	c.Warnings = append(c.Warnings, c.Notes[known:]...)
+	if warning := say.Sprintf(format, args...); !c.IsWarning(warning) {
+		c.Warnings = append(c.Warnings, warning)
+	}
 }
 
 // IsWarning reports whether a note is one.

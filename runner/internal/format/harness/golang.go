@@ -52,7 +52,12 @@ func goValues(words []string) []Value {
 		if _, notNumber := strconv.ParseFloat(pair[1], 64); err != nil || notNumber == nil {
 			return nil
 		}
-		values = append(values, NewValue(amount, pair[1]))
+		value := NewValue(amount, pair[1])
+		// A further time on the line, such as ms/op beside ns/op, is a metric of its own.
+		if slices.ContainsFunc(values, func(v Value) bool { return v.Metric == value.Metric }) {
+			value.Metric = pair[1]
+		}
+		values = append(values, value)
 	}
 	return values
 }

@@ -29,16 +29,22 @@ var nonNumber = sync.OnceValue(func() *regexp.Regexp {
 func nonNumbersToNull(text []byte) []byte { return nonNumber().ReplaceAll(text, []byte("${1}null$2")) }
 
 func parseGoogle(stdout []byte, folder string) ([]Reading, error) {
-	rows := objectsWith(nonNumbersToNull(stdout), "name", "real_time")
+	rows := googleRows(stdout)
 	if len(rows) == 0 {
 		file, _ := readBounded(filepath.Join(folder, googleFile)) // no file, no results
-		rows = objectsWith(nonNumbersToNull(file), "name", "real_time")
+		rows = googleRows(file)
 	}
 	var readings []Reading
-	seen := map[string]bool{}
+	seen, owners := map[string]bool{}, map[string]string{}
 	for _, row := range rows {
 		text := func(key string) string { value, _ := row[key].(string); return value }
 		name := cmp.Or(text("run_name"), text("name"))
+		// A name that another program has used is no repetition.
+		if owner, used := owners[name]; !used {
+			owners[name] = text("executable")
+		} else if owner != text("executable") {
+			name += " (" + filepath.Base(text("executable")) + ")"
+		}
 		if row["error_occurred"] == true {
 			return nil, say.Errorf("%s reported an error: %s", name, text("error_message"))
 		}
@@ -55,6 +61,21 @@ func parseGoogle(stdout []byte, folder string) ([]Reading, error) {
 		readings = append(readings, Reading{Name: name, Values: append([]Value{NewValue(elapsed, unit)}, googleCounters(row, unit)...)})
 	}
 	return readings, nil
+}
+
+// googleRows gives each row the "executable" of its report. A filter may have left the rows alone.
+func googleRows(output []byte) (rows []object) {
+	output = nonNumbersToNull(output)
+	for _, report := range objectsWith(output, "context", "benchmarks") {
+		context, _ := report["context"].(object)
+		for _, row := range objectsIn(report["benchmarks"], "name", "real_time") {
+			row["executable"], rows = context["executable"], append(rows, row)
+		}
+	}
+	if loose := objectsWith(output, "name", "real_time"); len(loose) > len(rows) {
+		return loose
+	}
+	return rows
 }
 
 func googleCounters(row object, timeUnit string) []Value {

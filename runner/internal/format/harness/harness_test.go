@@ -33,6 +33,9 @@ func TestUnits(t *testing.T) {
 		"allocs/op":   {"allocs/op", 2, "allocs/op", units.Lower},
 		"p99-ns":      {"p99-ns", 2, "p99-ns", units.Lower},
 		"hits/op":     {"hits/op", 2, "hits/op", units.Unknown},
+		"bytes/cycle": {"bytes/cycle", 2, "B/cycle", units.Unknown},
+		"Mbps":        {"Mbps", 2, "Mbps", units.Higher},
+		"warps":       {"warps", 2, "warps", units.Unknown},
 		"cycles/byte": {"cycles/byte", 2, "cycles/byte", units.Lower},
 	} {
 		assert.Equal(t, want, NewValue(2, unit))
@@ -130,6 +133,16 @@ func TestLibtestKeepsNamesakesApart(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, readings, 2)
 	assert.Equal(t, Reading{Name: "a (2)", Values: []Value{{Time, 1000, "ns", units.Lower}}}, readings[1])
+}
+
+func TestGoogleKeepsProgramsApart(t *testing.T) {
+	const report = `{"context": {"executable": "/build/%s"}, "benchmarks": [{"name": "BM_Parse", "real_time": %d}]}`
+	readings, err := readFiles(t, "google", map[string]string{"stdout": fmt.Sprintf(report+report+report, "xml", 900, "csv", 1, "xml", 700)})
+	require.NoError(t, err)
+	assert.Equal(t, []Reading{
+		{Name: "BM_Parse", Values: []Value{{Time, 800, "ns", units.Lower}}},
+		{Name: "BM_Parse (csv)", Values: []Value{{Time, 1, "ns", units.Lower}}},
+	}, readings)
 }
 
 func TestCriterion(t *testing.T) {

@@ -16,30 +16,30 @@ type object = map[string]any
 // amid any other text: programs print what they like around their results.
 func objectsWith(text []byte, keys ...string) []object {
 	var found []object
-	var search func(value any)
-	search = func(value any) {
-		switch value := value.(type) {
-		case []any:
-			for _, item := range value {
-				search(item)
-			}
-		case object:
-			if !slices.ContainsFunc(keys, func(key string) bool { _, has := value[key]; return !has }) {
-				found = append(found, value)
-				return
-			}
-			for _, key := range slices.Sorted(maps.Keys(value)) {
-				search(value[key])
-			}
-		}
-	}
 	for start := bytes.IndexByte(text, '{'); start >= 0; start = bytes.IndexByte(text, '{') {
 		var value any
 		decoder := json.NewDecoder(bytes.NewReader(text[start:]))
 		if decoder.Decode(&value) == nil {
-			search(value)
+			found = append(found, objectsIn(value, keys...)...)
 		}
 		text = text[start+max(1, int(decoder.InputOffset())):]
+	}
+	return found
+}
+
+func objectsIn(value any, keys ...string) (found []object) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			found = append(found, objectsIn(item, keys...)...)
+		}
+	case object:
+		if !slices.ContainsFunc(keys, func(key string) bool { _, has := value[key]; return !has }) {
+			return []object{value}
+		}
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			found = append(found, objectsIn(value[key], keys...)...)
+		}
 	}
 	return found
 }

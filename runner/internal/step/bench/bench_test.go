@@ -84,7 +84,7 @@ func TestGateThatChecksNothingSaysSo(t *testing.T) {
 	step := plan.Bench{GateEach: "2", Samples: "1"}
 	head, base := newSide(t, "./tool", files{"tool": "#!/bin/sh\n"}), newSide(t, "./tool", nil)
 	assert.True(t, succeed(t, step, head, &base)[0].New)
-	assert.Contains(t, say.Strings(head.Workspace.Result.Notes), "the gate of tool checked nothing: there was no baseline to compare with")
+	assert.Contains(t, say.Strings(head.Workspace.Result.Notes), "the gate of tool checked nothing: no benchmark that it covers is on both sides")
 }
 
 func TestSweepRunsEachPointAsOftenAsAsked(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"example.com/specc/internal/base/scalar"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/step/experiment"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -27,6 +28,14 @@ type limit struct {
 	pattern string
 	change  *float64
 	matched bool
+}
+
+func (l *limit) matches(name string) bool {
+	// A name is no path, so * also stands for slashes.
+	flat := strings.NewReplacer("/", "\x00").Replace
+	// Brackets after a blank hold a metric, as in the table.
+	matched, _ := path.Match(flat(strings.ReplaceAll(l.pattern, " [", ` \[`)), flat(name)) // a malformed pattern matches only itself
+	return matched || name == l.pattern
 }
 
 func readGate(w workspace.Workspace, step plan.Bench) (gate, error) {
@@ -53,28 +62,26 @@ func (g gate) set() bool { return g.each != nil || g.geomean != nil || len(g.byN
 
 // of finds the limit of a benchmark that goes by any of some names.
 func (g gate) of(names ...string) (change *float64) {
-	// A name is no path, so * also stands for slashes.
-	flat := strings.NewReplacer("/", "\x00").Replace
 	for _, l := range g.byName {
-		if slices.ContainsFunc(names, func(name string) bool {
-			matched, _ := path.Match(flat(l.pattern), flat(name)) // a malformed pattern matches only itself
-			return matched || name == l.pattern
-		}) {
+		if slices.ContainsFunc(names, l.matches) {
 			l.matched, change = true, cmp.Or(change, l.change)
 		}
 	}
 	return cmp.Or(change, g.each)
 }
 
-// doubts collects what a step could not check. Each is a warning under a gate, and fails a strict one.
+// doubts tells what a step could not check. Each is a warning under a gate, and fails a strict one.
 type doubts struct {
-	w    workspace.Workspace
-	gate gate
-	all  []say.Text
+	w     workspace.Workspace
+	gate  gate
+	first say.Text
 }
 
 func (d *doubts) add(doubt say.Text) {
-	if d.all = append(d.all, doubt); d.gate.set() {
+	if d.first.IsZero() {
+		d.first = doubt
+	}
+	if d.gate.set() {
 		d.w.Result.Warn("%s", doubt)
 	} else {
 		d.w.Note("%s", doubt)
@@ -82,7 +89,7 @@ func (d *doubts) add(doubt say.Text) {
 }
 
 // review says what the rows leave open.
-func (d *doubts) review(name string, rows []row, pairsNeeded int) {
+func (d *doubts) review(name string, rows []row, e *experiment.Experiment) {
 	list := func(tell func(say.Text), what say.Own, wanted func(row) bool) {
 		if found := having(rows, wanted); len(found) > 0 {
 			tell(say.Sprintf("%s: %s", what, firstFew(found)))
@@ -90,11 +97,7 @@ func (d *doubts) review(name string, rows []row, pairsNeeded int) {
 	}
 	note := func(text say.Text) { d.w.Note("%s", text) }
 	list(note, "new benchmarks, which the baseline lacks", func(r row) bool { return r.New })
-	gone := note
-	if d.gate.strict {
-		gone = d.add
-	}
-	list(gone, "benchmarks that are gone since the baseline", func(r row) bool { return r.Gone })
+	list(d.add, "benchmarks that are gone since the baseline", func(r row) bool { return r.Gone })
 	list(note, "the tail has grown under an unchanged median", row.tailGrew)
 	for _, gated := range []bool{true, false} {
 		tell, warn := note, func(text say.Text) { d.w.Result.Warn("%s", text) }
@@ -106,12 +109,12 @@ func (d *doubts) review(name string, rows []row, pairsNeeded int) {
 			func(r row) bool { return open(r) && r.comparison.Undirected })
 		list(tell, "inconclusive, for too much noise or a change close to the gate; a larger budget may settle",
 			func(r row) bool { return open(r) && r.comparison.Bounded && !r.comparison.Undirected })
-		list(tell, say.Own(fmt.Sprintf("inconclusive, as the budget ended before the %d pairs that a verdict needs", pairsNeeded)),
+		list(tell, say.Own(fmt.Sprintf("inconclusive, as the budget ended before the %d pairs that a verdict needs", e.PairsNeeded())),
 			func(r row) bool { return open(r) && !r.comparison.Bounded })
 	}
 	switch {
 	case !d.gate.set():
-	case len(having(rows, func(r row) bool { return r.Baseline != nil })) == 0:
+	case !e.Baseline:
 		d.add(say.Sprintf("the gate of %s checked nothing: there was no baseline to compare with", name))
 	case len(having(rows, func(r row) bool { return r.Gate != nil })) == 0:
 		d.add(say.Sprintf("the gate of %s checked nothing: no benchmark that it covers is on both sides", name))
@@ -127,8 +130,8 @@ func (d *doubts) review(name string, rows []row, pairsNeeded int) {
 func (d *doubts) verdict(rows []row) error {
 	slower := broken(rows)
 	if len(slower) == 0 {
-		if d.gate.strict && len(d.all) > 0 {
-			return say.Errorf("the gate is strict: %s", d.all[0])
+		if d.gate.strict && !d.first.IsZero() {
+			return say.Errorf("the gate is strict: %s", d.first)
 		}
 		return nil
 	}

@@ -56,8 +56,15 @@ func TestNothingPassesUnchecked(t *testing.T) {
 		"limits by name": {plan.Bench{GateByName: []plan.Variable{{Name: "*", Value: "50"}, {Name: "*Hot*", Value: "1"}, {Name: "Typo*", Value: "1"}}},
 			says("Hot/n=1 100 ns/op", "Cold 100 ns/op"), says("Hot/n=1 103 ns/op", "Cold 130 ns/op"),
 			`^BenchmarkHot/n=1: slower\nBenchmarkCold: same\nwarning: the pattern "Typo\*" .*\nerror: .* beyond the gate of 1%$`},
+		"a limit for one unit": {plan.Bench{GateByName: []plan.Variable{{Name: "* [B]", Value: "50"}}},
+			says("A 1 ns/op", "A 8 B"), says("A 1 ns/op", "A 9 B"), `\[B]: same$`},
+		"two times on a line": {plan.Bench{}, says("A 1 ns/op 9 ms/op"), says("A 2 ns/op 9 ms/op"), "^BenchmarkA: slower\n"},
+		"a mean for each metric": {plan.Bench{Metric: "time", MoreMetrics: []plan.Text{"B/op"}, GateGeomean: "3%"}, says("A 100 ns/op 1 B/op"), says("A 104 ns/op 1 B/op"),
+			`\ngeomean \[time]: slower\ngeomean \[B/op]: same\nerror: geomean \[time] is slower than the baseline by .4.0%`},
+		"a new program beside an old one": {plan.Bench{}, says("A 1 ns/op") + "./fresh", says("A 9 ns/op", "B 1 ns/op"),
+			"^BenchmarkA: slower\nBenchmarkB: new\nwarning: the baseline lacks a program"},
 		"a rename":             {plan.Bench{}, says("A 1 ns/op"), says("B 9 ns/op"), "warning: the gate of b checked nothing: no benchmark .* on both sides$"},
-		"gone":                 {plan.Bench{}, says("A 1 ns/op", "B 1 ns/op"), says("A 1 ns/op"), "BenchmarkB: gone$"},
+		"gone":                 {plan.Bench{}, says("A 1 ns/op", "B 1 ns/op"), says("A 1 ns/op"), "BenchmarkB: gone\nwarning: .*gone since the baseline: BenchmarkB$"},
 		"gone, strict":         {plan.Bench{GateStrict: "true"}, says("A 1 ns/op", "B 1 ns/op"), says("A 1 ns/op"), "error: the gate is strict: .*gone"},
 		"new, strict":          {plan.Bench{GateStrict: "true"}, says("A 1 ns/op"), says("A 1 ns/op", "B 1 ns/op"), "BenchmarkB: new$"},
 		"inconclusive, strict": {plan.Bench{GateStrict: "true", Budget: "0"}, says("A 1 ns/op"), says("A 1 ns/op"), "warning: inconclusive.*\nerror: the gate is strict: inconclusive"},
@@ -89,6 +96,8 @@ func TestSizes(t *testing.T) {
 	err := Run(t.Context(), plan.Bench{Format: "size", GateEach: "1%"}, "", head, &base)
 	assert.ErrorContains(t, err, "a lib is larger than the baseline by +100.0%")
 	assert.Equal(t, map[string]string{"a lib": "slower", "tool": "same", "fresh": ""}, verdicts(head.Workspace.Result.Bench))
+	head.Script.Text, base.Script.Text = "ls fresh", "LC_ALL=C ls fresh"
+	assert.NoError(t, Run(t.Context(), plan.Bench{Format: "size"}, "", head, &base), "the only file is new")
 	head.Script.Text = "echo tool missing"
 	assert.ErrorContains(t, Run(t.Context(), plan.Bench{Format: "size"}, "", head, nil), "missing, which is no file")
 }

@@ -42,17 +42,20 @@ func summarise(w workspace.Workspace, s *settings, e *experiment.Experiment) []r
 			rows = append(rows, r)
 		}
 	}
+	geomeans := e.CompareGeomeans()
+	for _, metric := range append([]string{""}, s.metrics.names...) {
+		if comparison, ok := geomeans[metric]; ok {
+			r := row{Bench: result.Bench{Name: "geomean", Params: map[string]string{}, Samples: comparison.Pairs}, series: experiment.Series{Metric: metric}}
+			r.setComparison(comparison, e.Geomean)
+			rows = append(rows, r)
+		}
+	}
 	nameMetrics(rows, s.metrics.names)
 	order := map[string]int{}
 	for i, r := range slices.Backward(rows) {
 		order[r.Name] = i
 	}
 	slices.SortStableFunc(rows, func(a, b row) int { return order[a.Name] - order[b.Name] })
-	if comparison, ok := e.CompareGeomean(); ok {
-		r := row{Bench: result.Bench{Name: "geomean", Params: map[string]string{}, Samples: comparison.Pairs}}
-		r.setComparison(comparison, e.Geomean)
-		rows = append(rows, r)
-	}
 	return rows
 }
 

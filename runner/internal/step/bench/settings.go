@@ -118,8 +118,8 @@ func (s *settings) readGate(w workspace.Workspace, step plan.Bench) (err error) 
 	s.design.Gate = func(point int, series *experiment.Series) *float64 {
 		b := result.Bench{Name: series.Name, Point: s.points[point].String()}
 		plain := b.Label()
-		b.Metric = series.Metric
-		return s.gate.of(series.Name, series.Package+"."+series.Name, plain, b.Label())
+		b.Metric = cmp.Or(series.Metric, series.Unit)
+		return s.gate.of(series.Name, series.Package+"."+series.Name, plain, b.Label(), series.Name+" ["+b.Metric+"]")
 	}
 	return err
 }

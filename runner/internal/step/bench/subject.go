@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/specc/internal/base/owned"
@@ -124,13 +125,16 @@ func (s *subject) excuse(rows []row) error {
 	for _, t := range s.targets {
 		if t.failure != nil && !compared && !sweep.NoSuchProgram(t.failure) {
 			return t.failure
-		} else if t.failure != nil && compared {
+		} else if t.failure != nil {
 			failures = append(failures, t.failure)
 		}
 	}
 	if len(failures) > 0 {
 		doubt := say.Sprintf("%s that the baseline cannot run counted as new: %s", say.Own(result.Count(len(failures), "point")), say.Of(failures[0]))
-		s.doubts.w.Result.Warn("%s", doubt)
+		// Without a gate, a program that the baseline lacks is only new.
+		if compared {
+			s.doubts.w.Result.Warn("%s", doubt)
+		}
 		s.doubts.add(doubt)
 	}
 	return nil
@@ -150,15 +154,20 @@ func (s *subject) unmeasured(measured []row) (rows []row) {
 	for _, r := range measured {
 		has[benchmark{r.Point, r.series.Package, r.series.Name, ""}], has[benchmark{r.Point, r.series.Package, r.series.Name, r.series.Metric}] = true, true
 	}
+	isNew := func(b benchmark) bool {
+		defer func() { has[b] = true }()
+		return !has[b]
+	}
 	for _, metric := range s.metrics.names {
 		var lacking []row
 		for i, t := range s.targets {
 			for _, reading := range t.reported {
 				r := row{Bench: result.Bench{Name: reading.Name, Params: s.points[i].Params(), Point: s.points[i].String(), Unmeasured: true}}
-				for list, metric := range map[*[]row]string{&lacking: metric, &rows: ""} {
-					if key := (benchmark{r.Point, reading.Package, reading.Name, metric}); !has[key] {
-						has[key], *list = true, append(*list, r)
-					}
+				if isNew(benchmark{r.Point, reading.Package, reading.Name, metric}) {
+					lacking = append(lacking, r)
+				}
+				if isNew(benchmark{r.Point, reading.Package, reading.Name, ""}) {
+					rows = append(rows, r)
 				}
 			}
 		}
@@ -196,10 +205,14 @@ func (s *subject) readHarness(ctx context.Context, command proc.Command) ([]harn
 		return nil, err
 	}
 	command.Env = command.Env.With(s.format.Env(files.Path())...)
-	if _, err := execute(ctx, command, s.folder, keepStdout); err != nil {
-		return nil, err
+	_, failure := execute(ctx, command, s.folder, keepStdout)
+	readings, err := s.format.Read(s.folder.Path(stdoutFile), files.Path())
+	// A new program at the end of the script must not take the old ones out of the gate.
+	if s.baseline && sweep.NoSuchProgram(failure) && len(readings) > 0 {
+		s.doubts.add(say.Sprintf("the baseline lacks a program that %s runs, so all that follows it in the script counted as new", s.name))
+		failure = nil
 	}
-	return s.format.Read(s.folder.Path(stdoutFile), files.Path())
+	return readings, cmp.Or(failure, err)
 }
 
 // readSizes names each file by its path in the side's own folders.
@@ -222,7 +235,7 @@ func (s *subject) readSizes(ctx context.Context, t *target, command proc.Command
 		}
 	}
 	// ls fails on a file that is new, and still lists the others.
-	if s.baseline && len(readings) > 0 {
+	if s.baseline && (len(readings) > 0 || strings.Contains(lastOutput(s.folder, 1<<10), "No such file")) {
 		failure = nil
 	}
 	return readings, cmp.Or(failure, err)

@@ -51,7 +51,7 @@ type Design struct {
 	Gate func(point int, series *Series) *float64
 	// Threshold is the change that matters in a series without a gate.
 	Threshold float64
-	// Geomean is the same for the geometric mean of all series, if that is judged.
+	// Geomean is the same for the geometric mean of each metric's series, if that is judged.
 	Geomean *float64
 	// Counts says that the metric is a count, which may repeat exactly.
 	Counts bool
@@ -145,14 +145,14 @@ type pending struct {
 
 // unsettled may choose by the samples as it likes: the intervals hold whenever the sampling stops.
 func (e *Experiment) unsettled() (open []pending) {
-	geomean, judged := e.CompareGeomean()
+	geomeans := e.CompareGeomeans()
 	alpha, needed := e.alpha(), e.PairsNeeded()
 	for _, point := range slices.Concat(e.Groups...) {
 		var deadline time.Duration
 		for _, series := range e.Points[point] {
 			if comparison, compared := e.compareSeries(series, alpha); compared {
 				deadline = max(deadline, e.deadline(comparison, series.Gate != nil, needed))
-				if judged {
+				if geomean, judged := geomeans[series.Metric]; judged {
 					deadline = max(deadline, e.deadline(geomean, true, needed))
 				}
 			}

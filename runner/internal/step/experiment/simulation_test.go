@@ -65,8 +65,7 @@ func TestFalseAlarmsOverFiftyPoints(t *testing.T) {
 		alarms := 0
 		for seed := range uint64(steps) {
 			e, _ := simulate(t, seed, design, unchanged)
-			geomean, _ := e.CompareGeomean()
-			alarm := geomean.Verdict == result.Slower
+			alarm := e.CompareGeomeans()[""].Verdict == result.Slower
 			for _, comparison := range e.Compare() {
 				alarm = alarm || comparison.Verdict == result.Slower
 			}

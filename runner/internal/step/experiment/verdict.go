@@ -46,12 +46,32 @@ func (e *Experiment) Compare() map[*Series]Comparison {
 	return comparisons
 }
 
-// CompareGeomean judges the geometric mean of all changes, over the rounds that have them all.
-func (e *Experiment) CompareGeomean() (comparison Comparison, ok bool) {
-	if e.Geomean == nil {
-		return Comparison{}, false
+// CompareGeomeans judges the geometric mean of each metric's changes. In one
+// mean of all metrics, those that stay as they are would hide one that grows.
+func (e *Experiment) CompareGeomeans() map[string]Comparison {
+	comparisons, alpha := map[string]Comparison{}, e.alpha()
+	for metric, paired := range e.averaged() {
+		if comparison, ok := e.compare(e.meanChanges(paired), *e.Geomean, alpha); ok {
+			comparisons[metric] = comparison.doubting(paired...)
+		}
 	}
-	paired := e.paired()
+	return comparisons
+}
+
+// averaged holds the series of each geometric mean, by metric.
+func (e *Experiment) averaged() map[string][]*Series {
+	if e.Geomean == nil {
+		return nil
+	}
+	byMetric := map[string][]*Series{}
+	for _, series := range e.paired() {
+		byMetric[series.Metric] = append(byMetric[series.Metric], series)
+	}
+	return byMetric
+}
+
+// meanChanges is over the rounds that have all the series.
+func (e *Experiment) meanChanges(paired []*Series) (means []ratio) {
 	sums, counts := make([]float64, e.round+1), make([]int, e.round+1)
 	for _, series := range paired {
 		for _, change := range series.changes() {
@@ -59,14 +79,12 @@ func (e *Experiment) CompareGeomean() (comparison Comparison, ok bool) {
 			counts[change.round]++
 		}
 	}
-	var means []ratio
 	for round, count := range counts {
 		if count > 0 && count == len(paired) {
 			means = append(means, ratio{round, sums[round] / float64(count)})
 		}
 	}
-	comparison, ok = e.compare(means, *e.Geomean, e.alpha())
-	return comparison.doubting(paired...), ok
+	return means
 }
 
 // Speedup estimates how many times better a series is than its reference, on the head.
@@ -83,11 +101,7 @@ func (e *Experiment) PairsNeeded() int { return stats.SequentialMinimum(e.alpha(
 
 // alpha is each interval's equal share of stepAlpha.
 func (e *Experiment) alpha() float64 {
-	intervals := len(e.paired())
-	if e.Geomean != nil {
-		intervals++
-	}
-	return stepAlpha / float64(max(intervals, 1))
+	return stepAlpha / float64(max(len(e.paired())+len(e.averaged()), 1))
 }
 
 func (e *Experiment) paired() []*Series {
