@@ -27,7 +27,8 @@ func (w workflow) historyJob() *tree.Node {
 	}
 	job := mapping("name", w.Plan.Workflow+" history").Set("needs", needs).Set("if", tree.String(tree.Braces(condition))).
 		Set("runs-on", w.RunsOn).Set("timeout-minutes", tree.Literal("15"))
-	if !w.callable() {
+	// A called workflow may ask for no more than its caller grants. One that asks at its top is sure to have it.
+	if top := w.root.Get("permissions"); !w.callable() || top.Str() == "write-all" || top.Get("contents").Str() == "write" {
 		job.Set("permissions", mapping("contents", "write"))
 	}
 	// Unlike a name, a pattern may find nothing.
@@ -39,5 +40,5 @@ func (w workflow) historyJob() *tree.Node {
 	)...))
 }
 
-// historyInherits holds where the history's job must get its caller's token. No default may then stand at the top.
+// historyInherits holds where the history's job may need its caller's token. No default may then stand at the top.
 func (w workflow) historyInherits() bool { return w.callable() && w.Plan.Report.History }

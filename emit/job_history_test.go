@@ -31,4 +31,7 @@ func TestACalledHistoryInheritsItsTokenAndTheOtherJobsDoNot(t *testing.T) {
 		}
 	}
 	assert.Equal(t, map[string]any{"contents": "read", "packages": "read"}, w.Jobs["docs"]["permissions"])
+
+	w = parsed(t, emitted(t, "on: [push, workflow_call]\npermissions: {contents: write}\nreport: {history: true}\n"+testJobs))
+	assert.Equal(t, map[string]any{"contents": "write"}, w.Jobs["specc-history"]["permissions"])
 }
