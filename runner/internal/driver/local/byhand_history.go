@@ -34,9 +34,9 @@ func History(ctx context.Context, r Request, page string, last int) error {
 		fmt.Fprintln(r.Stderr, "specc:", line)
 	}
 	shown := view.New(runs, damaged, last)
-	if len(runs) == 0 {
+	if len(runs)+len(damaged) == 0 {
 		fmt.Fprintln(r.Stderr, "There is no history yet. With `report: {history: true}` in a spec, each push to the default branch adds to it.")
-	} else if page != "" {
+	} else if len(runs) > 0 && page != "" {
 		folder, name := owned.Beside(page)
 		if err := folder.WriteFile(name, shown.HTML()); err != nil {
 			return err

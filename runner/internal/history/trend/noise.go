@@ -13,6 +13,8 @@ const (
 	smallestStep = 0.01
 	// stepScore is how many standard errors make a step. Noise gets so far in one of 37,000 pushes.
 	stepScore = 4.2
+	// plainStep needs no score, if the run's own interval is beyond it. That one stands many more outliers.
+	plainStep = 0.05
 	// manyPushes is enough that most of them will have changed nothing.
 	manyPushes = 20
 )
@@ -25,12 +27,14 @@ type measurement struct {
 	scatter, freedom, weight float64
 	// zero says that one side, and only one, measured zero.
 	zero bool
+	// least is how far the run's own interval stays from no change.
+	least float64
 }
 
 func (m measurement) variance() float64 { return m.scatter * m.weight }
 
 func (m measurement) minus(earlier measurement, commit string) measurement {
-	return measurement{commit, m.mean - earlier.mean, (m.scatter + earlier.scatter) / 2, m.freedom + earlier.freedom, m.weight + earlier.weight, m.zero != earlier.zero}
+	return measurement{commit, m.mean - earlier.mean, (m.scatter + earlier.scatter) / 2, m.freedom + earlier.freedom, m.weight + earlier.weight, m.zero != earlier.zero, 0}
 }
 
 // measure trims a tenth of the pairs at each end, as in Yuen's test. A median would
@@ -50,8 +54,12 @@ func measure(row *result.Bench) measurement {
 		logs[i], logs[len(logs)-1-i] = kept[0], kept[len(kept)-1]
 	}
 	_, clipped := moments(logs)
+	var least float64
+	if row.Low != nil && row.High != nil {
+		least = max(0, math.Log1p(*row.Low), -math.Log1p(*row.High))
+	}
 	all, middle := float64(len(logs)), float64(len(kept))
-	return measurement{row.Against, mean, clipped * (all - 1) * all / (middle * (middle - 1)), middle - 1, 1 / all, row.OneSideIsZero()}
+	return measurement{row.Against, mean, clipped * (all - 1) * all / (middle * (middle - 1)), middle - 1, 1 / all, row.OneSideIsZero(), least}
 }
 
 func moments(values []float64) (mean, variance float64) {
@@ -158,7 +166,7 @@ func (n noise) judge(link measurement) (change, spread float64, isStep bool) {
 	const z2 = stepScore * stepScore
 	score := stepScore * (1 + (z2+1)/(4*freedom) + (5*z2*z2+16*z2+3)/(96*freedom*freedom) + (3*z2*z2*z2+19*z2*z2)/(384*freedom*freedom*freedom))
 	large := min(math.Abs(change), math.Abs(link.mean)) >= math.Log1p(smallestStep)-1e-4 && change*link.mean > 0
-	return change, spread, large && math.Abs(change) > score*spread
+	return change, spread, large && (math.Abs(change) > score*spread || link.least-math.Abs(n.bias) > n.excess*plainStep)
 }
 
 // middle is the median, and of two candidates the one nearer to zero.

@@ -61,6 +61,17 @@ func TestABiasWidensTheRangeAndMovesNothing(t *testing.T) {
 	assert.InDeltaSlice(t, []float64{0, 0, 0.349}, []float64{last.Low, last.Level, last.High}, 0.001)
 }
 
+func TestAStepThatItsRunProvedSurvivesOutliers(t *testing.T) {
+	runs := linked(1, 1.5, 1)
+	row := &runs[1].Cells[0].Bench[0]
+	copy(row.Ratios, []float64{0.3, 0.3, 0.3, 8, 8, 8})
+	_, _, steps := only(t, runs)
+	assert.Empty(t, steps)
+	row.Low, row.High = new(0.4), new(0.6)
+	_, _, steps = only(t, runs)
+	assert.Equal(t, []string{"1..2"}, steps)
+}
+
 func TestAMissingRunIsABreak(t *testing.T) {
 	series, levels, steps := only(t, slices.Delete(linked(1.1, 1, 2, 1, 1.1), 2, 3))
 	assert.Equal(t, []float64{10, 10, 0, 10}, levels)
