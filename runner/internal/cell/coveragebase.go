@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/checkout/baseline"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/instrument/coverage"
@@ -47,6 +48,11 @@ func (s *session) repeatInBase(ctx context.Context, head workspace.Workspace, in
 	}
 	for _, ran := range steps {
 		planned := s.Job.Steps[ran.Index]
+		for _, folder := range ran.Folders {
+			if made(folder) {
+				_ = owned.At(baseline.Move(folder, head.Paths, paths)).Make() // the step says what it lacks
+			}
+		}
 		base, err := s.baselineWorkspace(ctx, head, index, variables(ran.Env), traitsOf(planned).Purpose)
 		if err != nil {
 			return done, say.Errorf("the base (%s) cannot be prepared: %w", commit, err)

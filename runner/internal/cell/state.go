@@ -44,6 +44,8 @@ type record struct {
 	Began       time.Time
 	Script, Dir string
 	Env         proc.Env
+	// Folders has those in the checkout that its variables named as it began.
+	Folders []string
 }
 
 // session is a cell as one step finds it.

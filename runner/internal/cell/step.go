@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
 	"example.com/specc/runner/internal/checkout/baseline"
+	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/instrument/cache"
 	"example.com/specc/runner/internal/instrument/sanitizer"
@@ -83,7 +85,14 @@ func (s *session) recordOf(call Invocation) record {
 			}
 		}
 	}
-	return record{Index: call.Index, Began: time.Now(), Script: call.Script, Dir: call.Dir, Env: own}
+	var folders []string
+	for _, value := range call.Env {
+		if info, err := os.Stat(value); err == nil && info.IsDir() && disk.Within(s.Root, value) {
+			folders = append(folders, value)
+		}
+	}
+	slices.Sort(folders)
+	return record{Index: call.Index, Began: time.Now(), Script: call.Script, Dir: call.Dir, Env: own, Folders: folders}
 }
 
 func (s *session) end(err error) {
