@@ -25,8 +25,13 @@ const (
 )
 
 // overhead matches the stacks of the tools that start a harness, and of its loading and its statistics.
-const overhead = `^(go|compile|link|asm|cgo|vet|cargo|rustc|rustup|gnuplot|git|(ba|da)?sh)(\n|$)|\n_dl_(start|init)` +
-	`|criterion(_plot)?::(stats|plot|html|report)|plotters|Catch::Benchmark::Detail::(analyse|bootstrap|measure_environment)`
+func overhead(format string) *regexp.Regexp {
+	return regexp.MustCompile(`^(go|compile|link|asm|cgo|vet|cargo|rustc|rustup|gnuplot|git|(ba|da)?sh)(\n|$)|\n_dl_(start|init)` + map[string]string{
+		"criterion": `|criterion(_plot)?::(stats|plot|html|report)|plotters`,
+		// Catch2 times its clock for long, and perf loses the callers there.
+		"catch2": `|Catch::Benchmark::Detail::(analyse|bootstrap|measure_environment|estimate_clock)|clock_gettime|_clock::now|\[vdso\]|^.*\n__mem`,
+	}[format])
+}
 
 // explain draws what has grown in the worst benchmark of a failed gate. What goes wrong in it is only a note.
 func explain(ctx context.Context, format string, rows []row, subjects []*subject) {
@@ -98,7 +103,7 @@ func isolate(ctx context.Context, format string, worst row, subjects []*subject)
 		}
 	}
 	if head.format != nil {
-		slow.Timed, slow.Overhead = head.format.WarmsUp, regexp.MustCompile(overhead)
+		slow.Timed, slow.Overhead = head.format.WarmsUp, overhead(format)
 	}
 	if !worst.isOfTime() {
 		slow.Caveats = append(slow.Caveats, "this shows the processor's work, and the gate is on "+worst.Unit)

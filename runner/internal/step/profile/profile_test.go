@@ -122,6 +122,23 @@ int main() { grid(8); return fork() ? wait(0) < 0 : 0; }`})
 	assert.Contains(t, fmt.Sprint(w.Result.Notes), "valgrind stands in for perf: the kernel does not let perf")
 }
 
+func TestGoRunKeepsItsNames(t *testing.T) {
+	t.Parallel()
+	w := worktest.New(t, plan.Cell{}, map[string]string{"main.go": `package main
+
+var sum int
+
+//go:noinline
+func spin() { for i := range 30_000_000 { sum += i } }
+
+func main() { spin() }`})
+	head := sweep.Side{Workspace: w, Script: proc.Script{Text: "go run main.go", Dir: w.Root}}
+	withoutPerf(t, &head)
+	require.NoError(t, Run(t.Context(), plan.Profile{Tools: []plan.Text{"stacks"}}, "", head, nil))
+	require.Len(t, w.Result.Profiles, 1, say.Strings(w.Result.Notes))
+	assert.Regexp(t, `^\d+% main.spin, `, w.Result.Profiles[0].Summary)
+}
+
 func TestRates(t *testing.T) {
 	_, summary := describeCounters(defaultEvents, []perf.Counter{
 		{Event: "cycles:u", Value: 2e9, Counted: true}, {Event: "instructions:u", Value: 3e9, Counted: true},

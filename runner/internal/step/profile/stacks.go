@@ -68,7 +68,11 @@ func (p *profiler) collectStacks(ctx context.Context, s *subject) (stacks *flame
 	if p.hasPerf {
 		return p.sampleStacks(ctx, s)
 	}
-	if stacks, _, err = p.simulate(ctx, s, "--separate-callers=48"); err != nil {
+	callers := "--separate-callers=48"
+	if s.isGo() {
+		callers = "--separate-callers=1" // callgrind loses track of the others when goroutines switch
+	}
+	if stacks, _, err = p.simulate(ctx, s, callers); err != nil {
 		return nil, 0, err
 	}
 	stacks.Drop(s.overhead)
@@ -116,5 +120,9 @@ func (p *profiler) sampleStacks(ctx context.Context, s *subject) (stacks *flame.
 }
 
 func (s *subject) isGo() bool {
-	return s.side.Workspace.Uses(facts.Go) || regexp.MustCompile(`\bgo (test|run)\b|-test\.bench`).MatchString(s.side.Script.Text)
+	return s.side.Workspace.Uses(facts.Go) || s.startsGo() || strings.Contains(s.side.Script.Text, "-test.bench")
+}
+
+func (s *subject) startsGo() bool {
+	return regexp.MustCompile(`\bgo +(-C[ =]\S+ +)?(test|run)\b`).MatchString(s.side.Script.Text)
 }

@@ -3,12 +3,15 @@ package profile
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"example.com/specc/internal/base/argv"
 	"example.com/specc/runner/internal/format/flame"
 	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/say"
@@ -47,12 +50,27 @@ func (p *profiler) simulate(ctx context.Context, s *subject, options ...string) 
 	under := *s
 	// Callgrind aborts on the signals with which Go preempts a goroutine.
 	under.command.Env = s.command.Env.With("GODEBUG", strings.TrimPrefix(s.command.Env["GODEBUG"]+",asyncpreemptoff=1", ","), "DEBUGINFOD_URLS", "")
-	if err := under.runUnder(ctx, slices.Concat([]string{
-		"valgrind", "--tool=callgrind", "--quiet", "--vgdb=no", "--trace-children=yes", "--trace-children-skip=*/pkg/tool/*,*/rustc",
+	valgrind := slices.Concat([]string{
+		"valgrind", "--tool=callgrind", "--quiet", "--vgdb=no", "--trace-children=yes", "--trace-children-skip=*/rustc",
 		// A child would otherwise start with its parent's counts.
 		"--dump-before=fork",
 		"--callgrind-out-file=" + filepath.Join(strings.ReplaceAll(dumps.Path(), "%", "%%"), "%p"),
-	}, options)...); err != nil {
+	}, options)
+	if s.startsGo() {
+		// It also aborts on those that the go command gets from its children, so go must start valgrind.
+		const launcher = "callgrind.sh"
+		file, err := s.scratch.Create(launcher, 0o777)
+		if err != nil {
+			return nil, nil, err
+		}
+		_, err = fmt.Fprintf(file, "#!/bin/sh\nexec %s \"$@\"\n", argv.Quote(valgrind...))
+		if err := errors.Join(err, file.Close()); err != nil {
+			return nil, nil, err
+		}
+		under.command.Env["GOFLAGS"] += ` "-exec='` + s.scratch.Path(launcher) + `'"`
+		valgrind = nil
+	}
+	if err := under.runUnder(ctx, valgrind...); err != nil {
 		return nil, nil, under.blame(err)
 	}
 	stacks, totals := &flame.Stacks{}, map[string]float64{}
