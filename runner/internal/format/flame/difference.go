@@ -44,9 +44,9 @@ func (d Difference) Grown(count int) []Function {
 // Graph draws both sides as one. A frame is as wide as its code was on the side where it cost more.
 func (d Difference) Graph(title string, remarks ...string) []byte {
 	base, head := d.weights()
-	root := &node{}
-	root.add(d.Base, func(n *node) *float64 { return &n.base }, base)
-	root.add(d.Head, func(n *node) *float64 { return &n.head }, head)
+	root, counts := &node{}, mended(d.Base, d.Head)
+	root.add(counts[0], func(n *node) *float64 { return &n.base }, base)
+	root.add(counts[1], func(n *node) *float64 { return &n.head }, head)
 	remarks = append(remarks, "Red has grown and blue has shrunk; the deeper the colour, the more of the frame. Percentages are of the baseline's total.")
 	return draw(root, title, remarks, func(n *node) (figures, fill string) {
 		change, hue := n.head-n.base, 4

@@ -136,6 +136,13 @@ func TestDifference(t *testing.T) {
 	}, frames)
 }
 
+func TestCutStacksGetOnlyCallersThatAreKnown(t *testing.T) {
+	whole := stacksOf(map[string]int{"app|main|run|parse|copy": 50, "app|main|run|print|copy": 50, "app|main|clone3": 1})
+	cut := stacksOf(map[string]int{"app|parse|scan": 7, "app|copy": 3, "app|clone3|work": 2, "other|parse": 1})
+	want := stacksOf(map[string]int{"app|main|run|parse|scan": 7, "app|copy": 3, "app|clone3|work": 2, "other|parse": 1})
+	assert.Equal(t, []map[string]int{whole.counts, want.counts}, mended(whole, cut))
+}
+
 func TestZoomAndSearch(t *testing.T) {
 	stacks := stacksOf(map[string]int{"app|idle": 2, "app|walk": 1, "app|walk|walk|sum<[u8; 4]>(&T)": 1})
 	input, err := json.Marshal(parse(t, stacks.Graph("title")))

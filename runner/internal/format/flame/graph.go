@@ -39,9 +39,9 @@ type node struct {
 // cargoHash is what is left of the hash in a program's name, which the kernel cuts to 15 letters.
 const cargoHash = `-[0-9a-f]*$`
 
-func (n *node) add(s *Stacks, cost func(*node) *float64, weight float64) {
+func (n *node) add(counts map[string]int, cost func(*node) *float64, weight float64) {
 	hash := regexp.MustCompile(cargoHash)
-	for stack, count := range s.counts {
+	for stack, count := range counts {
 		at, frames := n, strings.Split(stack, between)
 		if len(frames[0]) == 15 {
 			frames[0] = hash.ReplaceAllString(frames[0], "")
@@ -94,7 +94,7 @@ func layOut(boxes []box, own box) []box {
 // Graph draws an SVG in which a frame's width is its share of the total, above its caller.
 func (s *Stacks) Graph(title string, remarks ...string) []byte {
 	root := &node{}
-	root.add(s, func(n *node) *float64 { return &n.head }, 1)
+	root.add(mended(s)[0], func(n *node) *float64 { return &n.head }, 1)
 	return draw(root, title, remarks, func(n *node) (figures, fill string) {
 		return fmt.Sprintf("%.0f %s, %.1f%%", n.head, s.Unit(), 100*n.head/max(root.head, 1)), colour(n.name)
 	})

@@ -118,5 +118,5 @@ func (f Function) Brief() string {
 			return part[:1] + "\x00"
 		})
 	}
-	return clip(shown.Replace(name), 2*letters)
+	return clip(shown.Replace(name), letters+20)
 }

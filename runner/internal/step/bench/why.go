@@ -118,21 +118,23 @@ func isolate(ctx context.Context, format string, worst row, subjects []*subject)
 }
 
 func (s *subject) trial(ctx context.Context, format string, worst row, filtered bool) (trial profile.Trial, alone bool, err error) {
-	trial.Side = s.Side
+	command, direct, err := s.Command(ctx, worst.point)
+	if trial = (profile.Trial{Side: s.Side, Command: command}); err != nil {
+		return trial, false, err
+	}
 	if s.format == nil {
-		if trial.Command, _, err = s.Command(ctx, worst.point); err != nil {
-			return trial, false, err
-		}
 		used, err := execute(ctx, trial.Command, s.folder, keepStdout)
 		trial.Took = used.wall
 		return trial, true, s.blameTrial(err, worst)
 	}
 	words, env := filter(format, worst.series, s.Script.Text)
-	if filtered && len(words) > 0 && takesWords(s.Side) {
+	if filtered && direct {
+		trial.Command.Args = append(trial.Command.Args, words...)
+	} else if filtered && len(words) > 0 && takesWords(s.Side) {
 		trial.Script.Text = strings.TrimSpace(s.Script.Text) + " " + argv.Quote(words...)
-	}
-	if trial.Command, err = trial.Shell(worst.point); err != nil {
-		return trial, false, err
+		if trial.Command, err = trial.Shell(worst.point); err != nil {
+			return trial, false, err
+		}
 	}
 	if filtered {
 		trial.Command.Env = trial.Command.Env.With(env...)

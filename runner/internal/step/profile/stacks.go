@@ -85,19 +85,17 @@ func (p *profiler) sampleStacks(ctx context.Context, s *subject) (stacks *flame.
 	if s.isGo() {
 		unwind = "fp" // Go has frame pointers, and none of the tables that perf reads
 	}
-	// perf cannot unwind a file that two processes of a recording load at different addresses.
+	// A starter has its price: perf takes the C library's address in a parent for that in its child, and may lose callers.
 	var starter []string
-	if _, err := p.w.Command("setarch", "-R", "true").Output(ctx); err == nil {
-		starter, repeats = []string{"setarch", "-R"}, min(int(600*time.Millisecond/s.plain)+1, 50)
-	}
-	if repeats > 1 {
-		starter = append(starter, "perf", "stat", "--null", "--output", "/dev/null", "--repeat", strconv.Itoa(repeats), "--")
+	if s.plain < 30*time.Millisecond {
+		repeats = min(int(600*time.Millisecond/s.plain), 50)
+		starter = []string{"perf", "stat", "--null", "--output", "/dev/null", "--repeat", strconv.Itoa(repeats), "--"}
 	}
 	frequency := min(max(int(wantedStacks/s.plain.Seconds())/repeats, 11), 4999) | 1 // odd, so as not to keep step with timers
 	record := append(perfRecord(data, "--event", "cpu-clock", "--freq", strconv.Itoa(frequency), "--call-graph", unwind), starter...)
 	stacks = &flame.Stacks{}
-	rounds, own := 0, regexp.MustCompile(`^(perf|perf-exec|setarch)(\n|$)`)
-	for start := time.Now(); rounds < 10 && stacks.Total < wantedStacks/6 && time.Since(start) < 5*time.Second; rounds++ {
+	rounds, own := 0, regexp.MustCompile(`^(perf|perf-exec)(\n|$)`)
+	for start := time.Now(); rounds < 10 && stacks.Total*repeats < wantedStacks/3 && time.Since(start) < 5*time.Second; rounds++ {
 		if err := s.runUnder(ctx, record...); err != nil {
 			return nil, 0, err
 		}
