@@ -33,6 +33,7 @@ func TestFaultsOfMeasuringSteps(t *testing.T) {
 		{step: `bench: {run: b, prepare: '${{ »github.workspace }}/p', baseline: {tag: v*}}`, code: "same-on-both-sides", says: "$GITHUB_WORKSPACE"},
 		{step: "run: »make -j\n- bench: {run: ./b, baseline: base, gate: 5%}", code: "not-repeated", says: "build: {run"},
 		{step: "build\n- run: »$CC b.c -o $SPECC_BUILD/b\n- bench: {run: $SPECC_BUILD/b, baseline: base, gate: 5%}", code: "not-repeated", says: "build: {run"},
+		{step: "build\n- run: »cmake --build $SPECC_BUILD --target b\n- bench: {run: $SPECC_BUILD/b, baseline: base, gate: 5%}", code: "not-repeated", says: "build: {run"},
 
 		{step: "build\n- run: make -C data\n- bench: {run: $SPECC_BUILD/b, baseline: base, gate: 5%}"},
 		{step: "run: go install example.org/tool@v1\n- bench: {run: go test -bench ., format: go, baseline: base, gate: 5%}"},

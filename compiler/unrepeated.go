@@ -17,8 +17,16 @@ var (
 		return regexp.MustCompile(`(?m)(^|[;&|(])\s*(sudo |\w+=\S* )*(` + compilers + `|` + builders + `)(\s|;|$)`)
 	})
 	buildsAndRuns = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(cargo|go) (\+\S+ )?(bench|run|test|criterion)\b`) })
-	outputOption  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s-o\s*(\S+)`) })
+	makesTargets  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(make|ninja|cmake --(build|install)|meson (compile|install)) [^\n;&|]*`)
+	})
+	isName       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]`) })
+	outputOption = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s-o\s*(\S+)`) })
 )
+
+func words(script string) []string {
+	return strings.FieldsFunc(script, func(r rune) bool { return strings.ContainsRune(" \t\n\"'/;", r) })
+}
 
 // checkRepeated warns when a gated program seems to come from a plain `run`, which the baseline does not repeat.
 func (j *jobCompiler) checkRepeated(bench step, earlier []step) {
@@ -30,7 +38,7 @@ func (j *jobCompiler) checkRepeated(bench step, earlier []step) {
 	if buildCommand().MatchString(own) || buildsAndRuns().MatchString(own) {
 		return
 	}
-	names := strings.FieldsFunc(measured, func(r rune) bool { return strings.ContainsRune(" \t\n\"'/;", r) })
+	names := words(measured)
 	var repeated string // the scripts of the build steps, each after a line break
 	for _, s := range earlier {
 		if s.Kind == plan.StepBuild {
@@ -46,6 +54,11 @@ func (j *jobCompiler) checkRepeated(bench step, earlier []step) {
 			name := path.Base(strings.Trim(option[1], `"';`))
 			return slices.Contains(names, name) && !strings.Contains(repeated, option[1])
 		})
+		for _, command := range makesTargets().FindAllString(script, -1) {
+			makesIt = makesIt || slices.ContainsFunc(words(command), func(word string) bool {
+				return isName().MatchString(word) && slices.Contains(names, word) && !slices.Contains(words(repeated), word) && !strings.Contains(command, "-C "+word)
+			})
+		}
 		if makesIt || repeated == "" && !s.setup {
 			j.problems.Warnf(s.script().Pos, "not-repeated", "the baseline does not repeat this step, so the gate has no program of the baseline's to compare with").
 				Hint = "write it as `build: {run: …}`"

@@ -2,21 +2,19 @@ package baseline
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"example.com/specc/runner/internal/files/disk"
-	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -31,6 +29,7 @@ const (
 	HeadBuild
 	HeadRun
 	BaseBuild
+	BasePrepare
 	BaseRun
 )
 
@@ -51,11 +50,19 @@ type Proof struct {
 	usedByHead, usedByBase map[string]bool
 	// before is what the head's files held before the baseline was built.
 	before map[string]content
-	// namesOwn says that the baseline's script names anything of the baseline's.
-	namesOwn bool
-	// stems holds the names of the baseline's code files, once they are needed.
-	stems map[string]bool
+	// own is the most that the baseline's runs use of the baseline.
+	own ownership
+	// inBase holds the baseline's files, once they are needed.
+	inBase []string
 }
+
+type ownership int
+
+const (
+	ownNothing ownership = iota
+	ownSource
+	ownProduct
+)
 
 type content struct {
 	Size   int64
@@ -84,7 +91,7 @@ func (p *Proof) author(file string) (author Author) {
 }
 
 // Remember notes what the head's files hold, with all that the job has installed beside them.
-func (p *Proof) Remember(named []string) error {
+func (p *Proof) Remember(ctx context.Context, named []string) error {
 	built := func(file string) bool { return p.author(file) == HeadBuild || p.author(file) == BaseBuild }
 	var folders []string
 	for _, variable := range []string{"LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONPATH"} {
@@ -109,7 +116,7 @@ func (p *Proof) Remember(named []string) error {
 			return nil
 		})
 	}
-	p.Use(HeadRun, named, false)
+	p.Use(HeadRun, append(named, linked(ctx, p.head, named)...), false)
 	// What an earlier step's baseline has written is no longer the head's.
 	const record = "head-files"
 	_, err := p.head.Load(record, &p.before)
@@ -165,100 +172,26 @@ func (p *Proof) Use(run Author, files []string, measured bool) {
 		if err != nil || missing != nil || toolStore().MatchString(filepath.ToSlash(file)) {
 			continue
 		}
-		p.namesOwn = p.namesOwn || run == BaseRun && within(p.Base, file)
+		code := info.Mode().IsRegular() && (measured || info.Mode()&0o111 != 0 || codeName().MatchString(file))
+		if run == BaseRun && within(p.Base, file) {
+			if p.own = max(p.own, ownSource); code && isBinary(file) {
+				p.own = ownProduct
+			}
+		}
 		// A file that a run writes for itself is its own, whoever had it before.
 		if info.Mode().IsRegular() && p.author(file) != run {
-			used[file] = used[file] || measured || info.Mode()&0o111 != 0 || codeName().MatchString(file)
+			used[file] = used[file] || code
 		} else {
 			delete(used, file)
 		}
 	}
 }
 
+func isBinary(file string) bool { return bytes.IndexByte(disk.Head(file, 512), 0) >= 0 }
+
 func within(side workspace.Paths, path string) bool {
 	return slices.ContainsFunc([]string{side.Root, side.Build.Path(), side.Out.Path(), side.Scratch.Path(), side.Keep.Path()}, func(folder string) bool {
 		real, _ := filepath.EvalSymlinks(folder) // a folder that is not there holds nothing
 		return real != "" && (path == real || disk.Within(real, path))
 	})
-}
-
-// Check fails when a side has used the other's code, and gives a doubt when it may have.
-func (p *Proof) Check() (doubt say.Text, err error) {
-	for _, file := range slices.Sorted(maps.Keys(p.usedByHead)) {
-		if p.overwritten(file) {
-			return doubt, say.Errorf("both sides would run the baseline's code: the baseline has overwritten %s; build and install under $SPECC_BUILD, which each side has its own of", file)
-		}
-	}
-	for _, file := range slices.Sorted(maps.Keys(p.usedByBase)) {
-		if within(p.Base, file) {
-			continue
-		}
-		switch foreign, doubtful := p.judge(file); {
-		case foreign:
-			return doubt, say.Errorf("both sides would run the new code: the baseline uses %s, which belongs to the code under test; have a `build` step make it, under $SPECC_BUILD", file)
-		case doubtful:
-			doubt = say.Sprintf("both sides run %s, which this job made only once; if it is the project's, have a `build` step make it under $SPECC_BUILD", file)
-		}
-	}
-	return doubt, nil
-}
-
-// judge looks at a file that the baseline uses outside its own folders. What the job
-// has made only once may be the project's program, or a tool that both sides need.
-func (p *Proof) judge(file string) (foreign, doubtful bool) {
-	author, twin := p.author(file), Move(file, p.head.Paths, p.Base)
-	inHead := twin != file
-	switch {
-	case inHead && disk.Exists(twin):
-		return !contentOf(file, -1).same(contentOf(twin, -1)), false
-	case !p.usedByBase[file]:
-		return false, false
-	case author == HeadRun || disk.Within(p.head.Build.Path(), file):
-		return true, false
-	case author == HeadBuild:
-		return inHead || !p.namesOwn || p.hasNamesake(file), true
-	case author == Unrepeated:
-		ours := inHead || p.hasNamesake(file)
-		return ours && !p.namesOwn, ours || !p.namesOwn
-	}
-	return false, false
-}
-
-// hasNamesake reports whether the baseline has a product or a source file of a program's name.
-func (p *Proof) hasNamesake(program string) bool {
-	if p.stems == nil {
-		p.stems = map[string]bool{}
-		for _, folder := range []string{p.Base.Root, p.Base.Build.Path()} {
-			_ = filepath.WalkDir(folder, func(file string, entry fs.DirEntry, err error) error { // what cannot be read has no name
-				if err == nil && !entry.IsDir() && (codeName().MatchString(file) || slices.Contains([]string{"", ".c", ".cc", ".cpp", ".go", ".rs"}, filepath.Ext(file))) {
-					p.stems[stem(file)] = true
-				}
-				return nil
-			})
-		}
-	}
-	return p.stems[stem(program)]
-}
-
-func stem(file string) string {
-	name, _, _ := strings.Cut(strings.TrimPrefix(filepath.Base(file), "lib"), ".")
-	return name
-}
-
-func (p *Proof) overwritten(file string) bool {
-	old, known := p.before[file]
-	author := p.author(file)
-	switch {
-	case author != BaseBuild && author != BaseRun:
-		return false
-	case p.usedByHead[file]:
-		return !old.same(contentOf(file, -1))
-	}
-	// Data may be a run's output, a log that has grown, or on a filesystem that the sides share on purpose.
-	for name, mount := range p.head.Env.Copy() {
-		if strings.HasPrefix(name, "SPECC_FS_") && disk.Within(mount, file) {
-			return false
-		}
-	}
-	return known && author == BaseBuild && !old.same(contentOf(file, old.Size))
 }

@@ -2,6 +2,8 @@ package baseline
 
 import (
 	"cmp"
+	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,9 +13,15 @@ import (
 
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/workspace"
 )
 
 var word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("[^\\s;|&<>(),`]+") })
+
+// noFile matches a comment, and the name of a target, which may be that of an installed program.
+var noFile = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)(^|\s)(#( .*)?$|--(bin|bench|example|package|target)[ =][\w-]+(\s|$))`)
+})
 
 // manifests are the files that a tool reads without being told to.
 var manifests = map[string]string{"make": "Makefile", "go": "go.mod", "cargo": "Cargo.toml"}
@@ -33,7 +41,7 @@ type namer struct {
 }
 
 func (n *namer) read(script string) {
-	for _, text := range word().FindAllString(strings.NewReplacer(`"`, "", "'", "").Replace(script), -1) {
+	for _, text := range word().FindAllString(strings.NewReplacer(`"`, "", "'", "").Replace(noFile().ReplaceAllString(script, " ")), -1) {
 		text = os.Expand(text, func(name string) string { return n.env[name] })
 		if name, value, assigned := strings.Cut(text, "="); assigned {
 			n.env[name], text = value, value
@@ -82,6 +90,28 @@ func (n *namer) add(path string) {
 	if isScript {
 		n.read(string(disk.Head(path, longestScript)))
 	}
+}
+
+// linked lists the libraries that some programs would load, where ldd can tell.
+func linked(ctx context.Context, w workspace.Workspace, files []string) (libraries []string) {
+	programs := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		info, err := os.Stat(file)
+		return err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 || string(disk.Head(file, 4)) != "\x7fELF"
+	})
+	if len(programs) == 0 {
+		return nil
+	}
+	var listed strings.Builder
+	ldd := w.Command(append([]string{"ldd"}, slices.Compact(slices.Sorted(slices.Values(programs)))...)...)
+	ldd.Stdout, ldd.Stderr = &listed, io.Discard
+	_ = ldd.Run(ctx) // it fails on a static program, and still lists the others
+	for line := range strings.Lines(listed.String()) {
+		if _, library, found := strings.Cut(line, " => "); found {
+			library, _, _ = strings.Cut(library, " (0x")
+			libraries = append(libraries, library)
+		}
+	}
+	return libraries
 }
 
 // Traced has glibc's loader write down, in a folder, what each process loads. Other systems ignore it.

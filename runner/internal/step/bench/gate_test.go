@@ -61,6 +61,7 @@ func TestNothingPassesUnchecked(t *testing.T) {
 		"two times on a line": {plan.Bench{}, says("A 1 ns/op 9 ms/op"), says("A 2 ns/op 9 ms/op"), "^BenchmarkA: slower\n"},
 		"a mean for each metric": {plan.Bench{Metric: "time", MoreMetrics: []plan.Text{"B/op"}, GateGeomean: "3%"}, says("A 100 ns/op 1 B/op"), says("A 104 ns/op 1 B/op"),
 			`\ngeomean \[time]: slower\ngeomean \[B/op]: same\nerror: geomean \[time] is slower than the baseline by .4.0%`},
+		"a fall to zero in a mean": {plan.Bench{GateGeomean: "3%"}, says("A 100 B", "B 8 B"), says("A 104 B", "B 0 B"), "error: geomean is slower"},
 		"a new program beside an old one": {plan.Bench{}, says("A 1 ns/op") + "./fresh", says("A 9 ns/op", "B 1 ns/op"),
 			"^BenchmarkA: slower\nBenchmarkB: new\nwarning: the baseline lacks a program"},
 		"a rename":             {plan.Bench{}, says("A 1 ns/op"), says("B 9 ns/op"), "warning: the gate of b checked nothing: no benchmark .* on both sides$"},

@@ -30,7 +30,7 @@ func readySides(ctx context.Context, call step.Call) (head sweep.Side, base *swe
 	for _, point := range points[:min(len(points), mostProved)] {
 		named = append(named, baseline.Named(head.Script.Text, head.Script.Dir, head.Env(point))...)
 	}
-	if err := proof.Remember(named); err != nil {
+	if err := proof.Remember(ctx, named); err != nil {
 		return head, nil, err
 	}
 	proof.Begin(baseline.BaseBuild)
@@ -38,6 +38,10 @@ func readySides(ctx context.Context, call step.Call) (head sweep.Side, base *swe
 		return head, nil, err
 	}
 	proof.Base, head.Proof, base.Proof = base.Workspace.Paths, proof, proof
+	if commit, _ := baseline.Shallow(ctx, call.Workspace); call.Workspace.CI && commit != "" && commit == base.Commit {
+		call.Workspace.Result.Warn("the baseline is the commit under test, so no change can show; `baseline: base` is the commit before a push")
+	}
+	proof.Begin(baseline.BasePrepare)
 	return head, base, prepare(ctx, *base, baseline.MoveText(spec.Prepare, call.Workspace.Paths, proof.Base), true)
 }
 
@@ -92,7 +96,7 @@ func (s *subject) checkProof() error {
 		return err
 	case err != nil:
 		s.doubts.w.Result.Warn("%s", say.Of(err))
-	case !doubt.IsZero() && s.baseline:
+	case !doubt.IsZero():
 		s.doubts.add(doubt)
 	}
 	return nil

@@ -60,16 +60,18 @@ func (s *Series) worseThan(these, those []Sample) []ratio {
 	return ratios
 }
 
-// logRatio takes anything to be a thousand times nothing, so that going from
+// fromNothing takes anything to be a thousand times nothing, so that going from
 // no allocations to some is a change that JSON can hold.
+const fromNothing = 3 * math.Ln10
+
 func logRatio(a, b float64) float64 {
 	switch {
 	case a == b:
 		return 0
 	case b == 0:
-		return math.Log(1000)
+		return fromNothing
 	case a == 0:
-		return -math.Log(1000)
+		return -fromNothing
 	}
 	return math.Log(a) - math.Log(b)
 }

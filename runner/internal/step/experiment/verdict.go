@@ -65,7 +65,10 @@ func (e *Experiment) averaged() map[string][]*Series {
 	}
 	byMetric := map[string][]*Series{}
 	for _, series := range e.paired() {
-		byMetric[series.Metric] = append(byMetric[series.Metric], series)
+		// A cost that has fallen to nothing has no ratio, and its stand-in would outweigh every slowdown.
+		if slices.ContainsFunc(series.changes(), func(r ratio) bool { return r.log != -fromNothing }) {
+			byMetric[series.Metric] = append(byMetric[series.Metric], series)
+		}
 	}
 	return byMetric
 }
