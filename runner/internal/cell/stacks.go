@@ -17,9 +17,10 @@ import (
 	"example.com/specc/runner/plan"
 )
 
+const mostShown = 3
+
 // runWatched runs the script of a plain step. If that fails, it shows the stacks of its last crashes and hangs.
 func runWatched(ctx context.Context, w workspace.Workspace, planned plan.Step, command proc.Command) error {
-	const mostShown = 3
 	if planned.Setup {
 		return command.Run(ctx)
 	}
@@ -32,13 +33,7 @@ func runWatched(ctx context.Context, w workspace.Workspace, planned plan.Step, c
 	if err = command.Run(ctx); err == nil {
 		return nil
 	}
-	// GitHub kills a step 7.5 seconds after its signal.
-	after, cancel := context.WithTimeout(context.WithoutCancel(ctx), 4*time.Second)
-	defer cancel()
-	asked := 0
-	found := watch.Incidents(after, func(int) bool { asked++; return asked <= mostShown })
-	// A sanitizer that ends a program with abort has given its own report.
-	found = slices.DeleteFunc(found, stacks.IsSanitizersEnd)
+	found := lastIncidents(ctx, watch)
 	exit, exited := errors.AsType[*proc.ExitError](err)
 	if exited {
 		exit.Program = say.Sprintf("the step %q", say.Own(planned.Name))
@@ -59,6 +54,39 @@ func runWatched(ctx context.Context, w workspace.Workspace, planned plan.Step, c
 	if at := slices.IndexFunc(found, func(each incident.Incident) bool { return each.Kind != incident.Hang }); signalled && at > 0 {
 		found = found[at:]
 	}
+	return blame(w, err, found)
+}
+
+// buildWatched explains a failed build by a crash in the project's own code, such as a generator's.
+func buildWatched(ctx context.Context, w workspace.Workspace, build func() error) error {
+	watch, err := stacks.Begin(w)
+	if err != nil {
+		return err
+	}
+	defer watch.End()
+	problems := len(w.Result.Problems)
+	// Beside a compiler's error, a crash is more likely that of a check while configuring.
+	if err = build(); err == nil || ctx.Err() != nil || len(w.Result.Problems) > problems {
+		return err
+	}
+	if found := lastIncidents(ctx, watch); len(found) > 0 && found[0].File != "" {
+		return blame(w, err, found[:1])
+	}
+	return err
+}
+
+func lastIncidents(ctx context.Context, watch *stacks.Watch) []incident.Incident {
+	// GitHub kills a step 7.5 seconds after its signal.
+	after, cancel := context.WithTimeout(context.WithoutCancel(ctx), 4*time.Second)
+	defer cancel()
+	asked := 0
+	found := watch.Incidents(after, func(int) bool { asked++; return asked <= mostShown })
+	// A sanitizer that ends a program with abort has given its own report.
+	return slices.DeleteFunc(found, stacks.IsSanitizersEnd)
+}
+
+// blame shows what was found, and adds the first of it to a step's error.
+func blame(w workspace.Workspace, err error, found []incident.Incident) error {
 	for _, happened := range found[:min(len(found), mostShown)] {
 		fmt.Fprintf(w.Log, "\n%s\n", happened.Report)
 	}

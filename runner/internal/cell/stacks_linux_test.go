@@ -203,6 +203,20 @@ func TestAPlainStepShowsItsCrash(t *testing.T) {
 	assert.Contains(t, notes(outcome), "a crash has no stack: its program was not linked through")
 }
 
+func TestAGeneratorThatCrashesInTheBuildHasAStack(t *testing.T) {
+	// The coverage records of so many functions reach past the addresses of main.
+	source := "int main(int n, char **) { " + strings.Repeat("n += n / 3; ", 20) + "*(volatile int *)0 = n; }\n"
+	for i := range 600 {
+		source += fmt.Sprintf("inline void unused%d() {}\n", i)
+	}
+	files := map[string]string{
+		"Makefile": "table.h:\n\t$(CXX) gen.cc -o gen && ./gen > table.h\n",
+		"gen.cc":   source,
+	}
+	outcome := newJob(t, "project: make, matrix: {toolchain: clang}, coverage: true, steps: [build]", files).run()
+	assert.Contains(t, outcome.Result.Reason.String(), "after SEGV at gen.cc:1 in main")
+}
+
 // cutOff ends the job's steps as GitHub does, once a test has made the file "spins".
 func cutOff(t *testing.T, j *job) []result.TestFailure {
 	ctx, cancel := context.WithCancelCause(t.Context())

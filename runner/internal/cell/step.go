@@ -163,6 +163,8 @@ func (s *session) perform(ctx context.Context, w workspace.Workspace, planned pl
 	case kind.Traits().Alone && s.Only.Partial():
 		w.Note("a partial run leaves out the %s steps", say.Own(planned.Kind))
 		return nil
+	case kind.Traits().Purpose == workspace.Building:
+		return retry(ctx, call, func() error { return buildWatched(ctx, w, func() error { return kind.Run(ctx, call) }) })
 	case kind.Traits().RetriesItself:
 		return kind.Run(ctx, call)
 	default:

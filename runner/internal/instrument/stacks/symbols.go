@@ -56,7 +56,8 @@ func (w *Watch) symbolize(ctx context.Context, places []place) names {
 				frames = []finding.Frame{{}}
 			}
 			// Line tables alone leave a C++ function without its class.
-			if outer := &frames[len(frames)-1]; outer.Function == "" || strings.HasPrefix(function.Name, "_ZN") && !strings.Contains(outer.Function, "::") {
+			// llvm-symbolizer may also name a record of clang's coverage, whose offset it takes for an address.
+			if outer := &frames[len(frames)-1]; outer.Function == "" || strings.HasPrefix(outer.Function, "__covrec_") || strings.HasPrefix(function.Name, "_ZN") && !strings.Contains(outer.Function, "::") {
 				outer.Function = function.Name
 			}
 			found[place{m, address}] = frames
