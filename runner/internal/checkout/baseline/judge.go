@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"bytes"
 	"io/fs"
 	"maps"
 	"os"
@@ -80,6 +81,8 @@ func (p *Proof) judge(file string) (foreign, doubtful bool) {
 		return false, false
 	case author == HeadBuild:
 		return inHead || p.own == ownNothing || p.inBaseline(namesakeOf(file)), true
+	case p.own < ownProduct && p.namesChangedSource(file):
+		return true, false
 	case p.inBaseline(namesakeOf(file)):
 		// A tool that the project builds once on purpose is told from its program by whether the change touches it.
 		return p.own == ownNothing || p.own == ownSource && p.inBaseline(namesakeOf(file), p.isChanged), true
@@ -99,10 +102,25 @@ func isLibrary(file string) bool {
 	return strings.Contains(filepath.Base(file), ".so") || slices.Contains([]string{".dylib", ".dll"}, filepath.Ext(file))
 }
 
+// namesChangedSource reports whether a program was compiled in the head, from a file that the change touches.
+// A job with a gate is built with debug information, which names both.
+func (p *Proof) namesChangedSource(program string) bool {
+	text := disk.Head(program, int(contentOf(program, -1).Size))
+	has := func(name string) bool { return bytes.Contains(text, []byte(name+"\x00")) }
+	// A mere path into the checkout proves nothing, as a tool's sources may be cached there.
+	return p.inBaseline(isCompiled, p.isChanged, func(file string) bool {
+		return has(p.inHead(file)) || has(p.head.Root) && has(filepath.Base(file))
+	})
+}
+
+func isCompiled(file string) bool {
+	return slices.Contains([]string{".c", ".cc", ".cpp", ".cxx", ".cu", ".go", ".rs"}, filepath.Ext(file))
+}
+
 // namesakeOf accepts a product or a source file of a program's name.
 func namesakeOf(program string) func(string) bool {
 	return func(file string) bool {
-		return stem(file) == stem(program) && (codeName().MatchString(file) || slices.Contains([]string{"", ".c", ".cc", ".cpp", ".go", ".rs"}, filepath.Ext(file)))
+		return stem(file) == stem(program) && (codeName().MatchString(file) || isCompiled(file) || filepath.Ext(file) == "")
 	}
 }
 
@@ -122,8 +140,10 @@ func copyOf(original string) func(string) bool {
 
 // isChanged accepts a source file of the baseline's that differs in the head.
 func (p *Proof) isChanged(file string) bool {
-	return disk.Within(p.Base.Root, file) && !copyOf(file)(p.head.Root+file[len(p.Base.Root):])
+	return disk.Within(p.Base.Root, file) && !copyOf(file)(p.inHead(file))
 }
+
+func (p *Proof) inHead(source string) string { return p.head.Root + source[len(p.Base.Root):] }
 
 // inBaseline reports whether any of the baseline's sources and products passes all the tests.
 func (p *Proof) inBaseline(tests ...func(file string) bool) bool {

@@ -37,6 +37,8 @@ func TestWhoseCodeASideRuns(t *testing.T) {
 		"a program made once, with own input":  {turns{Unrepeated: install}, "tool input", "belongs to the code under test"},
 		"an interpreter made once":             {turns{Unrepeated: "install /bin/true $SHARED/same"}, "same input", "^doubt"},
 		"a link that both install":             {turns{HeadBuild: "ln -s $PWD/tool.sh $SHARED", BaseBuild: "ln -fs $PWD/tool.sh $SHARED"}, "sh $SHARED/tool.sh", "a link or a script"},
+		"a program of another name, made once": {turns{Unrepeated: "echo 'int main(void){}' >main.c; cc -g main.c -o $SHARED/p", BaseBuild: "touch main.c"}, "p input", "belongs to the code under test"},
+		"a module that both install":           {turns{HeadBuild: "cp tool.sh $SHARED/m.py", BaseBuild: "cp tool.sh $SHARED/m.py"}, "PYTHONPATH=$SHARED true", "has overwritten"},
 		"a program from before the job":        {turns{Nobody: "install -D tool.sh made/tool"}, "tool", "belongs to the code under test"},
 		"a release that the machine has":       {turns{HeadBuild: "cp /bin/true $BUILD/cat", BaseBuild: "cp /bin/true $BUILD/cat"}, "cat input", "doubt: .*/cat, which the baseline did not make"},
 	} {

@@ -44,13 +44,25 @@ func (n *namer) read(script string) {
 	for _, text := range word().FindAllString(strings.NewReplacer(`"`, "", "'", "").Replace(noFile().ReplaceAllString(script, " ")), -1) {
 		text = os.Expand(text, func(name string) string { return n.env[name] })
 		if name, value, assigned := strings.Cut(text, "="); assigned {
-			n.env[name], text = value, value
+			if n.env[name], text = value, value; name == "PYTHONPATH" {
+				n.addModules(value)
+			}
 		}
 		if rest, atHome := strings.CutPrefix(text, "~/"); atHome {
 			text = filepath.Join(n.env["HOME"], rest)
 		}
 		for _, name := range slices.Compact(slices.Concat([]string{text}, filepath.SplitList(text), strings.Fields(text), strings.Fields(manifests[text]))) {
 			n.resolve(name)
+		}
+	}
+}
+
+// addModules stands in for Python's imports, which no loader writes down.
+func (n *namer) addModules(path string) {
+	for _, folder := range filepath.SplitList(path) {
+		for _, pattern := range []string{"*.py", "*/*.py"} {
+			modules, _ := filepath.Glob(filepath.Join(from(n.folders[0], folder), pattern)) // a folder's odd name matches nothing
+			n.found = append(n.found, modules[:min(len(modules), 100)]...)
 		}
 	}
 }

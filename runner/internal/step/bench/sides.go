@@ -37,6 +37,9 @@ func readySides(ctx context.Context, call step.Call) (head sweep.Side, base *swe
 	if head, base, err = sweep.Sides(ctx, call); base == nil || err != nil {
 		return head, nil, err
 	}
+	if base.Tag != "" {
+		call.Workspace.Note("the baseline's tag is %s", base.Tag)
+	}
 	proof.Base, head.Proof, base.Proof = base.Workspace.Paths, proof, proof
 	if commit, _ := baseline.Shallow(ctx, call.Workspace); call.Workspace.CI && commit != "" && commit == base.Commit {
 		call.Workspace.Result.Warn("the baseline is the commit under test, so no change can show; `baseline: base` is the commit before a push")
