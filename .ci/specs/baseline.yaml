@@ -7,3 +7,4 @@ jobs:
       - {name: id, bench: {run: cat cost, format: go, samples: 1, baseline: 'abcdef0'}}
       - {name: ancestor, bench: {run: cat cost, format: go, samples: 1, baseline: HEAD~2}}
       - {name: untagged, bench: {run: cat cost, format: go, samples: 1, baseline: {tag: 'none*'}, gate: 5%}}
+      - {name: itself, bench: {run: cat cost, format: go, samples: 1, baseline: HEAD}}
