@@ -45,16 +45,35 @@ func (p *page) startRow(index int, class, label, figures string) int {
 	return y
 }
 
+// farthest ends the axis of changes, on which one absurd ratio would leave the others no room.
+const farthest = 1000
+
+// beyond is 1 or -1 for a change that has no place on the axis, as one from or to zero has not.
+func beyond(row result.Bench) int {
+	switch {
+	case row.Change == nil || 1+*row.Change > farthest:
+		return 1
+	case 1+*row.Change < 1.0/farthest:
+		return -1
+	}
+	return 0
+}
+
 func (p *page) changes(rows []result.Bench) {
-	// A fall to nothing has no place on a logarithmic axis, and is drawn as one to a thousandth.
-	ratio := func(change *float64) float64 { return max(1+*change, 0.001) }
 	extent := []float64{0.99, 1.01}
 	for _, row := range rows {
-		for _, value := range []*float64{row.Change, row.Low, row.High, row.Gate} {
-			extent = append(extent, ratio(cmp.Or(value, row.Change)))
+		changes := []*float64{row.Gate}
+		if beyond(row) == 0 {
+			changes = append(changes, row.Change, row.Low, row.High)
+		}
+		for _, change := range changes {
+			if change != nil && *change > -1 {
+				extent = append(extent, min(max(1+*change, 1.0/farthest), farthest))
+			}
 		}
 	}
 	x := fit(extent, marksLeft, marksRight, 1)
+	at := func(change *float64) float64 { return x.at(min(max(1+*change, x.low), x.high)) }
 	p.startRows(len(rows), x, x.ratioTicks(), func(tick float64) string {
 		if tick > 2 {
 			return fmt.Sprintf("×%.6g", tick)
@@ -62,14 +81,22 @@ func (p *page) changes(rows []result.Bench) {
 		return fmt.Sprintf("%+.4g%%", 100*(tick-1))
 	})
 	for i, row := range rows {
-		y := p.startRow(i, row.Verdict, row.Label(), row.ChangeText()+" "+row.Word())
+		figures := row.ChangeText()
+		if beyond(row) > 0 && !row.OneSideIsZero() && row.Change != nil {
+			figures = fmt.Sprintf("×%.0f", 1+*row.Change)
+		}
+		y := p.startRow(i, row.Verdict, row.Label(), shorten(row.Word()+": "+figures, 44))
 		if row.Gate != nil {
-			p.write(`<path class="gate" d="M%.1f %dv%d"/>`, x.at(ratio(row.Gate)), y-rowHeight/2, rowHeight)
+			p.write(`<path class="gate" d="M%.1f %dv%d"/>`, at(row.Gate), y-rowHeight/2, rowHeight)
+		}
+		if side := beyond(row); side != 0 {
+			p.write(`<path class="arrow" d="M%.0f %dv10l%d -5z"/></g>`, at(new(float64(side*farthest))), y-5, 10*side)
+			continue
 		}
 		if row.Low != nil {
-			p.write(`<path class="line" d="M%.1f %dH%.1f"/>`, x.at(ratio(row.Low)), y, x.at(ratio(row.High)))
+			p.write(`<path class="line" d="M%.1f %dH%.1f"/>`, at(row.Low), y, at(row.High))
 		}
-		p.write(`<circle cx="%.1f" cy="%d" r="4"/></g>`, x.at(ratio(row.Change)), y)
+		p.write(`<circle cx="%.1f" cy="%d" r="4"/></g>`, at(row.Change), y)
 	}
 	p.write(`</svg>`)
 }

@@ -33,9 +33,9 @@ func Render(title, origin string, all result.Rows) []byte {
 		}
 	}
 	p.write(`<h1>Benchmarks of %s</h1><p>%s</p>`, title, origin)
-	if compared := slices.DeleteFunc(slices.Clone(rows), func(b result.Bench) bool { return b.Change == nil }); len(compared) > 0 {
+	if compared := slices.DeleteFunc(slices.Clone(rows), func(b result.Bench) bool { return b.ChangeText() == "" }); len(compared) > 0 {
 		p.write(`<h2>Change from the baseline</h2>`)
-		p.write(`<p>A dot is the median change of paired runs. With 99%% confidence, every true change lies within its line. A dashed mark is the gate. The axis is logarithmic: a doubling and a halving are equally long.</p>`)
+		p.write(`<p>A dot is the median change of paired runs. With 99%% confidence, every true change lies within its line. A dashed mark is the gate. The axis is logarithmic: a doubling and a halving are equally long. An arrow is a change beyond it, such as one from zero.</p>`)
 		p.changes(compared)
 	}
 	if len(all.Profiles) > 0 {

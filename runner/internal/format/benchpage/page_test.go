@@ -55,6 +55,19 @@ func TestChangesLieOnALogarithmicAxis(t *testing.T) {
 	assert.Contains(t, page, "<p>Commit abc · baseline 0123456789ab v1</p>")
 }
 
+func TestChangeBeyondTheAxisIsAnArrow(t *testing.T) {
+	page := string(Render("ci", "", result.Rows{Bench: []result.Bench{
+		{Name: "a", Verdict: result.Slower, Median: 3, Baseline: new(0.0), Unit: "B/op"},
+		{Name: "b", Verdict: result.Faster, Baseline: new(3.0), Change: new(-1.0), Unit: "B/op"},
+		{Name: "c", Verdict: result.Slower, Change: new(1e6 - 1), Low: new(1e5), High: new(1e7)},
+		{Name: "d", Verdict: result.Slower, Change: new(0.1), Low: new(-1.0), High: new(0.1)},
+		{Name: "e", New: true}, {Name: "f", Gone: true, Baseline: new(1.0)},
+	}}))
+	assert.Regexp(t, `(?s)larger: from 0 B/op to 3 B/op<.*"M640 7v10l10 .*"M320 31v10l-10 .*slower: ×1000000<.*"M640 55v10l10 .*"M320.0 84H640.0"`, page)
+	assert.Equal(t, 4, strings.Count(page, "<g "))
+	assert.NotRegexp(t, `NaN|Inf|%!`, page)
+}
+
 func TestTicks(t *testing.T) {
 	assert.Equal(t, []float64{-10, 0, 10, 20, 30}, fit([]float64{-12, 37}, 0, 1, linear).ticks())
 	assert.Equal(t, []float64{5, 10, 20, 50, 100}, fit([]float64{3, 150}, 0, 1, 20).ticks())
