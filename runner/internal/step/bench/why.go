@@ -123,8 +123,7 @@ func (s *subject) trial(ctx context.Context, format string, worst row, filtered 
 		return trial, false, err
 	}
 	if s.format == nil {
-		used, err := execute(ctx, trial.Command, s.folder, keepStdout)
-		trial.Took = used.wall
+		trial.Took = profile.Measure(func() { _, err = execute(ctx, trial.Command, s.folder, keepStdout) })
 		return trial, true, s.blameTrial(err, worst)
 	}
 	words, env := filter(format, worst.series, s.Script.Text)
@@ -139,9 +138,9 @@ func (s *subject) trial(ctx context.Context, format string, worst row, filtered 
 	if filtered {
 		trial.Command.Env = trial.Command.Env.With(env...)
 	}
-	start := time.Now()
-	readings, err := s.readHarness(ctx, trial.Command)
-	trial.Took, trial.Command.Env = time.Since(start), trial.Command.Env.With(s.format.Env(s.folder.Path("harness"))...)
+	var readings []harness.Reading
+	trial.Took = profile.Measure(func() { readings, err = s.readHarness(ctx, trial.Command) })
+	trial.Command.Env = trial.Command.Env.With(s.format.Env(s.folder.Path("harness"))...)
 	other := func(r harness.Reading) bool { return r.Name != worst.series.Name || r.Package != worst.series.Package }
 	alone = !slices.ContainsFunc(readings, other)
 	if err == nil && len(slices.DeleteFunc(readings, other)) == 0 {

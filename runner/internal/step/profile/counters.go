@@ -87,7 +87,7 @@ func (p *profiler) counters(ctx context.Context, s *subject) (string, error) {
 	var counters []perf.Counter
 	if len(available) > 0 {
 		file := s.scratch.Path("counters")
-		_, err := s.run(ctx, perf.Stat(s.command, file, available...))
+		err := s.run(ctx, perf.Stat(s.command, file, available...))
 		if err == nil {
 			counters, err = perf.ReadStat(file)
 		}

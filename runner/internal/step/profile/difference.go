@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
 
 	"example.com/specc/runner/internal/format/flame"
 	"example.com/specc/runner/internal/proc"
@@ -30,11 +29,11 @@ type Slowdown struct {
 	Caveats []string
 }
 
-// Trial is a command on one side, and the time that it takes without a tool.
+// Trial is a command on one side, and what it takes without a tool.
 type Trial struct {
 	sweep.Side
 	Command proc.Command
-	Took    time.Duration
+	Took    Usage
 }
 
 // Explainer has found a tool that can take stacks.
@@ -70,7 +69,7 @@ func (e Explainer) Explain(ctx context.Context, bench result.Bench, slow Slowdow
 		if stacks[i].Total == 0 {
 			return say.Error("the program hardly used the processor; the tool `timeline` of a profile step shows what it waits for")
 		}
-		busy[i] = cost[i] / trial.Took.Seconds()
+		busy[i] = cost[i] / trial.Took.wall.Seconds()
 	}
 	d := flame.Difference{Base: stacks[0], Head: stacks[1], Ratio: cost[1] / cost[0]}
 	method, caveats := "from "+amount(&flame.Stacks{Total: d.Head.Total + d.Base.Total, Exact: d.Head.Exact}), slow.Caveats
@@ -91,10 +90,10 @@ func (e Explainer) Explain(ctx context.Context, bench result.Bench, slow Slowdow
 	if len(grown) > 0 {
 		row.Summary = shares("%+.1f%% in %s", grown[:min(len(grown), 3)])
 		if strings.HasPrefix(grown[0].Name, "[") {
-			caveats = append(caveats, grown[0].Name+" has no symbols there, and may have been stripped")
+			caveats = append(caveats, grown[0].Name+" has no symbols there, and may have been stripped; a job with a profile step keeps links from stripping")
 		}
 	}
-	remarks := append([]string{fmt.Sprintf("%s · baseline %.12s", slow.Head.Origin(ctx), slow.Base.Commit), "Measured " + bench.ChangeText() + "; drawn " + method}, caveats...)
+	remarks := append([]string{slow.Head.Origin(ctx), fmt.Sprintf("Measured %s against the baseline %.12s", bench.ChangeText(), slow.Base.Commit), "Drawn " + method}, caveats...)
 	row.Summary = strings.Join(append([]string{row.Summary, method}, caveats...), "; ")
 	folder := p.freeFolder(row.Label())
 	for _, file := range []struct {

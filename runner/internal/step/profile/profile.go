@@ -77,8 +77,8 @@ type subject struct {
 	label   string
 	side    sweep.Side
 	command proc.Command
-	// plain is how long a run takes without any tool.
-	plain time.Duration
+	// plain is what a run takes without any tool.
+	plain Usage
 	// timed says that a harness fits its work to the clock, and overhead matches the stacks that it does not measure.
 	timed    bool
 	overhead *regexp.Regexp
@@ -103,7 +103,7 @@ func (p *profiler) profile(ctx context.Context, side sweep.Side, point sweep.Poi
 	}
 	// A first run warms the caches, and proves that the program works: perf hides a crash.
 	p.w.Progress(s.label + ": warm-up")
-	if s.plain, err = s.run(ctx, s.command); baseline && sweep.NoSuchProgram(err) {
+	if s.plain = Measure(func() { err = s.run(ctx, s.command) }); baseline && sweep.NoSuchProgram(err) {
 		p.w.Note("the baseline has no %s to profile", p.name)
 		return nil
 	} else if err != nil {
@@ -162,13 +162,12 @@ func (p *profiler) freeFolder(label string) string {
 	}
 }
 
-func (s *subject) run(ctx context.Context, command proc.Command) (time.Duration, error) {
+func (s *subject) run(ctx context.Context, command proc.Command) error {
 	tail := proc.NewTail(8 << 10)
 	command.Stdout, command.Stderr = tail, tail
-	start := time.Now()
 	err := command.Run(ctx)
 	s.output = tail.String()
-	return time.Since(start), err
+	return err
 }
 
 // blame adds the last line of the output to the failure of a tool.
@@ -185,13 +184,11 @@ func (s *subject) runUnder(ctx context.Context, tool ...string) error {
 	command.Args = slices.Concat(tool, command.Args)
 	// LeakSanitizer fails any program that is being traced.
 	command.Env = command.Env.With("LSAN_OPTIONS", command.Env["LSAN_OPTIONS"]+":detect_leaks=0")
-	_, err := s.run(ctx, command)
-	return err
+	return s.run(ctx, command)
 }
 
-// perfScript hands each line of a recording to a function, and deletes the recording.
+// perfScript hands each line of a recording to a function.
 func (p *profiler) perfScript(ctx context.Context, data string, each func(line []byte), options ...string) error {
-	defer func() { _ = p.w.Scratch.Remove(data) }()
 	lines, complaint := proc.NewLines(each), proc.NewTail(300)
 	command := p.w.Command(append([]string{"perf", "script", "--input", data}, options...)...)
 	// Where the variable is set, perf asks servers for each library's symbols.

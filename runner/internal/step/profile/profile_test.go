@@ -5,7 +5,10 @@ import (
 	"encoding/xml"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -34,7 +37,9 @@ int main(int argc, char **argv) {
 
 func newSide(t *testing.T, script string) sweep.Side {
 	w := worktest.New(t, plan.Cell{}, map[string]string{"work.c": workload})
-	require.NoError(t, w.Command("cc", "-O2", "-g1", "work.c", "-o", "work").Run(t.Context()))
+	if strings.HasPrefix(script, "./work") {
+		require.NoError(t, w.Command("cc", "-O2", "-g1", "work.c", "-o", "work").Run(t.Context()))
+	}
 	return sweep.Side{Workspace: w, Script: proc.Script{Text: script, Dir: w.Root}}
 }
 
@@ -152,7 +157,7 @@ func TestRates(t *testing.T) {
 
 func TestMissingToolIsANoteWithTheRemedy(t *testing.T) {
 	t.Parallel()
-	head := newSide(t, "./work")
+	head := newSide(t, ":")
 	w := head.Workspace
 	worktest.Write(t, w.Keep.Path(), map[string]string{"apt-get": "#!/bin/sh\nexit 1"})
 	worktest.Setenv(&head.Workspace, "PATH", w.Keep.Path())
@@ -168,4 +173,17 @@ func TestFailures(t *testing.T) {
 	assert.ErrorContains(t, Run(t.Context(), plan.Profile{}, "crash", head, nil), "crash was ended by a signal: segmentation fault")
 	assert.ErrorContains(t, Run(t.Context(), plan.Profile{Tools: []plan.Text{"gprof"}}, "", head, nil), `not "gprof"`)
 	assert.Empty(t, head.Workspace.Result.Profiles)
+
+	for _, tool := range []plan.Text{"stacks", "timeline"} {
+		head.Script.Text = "mkdir " + string(tool) // which works once
+		assert.ErrorContains(t, Run(t.Context(), plan.Profile{Tools: []plan.Text{tool}}, "", head, nil), "under the tool")
+		left, _ := filepath.Glob(head.Workspace.Scratch.Path(string(tool) + ".*"))
+		assert.Empty(t, left)
+	}
+}
+
+func TestManyThreadsMakeNoLargerRecording(t *testing.T) {
+	assert.Equal(t, 3001, Usage{time.Second, 4 * time.Second}.frequency(1))
+	assert.Equal(t, 187, Usage{time.Second, 64 * time.Second}.frequency(1))
+	assert.Equal(t, 1, Usage{time.Hour, 0}.frequency(1))
 }

@@ -17,10 +17,6 @@ import (
 
 const flameFile, foldedFile = "flame.svg", "stacks.folded"
 
-// wantedStacks is enough to see half a percent. Each takes 16 KB on disk,
-// because unwinding by DWARF, which needs no frame pointers, copies the stack.
-const wantedStacks = 3000
-
 func (p *profiler) stacks(ctx context.Context, s *subject) (string, error) {
 	stacks, _, err := p.collectStacks(ctx, s)
 	if err != nil && !p.hasPerf {
@@ -82,16 +78,17 @@ func (p *profiler) collectStacks(ctx context.Context, s *subject) (stacks *flame
 // sampleStacks runs a short program many times, as one run gives too few samples.
 func (p *profiler) sampleStacks(ctx context.Context, s *subject) (stacks *flame.Stacks, seconds float64, err error) {
 	data, repeats, unwind := s.scratch.Path("stacks.data"), 1, "dwarf,16384"
+	defer func() { _ = s.scratch.Remove(data) }()
 	if s.isGo() {
 		unwind = "fp" // Go has frame pointers, and none of the tables that perf reads
 	}
 	// A starter has its price: perf takes the C library's address in a parent for that in its child, and may lose callers.
 	var starter []string
-	if s.plain < 30*time.Millisecond {
-		repeats = min(int(600*time.Millisecond/s.plain), 50)
+	if s.plain.wall < 30*time.Millisecond {
+		repeats = min(int(600*time.Millisecond/s.plain.wall), 50)
 		starter = []string{"perf", "stat", "--null", "--output", "/dev/null", "--repeat", strconv.Itoa(repeats), "--"}
 	}
-	frequency := min(max(int(wantedStacks/s.plain.Seconds())/repeats, 11), 4999) | 1 // odd, so as not to keep step with timers
+	frequency := s.plain.frequency(repeats)
 	record := append(perfRecord(data, "--event", "cpu-clock", "--freq", strconv.Itoa(frequency), "--call-graph", unwind), starter...)
 	stacks = &flame.Stacks{}
 	rounds, own := 0, regexp.MustCompile(`^(perf|perf-exec)(\n|$)`)
@@ -104,6 +101,7 @@ func (p *profiler) sampleStacks(ctx context.Context, s *subject) (stacks *flame.
 		if err := p.perfScript(ctx, data, recording.ReadLine, "--no-inline", "--verbose", "--fields", "comm,ip,sym,dso"); err != nil {
 			return nil, 0, err
 		}
+		_ = s.scratch.Remove(data) // perf would keep it as stacks.data.old
 		// To find inlined functions, perf itself would start addr2line for every address, and take minutes.
 		recording.AddTo(stacks, func(file string, offsets []uint64) map[uint64][]string {
 			if s.isGo() {

@@ -35,6 +35,7 @@ func (p *profiler) timeline(ctx context.Context, s *subject) (string, error) {
 // traceOnce takes both views of one run, on one clock. Context switches need no tracepoints, so no root.
 func (p *profiler) traceOnce(ctx context.Context, s *subject, sample *timeline.Sample) error {
 	calls, switches := s.scratch.Path("timeline.strace"), s.scratch.Path("timeline.data")
+	defer func() { _, _ = s.scratch.Remove(calls), s.scratch.Remove(switches) }()
 	tracers := []string{"strace", "-f", "-ttt", "-T", "-s", "64", "-o", calls, "--"}
 	if p.hasPerf {
 		tracers = append(perfRecord(switches, "--event", "dummy:u", "--switch-events", "--clockid", "CLOCK_REALTIME"), tracers...)
@@ -46,7 +47,6 @@ func (p *profiler) traceOnce(ctx context.Context, s *subject, sample *timeline.S
 	if err != nil {
 		return err
 	}
-	defer func() { _ = s.scratch.Remove(calls) }()
 	defer file.Close()
 	if _, err := io.Copy(proc.NewLines(sample.ReadStraceLine), file); err != nil || !p.hasPerf {
 		return err

@@ -36,7 +36,7 @@ func prepareValgrind(ctx context.Context, w workspace.Workspace) error {
 // simulate runs the script once under callgrind, and adds up its processes.
 func (p *profiler) simulate(ctx context.Context, s *subject, options ...string) (*flame.Stacks, map[string]float64, error) {
 	left, tooSlow := simulationTime-p.simulated, say.Errorf("valgrind needs more than the %.0f minutes that a step gives it", simulationTime.Minutes())
-	if !s.timed && 10*s.plain > left {
+	if !s.timed && 10*s.plain.wall > left {
 		return nil, nil, tooSlow
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, left, tooSlow)
