@@ -51,12 +51,12 @@ const farthest = 1000
 // beyond is 1 or -1 for a change that has no place on the axis, as one from or to zero has not.
 func beyond(row result.Bench) int {
 	switch {
-	case row.Change == nil || 1+*row.Change > farthest:
-		return 1
-	case 1+*row.Change < 1.0/farthest:
+	case row.Change != nil && !row.OneSideIsZero() && math.Abs(math.Log(1+*row.Change)) <= math.Log(farthest):
+		return 0
+	case row.Verdict == result.Faster || row.Change != nil && *row.Change < 0:
 		return -1
 	}
-	return 0
+	return 1
 }
 
 func (p *page) changes(rows []result.Bench) {
@@ -82,7 +82,7 @@ func (p *page) changes(rows []result.Bench) {
 	})
 	for i, row := range rows {
 		figures := row.ChangeText()
-		if beyond(row) > 0 && !row.OneSideIsZero() && row.Change != nil {
+		if beyond(row) > 0 && !row.OneSideIsZero() {
 			figures = fmt.Sprintf("×%.0f", 1+*row.Change)
 		}
 		y := p.startRow(i, row.Verdict, row.Label(), shorten(row.Word()+": "+figures, 44))

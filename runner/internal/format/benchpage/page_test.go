@@ -58,7 +58,7 @@ func TestChangesLieOnALogarithmicAxis(t *testing.T) {
 func TestChangeBeyondTheAxisIsAnArrow(t *testing.T) {
 	page := string(Render("ci", "", result.Rows{Bench: []result.Bench{
 		{Name: "a", Verdict: result.Slower, Median: 3, Baseline: new(0.0), Unit: "B/op"},
-		{Name: "b", Verdict: result.Faster, Baseline: new(3.0), Change: new(-1.0), Unit: "B/op"},
+		{Name: "b", Verdict: result.Faster, Median: 3, Baseline: new(0.0), Unit: "items/s"},
 		{Name: "c", Verdict: result.Slower, Change: new(1e6 - 1), Low: new(1e5), High: new(1e7)},
 		{Name: "d", Verdict: result.Slower, Change: new(0.1), Low: new(-1.0), High: new(0.1)},
 		{Name: "e", New: true}, {Name: "f", Gone: true, Baseline: new(1.0)},
