@@ -43,7 +43,13 @@ func (w workflow) cellsPlan(whole *plan.Job) *plan.Plan {
 	job := plan.Job{ID: whole.ID, Secrets: whole.Secrets, Values: whole.Values, Steps: slices.Clone(whole.Steps), Cells: slices.Clone(whole.Cells)}
 	for i := range job.Steps {
 		step := &job.Steps[i]
-		step.ID, step.If, step.WorkingDirectory, step.TimeoutMinutes, step.Env = "", "", "", "", slices.Clone(step.Env)
+		step.ID, step.If, step.WorkingDirectory, step.Env = "", "", "", slices.Clone(step.Env)
+		// The profile of a failed gate must end before GitHub's limits do.
+		if step.Kind == plan.StepBench {
+			job.TimeoutMinutes, step.TimeoutMinutes = plainMinutes(whole.TimeoutMinutes), plainMinutes(step.TimeoutMinutes)
+		} else {
+			step.TimeoutMinutes = ""
+		}
 		for j := range step.Env {
 			step.Env[j].Value = ""
 		}
@@ -63,6 +69,14 @@ func (w workflow) cellsPlan(whole *plan.Job) *plan.Plan {
 		}
 	}
 	return part
+}
+
+// plainMinutes leaves out an expression, which the runner cannot evaluate in CI.
+func plainMinutes(minutes plan.Text) plan.Text {
+	if strings.Contains(string(minutes), "${{") {
+		return ""
+	}
+	return minutes
 }
 
 // knownIn picks the known findings whose tool can report in a job. A project may add one to the cell's own.

@@ -91,6 +91,7 @@ func (r *Runner) workspace(paths workspace.Paths, env proc.Env, into *result.Cel
 	settings := workspace.Resolve(r.Cell, r.Job.Values, env)
 	settings.CI, settings.MayChangeMachine, settings.Parallel = r.CI, r.MayChangeMachine, r.Parallel
 	settings.Only, settings.Again, settings.Secrets = r.Only, r.Again, r.withholds()
+	settings.Scripted = isScripted(r.Job.Steps)
 	return workspace.Workspace{Paths: paths, Settings: settings, Recorder: workspace.Recorder{Result: into, Log: r.Log, Progress: r.Progress}}
 }
 

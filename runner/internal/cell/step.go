@@ -33,6 +33,7 @@ func (r *Runner) Step(ctx context.Context, call Invocation) error {
 	s.bare.FirstStep = !slices.ContainsFunc(r.Job.Steps[:call.Index], func(earlier plan.Step) bool {
 		return earlier.Kind != plan.StepStart && earlier.Kind != plan.StepPrepare
 	})
+	s.bare.Deadline = deadline(s.Began, r.Job.TimeoutMinutes, deadline(time.Now(), planned.TimeoutMinutes, time.Time{}))
 	s.Steps = append(s.Steps, s.recordOf(call))
 	if err := s.save(); err != nil {
 		return err
@@ -66,6 +67,24 @@ func (r *Runner) Step(ctx context.Context, call Invocation) error {
 		return saveErr
 	}
 	return StepError{err}
+}
+
+// deadline is the earlier of another, which may be zero, and that of a timeout-minutes which is a plain number.
+func deadline(began time.Time, minutes plan.Text, other time.Time) time.Time {
+	limit, err := time.ParseDuration(string(minutes) + "m")
+	if err != nil || limit <= 0 || !other.IsZero() && other.Before(began.Add(limit)) {
+		return other
+	}
+	return began.Add(limit)
+}
+
+// isScripted overlooks the steps that set the machine up, and the actions that come before anything is built.
+func isScripted(steps []plan.Step) bool {
+	built := false
+	return slices.ContainsFunc(steps, func(planned plan.Step) bool {
+		built = built || kindOf(planned) != nil
+		return !planned.Setup && (planned.Kind == plan.StepRun || planned.Kind == plan.StepUses && built)
+	})
 }
 
 // StepError is a failure that the cell has recorded and shown. Any other error is the runner's own.

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"slices"
+	"time"
 
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/base/scalar"
@@ -30,6 +31,10 @@ type Settings struct {
 	Purpose Purpose
 	// FirstStep says that no step of the spec comes before this one.
 	FirstStep bool
+	// Scripted says that the job has a script or an action that may do anything with what is built.
+	Scripted bool
+	// Deadline is when a timeout-minutes will end the step. It is zero where that is not known.
+	Deadline time.Time
 
 	CI bool
 	// MayChangeMachine is true in CI, and locally with --setup.

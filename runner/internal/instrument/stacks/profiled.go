@@ -27,7 +27,7 @@ func isProfiled(w workspace.Workspace) bool {
 		}
 		return false
 	}
-	return runtime.GOOS == "linux" && (profiles || gated && len(w.Cell.Artifacts) == 0 && !slices.Contains(formats, "json"))
+	return runtime.GOOS == "linux" && (profiles || gated && !w.Scripted && len(w.Cell.Artifacts) == 0 && !slices.Contains(formats, "json"))
 }
 
 // Functions names the code at some offsets of a file: first what was inlined there, from the innermost,

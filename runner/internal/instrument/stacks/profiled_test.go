@@ -29,4 +29,7 @@ func TestWhichMeasuredJobsGetDebugInformation(t *testing.T) {
 		assert.Equal(t, c.want, added.Symbols, name)
 		assert.Empty(t, added.Recorder, name)
 	}
+	scripted := worktest.New(t, plan.Cell{Actions: map[int]plan.Action{0: gated("")}}, nil)
+	scripted.Scripted = true
+	assert.False(t, isProfiled(scripted))
 }

@@ -41,11 +41,11 @@ func explain(ctx context.Context, format string, rows []row, subjects []*subject
 		return
 	}
 	w.Progress("profiling " + worst.Label())
-	setUp, cancel := within(ctx, setUpTime)
+	setUp, cancel := within(ctx, w.Deadline, setUpTime)
 	defer cancel()
 	explainer, err := profile.NewExplainer(setUp, w, worst.Unit == harness.Instructions)
 	if err == nil {
-		ctx, cancel := within(ctx, explainTime)
+		ctx, cancel := within(ctx, w.Deadline, explainTime)
 		defer cancel()
 		var slow profile.Slowdown
 		if slow, err = isolate(ctx, format, worst, subjects); err == nil {
@@ -64,9 +64,13 @@ func explain(ctx context.Context, format string, rows []row, subjects []*subject
 }
 
 // within leaves a step that has a limit half of its time, so that it still ends with the gate's verdict.
-func within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	if deadline, has := ctx.Deadline(); has {
-		limit = min(limit, time.Until(deadline)/2)
+func within(ctx context.Context, planned time.Time, limit time.Duration) (context.Context, context.CancelFunc) {
+	// In CI it is GitHub that ends the step, and the context knows nothing of it.
+	local, _ := ctx.Deadline()
+	for _, deadline := range []time.Time{local, planned} {
+		if !deadline.IsZero() {
+			limit = min(limit, max(0, time.Until(deadline)/2))
+		}
 	}
 	return context.WithTimeoutCause(ctx, limit, say.Errorf("profiling needs more than its %.0f seconds; a profile step has no such limit", limit.Seconds()))
 }

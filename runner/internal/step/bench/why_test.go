@@ -98,10 +98,12 @@ func TestExplanationThatFailsIsOnlyANote(t *testing.T) {
 func TestExplanationLeavesTheStepTimeToEnd(t *testing.T) {
 	step, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	ctx, cancel := within(step, explainTime)
-	defer cancel()
-	deadline, _ := ctx.Deadline()
-	assert.LessOrEqual(t, time.Until(deadline), 30*time.Second)
+	for parent, planned := range map[context.Context]time.Time{step: {}, context.Background(): time.Now().Add(time.Minute)} {
+		ctx, cancel := within(parent, planned, explainTime)
+		deadline, _ := ctx.Deadline()
+		assert.LessOrEqual(t, time.Until(deadline), 30*time.Second)
+		cancel()
+	}
 }
 
 func TestWorstBenchmark(t *testing.T) {
