@@ -54,7 +54,11 @@ func TestFailedGateNamesWhatGrewInAHarness(t *testing.T) {
 	builder := newSide(t, "", files{"speed.cc": planted})
 	build(t, builder, "g++", "-O1", "speed.cc", "-lbenchmark", "-o", "speed")
 	for method, refusing := range map[string][]string{"by perf": nil, "simulated by callgrind": {"perf"}} {
-		head, base := explained(t, builder.Workspace.Abs("speed")+" --benchmark_filter=. --benchmark_min_time=0.02", refusing...)
+		seconds := "0.02"
+		if refusing != nil {
+			seconds = "0.005" // counts need less work than samples do
+		}
+		head, base := explained(t, builder.Workspace.Abs("speed")+" --benchmark_filter=. --benchmark_min_time="+seconds, refusing...)
 		w := head.Workspace
 		err := Run(t.Context(), plan.Bench{Format: "google", GateEach: "10%"}, "", head, &base)
 		require.ErrorContains(t, err, "Work/manual_time is slower than the baseline by +200.0%")
