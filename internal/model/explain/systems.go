@@ -113,7 +113,7 @@ func autotoolsTest(p *project, step plan.Test) []command {
 	args, some := strs(step.Args), min(Sometimes, p.chooses(step)) // the choice may be all tests
 	overrides := quoted("", buildargs.MakeOverrides(args)...)
 	return []command{
-		p.command(Sometimes, "make -j", cores, "check", overrides, "TESTS="),
+		p.command(Sometimes, "make -j", cores, overrides, "check TESTS="),
 		p.command(some.not(), "make -k", quoted("", args...), among(args, buildargs.NamesGoal).not().show("check"), some.show("TESTS=")),
 		p.command(some, "make -k -C <folder>", overrides, "check-TESTS TESTS="+chosen),
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -197,6 +198,17 @@ func TestARecordKeepsFiguresAndNoOutput(t *testing.T) {
 	assert.Equal(t, []float64{1234567, 0.0412}, []float64{got.Bench[0].Median, *got.Bench[0].Change})
 	assert.InEpsilonSlice(t, cell.Bench[0].Ratios, got.Bench[0].Ratios, 1e-4)
 	assert.Equal(t, []string{"before", "tagged", ""}, []string{got.Bench[0].Against, got.Bench[1].Against, got.Bench[2].Against})
+}
+
+func TestEveryFieldOfABenchmarkIsStored(t *testing.T) {
+	var row, got result.Bench
+	for field, value := range reflect.ValueOf(&row).Elem().Fields() {
+		samples := []any{"text", 3, 1.5, new(2.5), true, [2]float64{1, 2}, []float64{1}, map[string]string{"size": "64"}}
+		value.Set(reflect.ValueOf(samples[slices.IndexFunc(samples, func(sample any) bool { return reflect.TypeOf(sample) == field.Type })]))
+	}
+	require.NoError(t, Run{}.unpack(new(Run{}.pack(row)), &got))
+	assert.Equal(t, row, got)
+	assert.Error(t, Run{}.unpack(&storedBench{Figures: "NaN"}, &got))
 }
 
 func TestOnlyAPushToTheDefaultBranchIsKept(t *testing.T) {

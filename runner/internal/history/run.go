@@ -6,14 +6,9 @@ package history
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
-	"strconv"
 	"time"
 
 	"example.com/specc/runner/internal/result"
@@ -63,18 +58,6 @@ type storedCell struct {
 	Bench []storedBench `json:"bench,omitempty"`
 }
 
-// storedBench has no Against where that is the run's Before.
-type storedBench struct {
-	result.Bench
-	// Pairs holds the ratios' logarithms in ascending order, each as a varint of how many ratioUnit it is above the last.
-	Pairs []byte `json:"pairs,omitempty"`
-}
-
-const (
-	ratioUnit  = 1e-4
-	largestLog = 100
-)
-
 // Encode gives a run's RunFile. It is kept for ever, so it has no output of any program, and no digit that is only noise.
 func (r Run) Encode() ([]byte, error) {
 	stored := storedRun{Version: Version, Run: r, Cells: []storedCell{}}
@@ -109,33 +92,6 @@ func brief(c result.Cell) result.Cell {
 	}
 }
 
-func (r Run) pack(row result.Bench) storedBench {
-	var pairs []byte
-	var last int64
-	for _, ratio := range slices.Sorted(slices.Values(row.Ratios[:min(len(row.Ratios), result.MostRatios)])) {
-		units := int64(math.Round(min(max(math.Log(ratio), 1-largestLog), largestLog-1) / ratioUnit))
-		pairs, last = binary.AppendVarint(pairs, units-last), units
-	}
-	if row.Ratios = nil; row.Against == r.Before {
-		row.Against = ""
-	}
-	row.Median = rounded(row.Median, 7)
-	for _, value := range []*float64{&row.Quartiles[0], &row.Quartiles[1], &row.P95, &row.Max, &row.CPU, &row.PeakMemory} {
-		*value = rounded(*value, 4)
-	}
-	for value, digits := range map[**float64]int{&row.Baseline: 7, &row.Change: 3, &row.Low: 3, &row.High: 3, &row.Speedup: 4, &row.SpeedupLow: 4, &row.SpeedupHigh: 4} {
-		if *value != nil {
-			*value = new(rounded(**value, digits))
-		}
-	}
-	return storedBench{row, pairs}
-}
-
-func rounded(value float64, digits int) float64 {
-	short, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64) // it is a number
-	return short
-}
-
 // Decode reads a RunFile.
 func Decode(data []byte) (Run, error) {
 	if bytes.Count(data, []byte("{")) > 200_000 { // an empty one takes hundreds of bytes of memory
@@ -161,28 +117,12 @@ func Decode(data []byte) (Run, error) {
 		if cell.Coverage == nil {
 			cell.Coverage = map[string]result.Coverage{}
 		}
-		for j, row := range kept.Bench {
-			if cell.Bench[j], err = run.unpack(row); err != nil {
+		for j := range kept.Bench {
+			if err := run.unpack(&kept.Bench[j], &cell.Bench[j]); err != nil {
 				return Run{}, err
 			}
 		}
 		run.Cells[i] = cell
 	}
 	return run, nil
-}
-
-func (r Run) unpack(stored storedBench) (result.Bench, error) {
-	row := stored.Bench
-	if row.Change != nil || row.Verdict != "" {
-		row.Against = cmp.Or(row.Against, r.Before)
-	}
-	row.Ratios = make([]float64, 0, min(len(stored.Pairs), result.MostRatios))
-	for log, rest := 0.0, stored.Pairs; len(rest) > 0 && len(row.Ratios) < result.MostRatios; {
-		units, size := binary.Varint(rest)
-		if log += float64(units) * ratioUnit; size <= 0 || math.Abs(log) > largestLog {
-			return row, fmt.Errorf("the pairs of %.100q are no ratios", row.Label())
-		}
-		row.Ratios, rest = append(row.Ratios, math.Exp(log)), rest[size:]
-	}
-	return row, nil
 }

@@ -39,6 +39,7 @@ func noisyPush(b *testing.B, random *rand.Rand, n, pairs int) []byte {
 		}
 		change := stats.Median(row.Ratios) - 1
 		row.Median, row.Quartiles = stats.Median(times), [2]float64{stats.Quantile(times, 0.25), stats.Quantile(times, 0.75)}
+		row.P95, row.Max = stats.Quantile(times, 0.95), slices.Max(times)
 		row.Baseline, row.Change, row.Low, row.High = new(row.Median/(1+change)), &change, new(slices.Min(row.Ratios)-1), new(slices.Max(row.Ratios)-1)
 		cell.Bench = append(cell.Bench, row)
 	}
