@@ -19,7 +19,7 @@ specc=$scratch/bin/specc
 
 # The user's own settings, such as signed commits, must not reach the projects.
 export GIT_CONFIG_GLOBAL=$scratch/gitconfig
-cat > "$GIT_CONFIG_GLOBAL" <<END
+[ -f "$GIT_CONFIG_GLOBAL" ] || cat > "$GIT_CONFIG_GLOBAL" <<END
 [user]
 name = ci
 email = ci@example.invalid
