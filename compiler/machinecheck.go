@@ -23,8 +23,8 @@ func (j *jobCompiler) checkMachine(c *cell) {
 	// A switch that only the run can tell may be off there.
 	if coverage := c.keys.Coverage; c.plan.Coverage != nil && !coverage.Enabled.Expression {
 		const hint = "take `coverage` from the matrix, and leave it out of those cells"
-		if c.traits.language() == facts.C && c.traits.toolchain.Family == "msvc" {
-			j.problems.Errorf(coverage.Key.Pos, "wrong-machine", "specc cannot measure coverage with MSVC").Hint = hint
+		if c.traits.language() == facts.C && facts.Family(c.traits.toolchain.Family).LikeCL() {
+			j.problems.Errorf(coverage.Key.Pos, "wrong-machine", "specc cannot measure coverage with %s", strings.Replace(c.traits.toolchain.Family, "msvc", "MSVC", 1)).Hint = hint
 		}
 		// The machine's own Rust may be a nightly one.
 		rust := cmp.Or(c.traits.toolchain.Rust, plan.Installed)

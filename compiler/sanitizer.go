@@ -80,10 +80,12 @@ func (c *compiler) checkSanitizer(value *tree.Node) bool {
 // sanitizerConflict says why the named sanitizer cannot work in the cell.
 func (t traits) sanitizerConflict(name string) string {
 	entry := facts.SanitizerNamed(name)
-	compiler, os := t.checkedCompiler(), t.target.assumedOS()
+	compiler, platform := t.checkedCompiler(), t.programs()
 	support, supported := entry.Compilers[compiler]
 	cross, gpu := t.target.Cross, t.target.GPU
 	switch {
+	case cross != nil && platform.OS == "windows" && len(t.toolchain.layers) == 0:
+		return fmt.Sprintf("MinGW has no %s", name)
 	case cross != nil && len(cross.Emulator) > 0 && !slices.Contains(entry.Emulated, "*") && !slices.Contains(entry.Emulated, cross.Processor):
 		return fmt.Sprintf("%s does not work under an emulator of %s", name, cross.Processor)
 	case entry.GPU != "" && gpu != nil && gpu.Vendor != entry.GPU:
@@ -100,7 +102,7 @@ func (t traits) sanitizerConflict(name string) string {
 		return "go takes one sanitizer at a time"
 	case cross != nil && compiler != t.toolchain.Family && len(support.Flags) > 0:
 		return fmt.Sprintf("%s has no %s for cross builds", compiler, name)
-	case os != "" && !onPlatform(support.Platforms, os, t.target.arch):
+	case platform.OS != "" && !onPlatform(support.Platforms, platform.OS, platform.Arch):
 		return fmt.Sprintf("%s has no %s on %s", compiler, name, t.target.Name)
 	}
 	return ""
@@ -158,8 +160,8 @@ func (t traits) sanitizerDefaults() []plan.Sanitizer {
 		}
 		options := map[string]string{}
 		maps.Copy(options, entry.Options)
-		maps.Copy(options, entry.OptionsOn[t.target.assumedOS()])
-		if t.target.Cross != nil {
+		maps.Copy(options, entry.OptionsOn[t.programs().OS])
+		if cross := t.target.Cross; cross != nil && (len(cross.Emulator) > 0 || cross.GoArch != x86) {
 			maps.Copy(options, entry.OptionsOn["emulated"])
 		}
 		if t.toolchain.CUDA != "" {

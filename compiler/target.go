@@ -97,9 +97,8 @@ func (r resolver) target(name *tree.Node, job *typed.Job) (target, bool) {
 	if os := known.OSWords[strings.ToLower(definition.OS.Literal)]; os != "" {
 		t.OS, t.os, t.statesOS = os, os, true
 	}
-	t.Cross = r.cross(definition)
-	if arch := known.ArchWords[strings.ToLower(definition.Arch.Literal)]; arch != "" && t.Cross == nil {
-		t.Arch, t.arch = arch, arch
+	if t.Cross = r.cross(definition); t.Cross == nil {
+		r.applyArch(&t, definition.Arch)
 	}
 	if t.Cross != nil {
 		t.OS = t.assumedOS()
@@ -124,15 +123,22 @@ func (c *compiler) cross(definition typed.Target) *plan.Cross {
 		}
 		return nil
 	}
+	return crossFor(definition.Triple.Literal, typed.Texts(definition.Emulator))
+}
+
+func crossFor(triple string, emulator []plan.Text) *plan.Cross {
 	// Rust spells a triple with a vendor, and Debian without.
-	arch, system, _ := strings.Cut(definition.Triple.Literal, "-")
+	arch, system, _ := strings.Cut(triple, "-")
 	system = strings.TrimPrefix(system, "unknown-")
-	cross := &plan.Cross{Triple: arch + "-" + system, Processor: arch, Emulator: typed.Texts(definition.Emulator)}
-	cross.RustTarget = arch + "-unknown-" + system
+	rustSystem := "-unknown-" + system
+	if system == "w64-mingw32" || system == "pc-windows-gnu" {
+		system, rustSystem = "w64-mingw32", "-pc-windows-gnu"
+	}
+	cross := &plan.Cross{Triple: arch + "-" + system, Processor: arch, Emulator: emulator, RustTarget: arch + rustSystem}
 	if processor, ok := catalog.Get().Processors[arch]; ok {
 		cross.Processor, cross.BigEndian, cross.GoArch = processor.Name, processor.BigEndian, processor.GoArch
 		cross.Triple = cmp.Or(processor.GNU, arch) + "-" + system
-		cross.RustTarget = processor.Rust + "-unknown-" + system
+		cross.RustTarget = processor.Rust + rustSystem
 	}
 	return cross
 }

@@ -18,6 +18,8 @@ type toolchain struct {
 	plan.Toolchain
 	// os lists the systems that have it; empty is all.
 	os []string
+	// makes is the one platform that it builds for, if it has only one.
+	makes catalog.Platform
 	// layers are the definitions that it is made of, the most basic first.
 	layers []*tree.Node
 	// ownCC says that one of them names the C compiler.
@@ -34,7 +36,7 @@ func (r resolver) toolchain(name *tree.Node, within []string) (toolchain, bool) 
 			r.unknownToolchain(name, within)
 		}
 		entry.Name = name.Text
-		return toolchain{Toolchain: entry.Toolchain, os: entry.OS}, ok
+		return toolchain{Toolchain: entry.Toolchain, os: entry.OS, makes: entry.Makes}, ok
 	}
 
 	var resolved toolchain
@@ -54,7 +56,7 @@ func (r resolver) toolchain(name *tree.Node, within []string) (toolchain, bool) 
 	}
 	if compilers.CC != "" || compilers.CXX != "" {
 		// The version and the packages belonged to the compiler that this one replaces.
-		resolved.Version, resolved.Install = "", plan.Packages{}
+		resolved.Version, resolved.Install, resolved.makes.Arch = "", plan.Packages{}, ""
 		if family := string(facts.FamilyOf(string(cmp.Or(compilers.CC, compilers.CXX)))); family != "clang" || resolved.Family != "apple-clang" {
 			compilers.Family = family
 		}
@@ -73,6 +75,7 @@ func (t *toolchain) add(over toolchain) {
 	t.CC, t.CXX = cmp.Or(over.CC, t.CC), cmp.Or(over.CXX, t.CXX)
 	t.CUDA, t.HIP, t.Root = cmp.Or(over.CUDA, t.CUDA), cmp.Or(over.HIP, t.HIP), cmp.Or(over.Root, t.Root)
 	t.Rust, t.Go = cmp.Or(over.Rust, t.Rust), cmp.Or(over.Go, t.Go)
+	t.MSYS2, t.makes = cmp.Or(over.MSYS2, t.MSYS2), cmp.Or(over.makes, t.makes)
 	t.Install = joinPackages(t.Install, over.Install)
 	t.layers, t.ownCC = slices.Concat(t.layers, over.layers), t.ownCC || over.ownCC
 	if t.os == nil {
@@ -114,6 +117,10 @@ func (t *toolchain) crossCompile(cross *plan.Cross) {
 		return
 	}
 	suffix := "-" + strings.ReplaceAll(cross.Triple, "_", "-")
+	if processor, isMinGW := strings.CutSuffix(suffix, "-w64-mingw32"); isMinGW {
+		// Before gcc 13, only the flavour with POSIX threads has std::thread.
+		suffix = "-mingw-w64" + processor + "-posix"
+	}
 	if t.Family == "gcc" {
 		t.Install = plan.Packages{Apt: []plan.Text{t.CC + plan.Text(suffix), t.CXX + plan.Text(suffix)}}
 		t.CC, t.CXX = plan.Text(cross.Triple+"-")+t.CC, plan.Text(cross.Triple+"-")+t.CXX
@@ -124,7 +131,8 @@ func (t *toolchain) crossCompile(cross *plan.Cross) {
 
 func joinPackages(a, b plan.Packages) plan.Packages {
 	return plan.Packages{
-		Apt: slices.Concat(a.Apt, b.Apt), Brew: slices.Concat(a.Brew, b.Brew),
-		Choco: slices.Concat(a.Choco, b.Choco), Pip: slices.Concat(a.Pip, b.Pip),
+		Apt: slices.Concat(a.Apt, b.Apt), Apk: slices.Concat(a.Apk, b.Apk), Dnf: slices.Concat(a.Dnf, b.Dnf),
+		Pacman: slices.Concat(a.Pacman, b.Pacman), Brew: slices.Concat(a.Brew, b.Brew),
+		Choco: slices.Concat(a.Choco, b.Choco), Msys2: slices.Concat(a.Msys2, b.Msys2), Pip: slices.Concat(a.Pip, b.Pip),
 	}
 }

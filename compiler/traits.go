@@ -147,7 +147,7 @@ func (t *traits) complete(ownCompiler bool) {
 		t.assumedFamily = known.DefaultToolchains[os]
 		implied := ""
 		// A cross compiler and MSVC's environment are not there by themselves.
-		if t.target.Cross != nil || os == "windows" && facts.SystemNamed(t.system).UsesMSVC {
+		if t.target.Cross != nil || t.target.BuildArch != "" || os == "windows" && facts.SystemNamed(t.system).UsesMSVC {
 			implied = t.assumedFamily
 		}
 		for _, name := range t.sanitizers {
@@ -177,11 +177,8 @@ func (t traits) checkedCompiler() string {
 
 // conflict says why the combination cannot work, or nothing when it can.
 func (t traits) conflict() string {
-	if os := t.target.assumedOS(); os != "" && t.toolchain.os != nil && !slices.Contains(t.toolchain.os, os) {
-		return fmt.Sprintf("%s does not run on %s", t.toolchain.Name, t.target.Name)
-	}
-	if cross := t.target.Cross; cross != nil && t.language() == facts.Go && cross.GoArch == "" {
-		return "go cannot build for " + cross.Triple
+	if reason := t.platformConflict(); reason != "" {
+		return reason
 	}
 	for _, name := range t.sanitizers {
 		if reason := t.sanitizerConflict(name); reason != "" {
@@ -195,9 +192,9 @@ func (t traits) conflict() string {
 }
 
 // clangLacksRuntime reports a cross build with a distribution's clang, whose
-// runtimes are for the machine's own processor family alone.
+// runtimes are for the machine's own system and processor family alone.
 func (t traits) clangLacksRuntime() bool {
 	cross := t.target.Cross
 	return cross != nil && t.checkedCompiler() == "clang" && len(t.toolchain.layers) == 0 &&
-		!slices.Contains([]string{"amd64", "386"}, cross.GoArch)
+		(!slices.Contains([]string{"amd64", x86}, cross.GoArch) || t.programs().OS == "windows")
 }

@@ -1,13 +1,15 @@
 package schemas
 
+import "strings"
+
 // The catalog holds what specc knows about toolchains, sanitizers, targets and build systems.
 // After a change, run `go generate ./schemas`.
 
-_packages: {apt?: [...string], brew?: [...string], choco?: [...string]}
+_packages: {apt?: [...string], brew?: [...string], choco?: [...string], msys2?: [...string]}
 
 _toolchain: {
 	// The family of the C and C++ compiler.
-	family?: "gcc" | "clang" | "apple-clang" | "msvc"
+	family?: "gcc" | "clang" | "apple-clang" | "msvc" | "clang-cl"
 	cc?:     string
 	cxx?:    string
 	cuda?:   string
@@ -17,6 +19,10 @@ _toolchain: {
 	go?:     string
 	// The systems that have it; all when left out.
 	os?: [...string]
+	// The one system, and the one architecture, that it makes programs for.
+	makes?: {os: string, arch: string}
+	// The environment of MSYS2 that it is part of, as MSYSTEM names it.
+	msys2?:  string
 	install?: _packages
 	// What NAME-VERSION means, with {version} and its {major} part filled in. `match` is the form of a version.
 	versioned?: {match: string, ...}
@@ -157,6 +163,7 @@ _byLabel: [for key in _byName {key}, "test.labels", "test.exclude-labels"]
 _otherRuntimes: ["-fsanitize-minimal-runtime", "-lasan", "-llsan", "-ltsan", "-lubsan"]
 _stack: ["-fno-omit-frame-pointer", "-g"]
 _unix64: ["linux/amd64", "linux/arm64", "darwin"]
+_clangASan: ["linux", "darwin", "windows/amd64"]
 
 catalog: {
 	defaultTarget: "ubuntu-24.04"
@@ -187,6 +194,14 @@ catalog: {
 		}
 		"apple-clang": {family: "apple-clang", cc: "clang", cxx: "clang++", os: ["darwin"]}
 		msvc: {family: "msvc", cc: "cl", cxx: "cl", os: ["windows"]}
+		"clang-cl": {family: "clang-cl", cc: "clang-cl", cxx: "clang-cl", os: ["windows"], install: choco: ["llvm"]}
+		mingw: {family: "gcc", cc: "gcc", cxx: "g++", os: ["linux", "windows"], makes: {os: "windows", arch: "amd64"}, install: choco: ["mingw"]}
+		for name, arch in {UCRT64: "amd64", MINGW64: "amd64", MINGW32: "386"} {
+			"msys2-\(strings.ToLower(name))": {family: "gcc", cc: "gcc", cxx: "g++", msys2: name, os: ["windows"], makes: {os: "windows", "arch": arch}}
+		}
+		for name, arch in {CLANG64: "amd64", CLANGARM64: "arm64"} {
+			"msys2-\(strings.ToLower(name))": {family: "clang", cc: "clang", cxx: "clang++", msys2: name, os: ["windows"], makes: {os: "windows", "arch": arch}}
+		}
 		cuda: {cuda: "nvcc", os: ["linux", "windows"]}
 		rocm: {family: "clang", cc: "amdclang", cxx: "amdclang++", hip: "amdclang++", os: ["linux"]}
 		rust: {
@@ -209,9 +224,10 @@ catalog: {
 		_flags: ["-fsanitize=address", for flag in _stack {flag}]
 		compilers: {
 			gcc: {flags: _flags, platforms: ["linux"]}
-			clang: flags:         _flags
+			clang: {flags: _flags, platforms: _clangASan}
 			"apple-clang": flags: _flags
-			msvc: {flags: ["/fsanitize=address", "/Z7"], platforms: ["windows/amd64"]}
+			msvc: {flags: ["/fsanitize=address", "/Z7"], platforms: ["windows/amd64", "windows/386"]}
+			"clang-cl": {flags: ["-fsanitize=address", "/Z7"], platforms: ["windows/amd64"]}
 			rust: {flags: ["-Zsanitizer=address"], platforms: _unix64, nightly: true}
 			go: {flags: ["-asan"], platforms: ["linux/amd64", "linux/arm64"], cgo: true}
 		}
@@ -366,6 +382,7 @@ catalog: {
 		{match: "ubuntu-(latest|slim|[0-9]+\\.[0-9]+)", os: "linux", arch: "amd64"},
 		{match: "macos-(1[0-3]|(latest|[0-9]+)-(intel|large))", os: "darwin", arch: "amd64"},
 		{match: "macos-(latest|[0-9]+)(-xlarge)?", os: "darwin", arch: "arm64"},
+		{match: "xcode-[0-9]+(-xlarge)?", os: "darwin", arch: "arm64"},
 		{match: "windows-(latest|[0-9]+)(-vs[0-9]+)?-arm(64)?", os: "windows", arch: "arm64"},
 		{match: "windows-(latest|[0-9]+)(-vs[0-9]+)?", os: "windows", arch: "amd64"},
 	]
@@ -373,13 +390,16 @@ catalog: {
 	hostedExamples: ["ubuntu-latest", "ubuntu-24.04", "ubuntu-24.04-arm", "ubuntu-22.04", "macos-latest", "macos-15", "macos-15-intel", "windows-latest", "windows-2025", "windows-2022", "windows-11-arm"]
 
 	// The words of a runner's label, or of a target's `os` and `arch`, as GOOS and GOARCH.
-	osWords: {linux: "linux", ubuntu: "linux", debian: "linux", macos: "darwin", mac: "darwin", darwin: "darwin", osx: "darwin", windows: "windows", win: "windows"}
+	osWords: {linux: "linux", ubuntu: "linux", debian: "linux", macos: "darwin", mac: "darwin", darwin: "darwin", osx: "darwin", xcode: "darwin", windows: "windows", win: "windows"}
 	archWords: {x64: "amd64", amd64: "amd64", x86_64: "amd64", arm64: "arm64", aarch64: "arm64"}
+	// What `arch` takes besides. No machine is asked for by these: a label's x86 is mostly part of x86-64.
+	x86Words: ["x86", "i386", "i686"]
 
 	targets: {
-		for name, gnu in {aarch64: "aarch64-linux-gnu", arm: "arm-linux-gnueabihf", riscv64: "riscv64-linux-gnu", ppc64le: "powerpc64le-linux-gnu", s390x: "s390x-linux-gnu"} {
+		for name, gnu in {aarch64: "aarch64-linux-gnu", arm: "arm-linux-gnueabihf", riscv64: "riscv64-linux-gnu", ppc64le: "powerpc64le-linux-gnu", s390x: "s390x-linux-gnu", i386: "i686-linux-gnu"} {
 			"qemu-\(name)": {triple: gnu, emulator: "qemu-\(name)"}
 		}
+		"wine-x64": {triple: "x86_64-w64-mingw32", emulator: "wine"}
 	}
 
 	// By the first part of a triple. `gnu` is that part in the cross gcc's name, where it differs.
@@ -388,6 +408,7 @@ catalog: {
 		aarch64: {name: "aarch64", goArch: "arm64", rust: "aarch64"}
 		arm: {name: "arm", goArch: "arm", rust: "armv7"}
 		armv7: {name: "arm", gnu: "arm", goArch: "arm", rust: "armv7"}
+		i386: {name: "i686", gnu: "i686", goArch: "386", rust: "i686"}
 		i686: {name: "i686", goArch: "386", rust: "i686"}
 		loongarch64: {name: "loongarch64", goArch: "loong64", rust: "loongarch64"}
 		mips: {name: "mips", goArch: "mips", rust: "mips", bigEndian: true}

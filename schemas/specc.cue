@@ -221,11 +221,23 @@ package schemas
 	// For Debian and Ubuntu.
 	apt?: #Words
 
+	// For Alpine.
+	apk?: #Words
+
+	// For Fedora, Red Hat and their relatives.
+	dnf?: #Words
+
+	// For Arch.
+	pacman?: #Words
+
 	// For macOS.
 	brew?: #Words
 
 	// For Windows.
 	choco?: #Words
+
+	// For MSYS2, with `mingw` or one of its own toolchains. `zlib:p` is the zlib of the cell's environment.
+	msys2?: #Words
 
 	// Python packages, on any system.
 	pip?: #Words
@@ -347,7 +359,7 @@ package schemas
 	// The machine's system, where its labels do not tell: `linux`, `macos` or `windows`.
 	os?: #Literal
 
-	// The machine's architecture, where its labels do not tell, such as `x64` or `arm64`.
+	// The architecture to build for: `x64`, `arm64` or `x86`. Where the labels tell none, the first two are also the machine's.
 	arch?: #Literal
 
 	// The container to run in. A job's own `container` wins.

@@ -61,7 +61,7 @@ type Shard struct {
 // Toolchain is the cell's compilers. An empty field means the machine's default.
 type Toolchain struct {
 	Name string `json:"name,omitempty"`
-	// Family is the C and C++ compiler's: gcc, clang, apple-clang or msvc.
+	// Family is the C and C++ compiler's: gcc, clang, apple-clang, msvc or clang-cl.
 	Family string `json:"family,omitempty"`
 	// Version is a prefix, in whole components, of the version that CC must report.
 	Version string `json:"version,omitempty"`
@@ -72,6 +72,8 @@ type Toolchain struct {
 	Root    Text   `json:"root,omitempty"`
 	Rust    string `json:"rust,omitempty"` // a rustup toolchain, or Installed
 	Go      string `json:"go,omitempty"`   // a version, or Installed
+	// MSYS2 is the environment that the compilers are part of, such as UCRT64.
+	MSYS2 string `json:"msys2,omitempty"`
 	// Install is what provides the compilers on a machine that lacks them.
 	Install Packages `json:"install,omitzero"`
 }
@@ -89,6 +91,8 @@ type Target struct {
 	GPU       *GPU       `json:"gpu,omitempty"`
 	CPU       []string   `json:"cpu,omitempty"`
 	NoForks   bool       `json:"noForks,omitempty"`
+	// BuildArch is the GOARCH of the programs, where Windows builds them for another than the machine's.
+	BuildArch string `json:"buildArch,omitempty"`
 }
 
 // Container is what a local run needs to start the cell's container.
@@ -99,7 +103,7 @@ type Container struct {
 	Volumes []Text     `json:"volumes,omitempty"`
 }
 
-// Cross describes a build for another architecture than the machine's.
+// Cross describes a build for another architecture or system than the machine's.
 // Toolchain.CC is already the cross gcc; clang must be given --target.
 type Cross struct {
 	Triple     string `json:"triple"`    // as GNU spells it: aarch64-linux-gnu
@@ -176,10 +180,14 @@ type Project struct {
 
 // Packages lists packages by their manager.
 type Packages struct {
-	Apt   []Text `json:"apt,omitempty"`
-	Brew  []Text `json:"brew,omitempty"`
-	Choco []Text `json:"choco,omitempty"`
-	Pip   []Text `json:"pip,omitempty"`
+	Apt    []Text `json:"apt,omitempty"`
+	Apk    []Text `json:"apk,omitempty"`
+	Dnf    []Text `json:"dnf,omitempty"`
+	Pacman []Text `json:"pacman,omitempty"`
+	Brew   []Text `json:"brew,omitempty"`
+	Choco  []Text `json:"choco,omitempty"`
+	Msys2  []Text `json:"msys2,omitempty"`
+	Pip    []Text `json:"pip,omitempty"`
 }
 
 // Cache is the compiler cache that CI keeps between runs.

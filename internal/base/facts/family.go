@@ -14,10 +14,14 @@ const (
 	Clang      Family = "clang"
 	AppleClang Family = "apple-clang"
 	MSVC       Family = "msvc"
+	ClangCL    Family = "clang-cl"
 )
 
 // IsClang holds for LLVM's clang and for Apple's.
 func (f Family) IsClang() bool { return f == Clang || f == AppleClang }
+
+// LikeCL holds for the compilers that take cl's options, and use Visual Studio's headers and libraries.
+func (f Family) LikeCL() bool { return f == MSVC || f == ClangCL }
 
 // FamilyOf guesses from a compiler's name or path. Only its banner can confirm the guess.
 func FamilyOf(compiler string) Family {
@@ -25,6 +29,8 @@ func FamilyOf(compiler string) Family {
 	switch {
 	case name == "cl":
 		return MSVC
+	case strings.HasPrefix(name, "clang-cl"):
+		return ClangCL
 	case strings.Contains(name, "clang"), strings.HasPrefix(name, "hipcc"):
 		return Clang
 	case strings.Contains(name, "gcc"), strings.Contains(name, "g++"):

@@ -22,6 +22,7 @@ type Catalog struct {
 	HostedExamples    []string
 	OSWords           map[string]string
 	ArchWords         map[string]string
+	X86Words          []string
 	Targets           map[string]map[string]string
 	Processors        map[string]Processor
 	BenchFormats      map[string]BenchFormat
@@ -33,8 +34,12 @@ type Catalog struct {
 type Toolchain struct {
 	plan.Toolchain
 	OS        []string
+	Makes     Platform
 	Versioned json.RawMessage
 }
+
+// Platform is a GOOS and a GOARCH.
+type Platform struct{ OS, Arch string }
 
 // Hosted is a form of GitHub's own runner labels.
 type Hosted struct{ Match, OS, Arch string }

@@ -568,10 +568,18 @@ type Packages struct {
 	Place
 	// For Debian and Ubuntu.
 	Apt Words
+	// For Alpine.
+	Apk Words
+	// For Fedora, Red Hat and their relatives.
+	Dnf Words
+	// For Arch.
+	Pacman Words
 	// For macOS.
 	Brew Words
 	// For Windows.
 	Choco Words
+	// For MSYS2, with `mingw` or one of its own toolchains. `zlib:p` is the zlib of the cell's environment.
+	Msys2 Words
 	// Python packages, on any system.
 	Pip Words
 }
@@ -582,8 +590,12 @@ func (r Reader) Packages(at Place) (v Packages) {
 		return v
 	}
 	v.Apt = r.Words(short(at, "apt"))
+	v.Apk = r.Words(at.At("apk"))
+	v.Dnf = r.Words(at.At("dnf"))
+	v.Pacman = r.Words(at.At("pacman"))
 	v.Brew = r.Words(at.At("brew"))
 	v.Choco = r.Words(at.At("choco"))
+	v.Msys2 = r.Words(at.At("msys2"))
 	v.Pip = r.Words(at.At("pip"))
 	return v
 }
@@ -591,8 +603,12 @@ func (r Reader) Packages(at Place) (v Packages) {
 // Plan holds the keys that go into the plan as they are.
 func (v Packages) Plan() (p plan.Packages) {
 	p.Apt = Texts(v.Apt)
+	p.Apk = Texts(v.Apk)
+	p.Dnf = Texts(v.Dnf)
+	p.Pacman = Texts(v.Pacman)
 	p.Brew = Texts(v.Brew)
 	p.Choco = Texts(v.Choco)
+	p.Msys2 = Texts(v.Msys2)
 	p.Pip = Texts(v.Pip)
 	return p
 }
@@ -987,7 +1003,7 @@ type Target struct {
 	RunsOn Raw
 	// The machine's system, where its labels do not tell: `linux`, `macos` or `windows`.
 	OS Text
-	// The machine's architecture, where its labels do not tell, such as `x64` or `arm64`.
+	// The architecture to build for: `x64`, `arm64` or `x86`. Where the labels tell none, the first two are also the machine's.
 	Arch Text
 	// The container to run in. A job's own `container` wins.
 	Container Container

@@ -1,0 +1,82 @@
+package compiler
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/specc/internal/base/facts"
+	"example.com/specc/internal/model/catalog"
+	"example.com/specc/internal/model/typed"
+)
+
+const x86 = "386"
+
+// archNames spells a GOARCH as a spec does.
+var archNames = map[string]string{"amd64": "x64", "arm64": "arm64", x86: "x86"}
+
+// applyArch reads a target's `arch`, which is the machine's own unless that cannot be.
+func (c *compiler) applyArch(t *target, written typed.Text) {
+	known, word := catalog.Get(), strings.ToLower(written.Literal)
+	arch, os := known.ArchWords[word], t.assumedOS()
+	if slices.Contains(known.X86Words, word) {
+		arch = x86
+	}
+	switch {
+	case arch == "":
+	case os == "windows" && (arch == x86 || t.hosted && arch != t.arch):
+		t.BuildArch = arch
+	case arch != x86:
+		t.Arch, t.arch = arch, arch
+	case os == "linux" && t.arch != "arm64":
+		t.Arch, t.arch, t.Cross = "amd64", "amd64", crossFor("i686-linux-gnu", nil)
+	case os == "":
+		c.problems.Errorf(written.Node.Pos, "missing-key", "x86 needs the target's `os`, since an expression chooses its machine")
+	default:
+		c.problems.Errorf(written.Node.Pos, "wrong-machine", "this machine cannot run programs for x86").
+			Hint = "use Windows, Linux on x64, or the target qemu-i386"
+	}
+}
+
+// programs is the platform that a cell's programs are for. An empty part is unknown.
+func (t target) programs() catalog.Platform {
+	if t.Cross != nil {
+		return catalog.Platform{OS: cmp.Or(facts.TripleOS(t.Cross.Triple), t.assumedOS()), Arch: t.Cross.GoArch}
+	}
+	return catalog.Platform{OS: t.assumedOS(), Arch: cmp.Or(t.BuildArch, t.arch)}
+}
+
+// programs is the target's platform, but for a toolchain that has one architecture and no say in it.
+func (t traits) programs() catalog.Platform {
+	platform := t.target.programs()
+	if t.target.Cross == nil {
+		platform.Arch = cmp.Or(t.toolchain.makes.Arch, platform.Arch)
+	}
+	return platform
+}
+
+// platformConflict says why the toolchain cannot make the target's programs.
+func (t traits) platformConflict() string {
+	toolchain, target, wanted := t.toolchain, t.target, t.target.programs()
+	makes, name := toolchain.makes, cmp.Or(toolchain.Name, t.checkedCompiler(), "the job's own compiler")
+	switch os := target.assumedOS(); {
+	case os != "" && toolchain.os != nil && !slices.Contains(toolchain.os, os):
+		return fmt.Sprintf("%s does not run on %s", name, target.Name)
+	case makes.OS != "" && wanted.OS != "" && makes.OS != wanted.OS:
+		return fmt.Sprintf("%s makes programs for Windows, which %s cannot run; wine-x64 can", name, target.Name)
+	case target.Cross != nil && t.language() == facts.Go && wanted.Arch == "":
+		return "go cannot build for " + target.Cross.Triple
+	case target.Cross != nil && wanted.OS == "windows" && toolchain.Family == "gcc" && toolchain.Version != "":
+		return fmt.Sprintf("%s has no build for %s; use mingw", name, target.Name)
+	case target.Cross != nil:
+	case makes.Arch != "" && wanted.Arch != "" && makes.Arch != wanted.Arch:
+		// An x64 machine runs x86 programs too, so that environment needs no target of its own.
+		if makes.Arch != x86 || wanted.Arch != "amd64" {
+			return fmt.Sprintf("%s makes programs for %s, and %s is for %s", name, archNames[makes.Arch], target.Name, archNames[wanted.Arch])
+		}
+	case target.BuildArch != "" && makes.Arch == "" && (t.language() == facts.Rust || t.language() == facts.Go || !facts.Family(t.checkedCompiler()).LikeCL()):
+		return fmt.Sprintf("%s cannot be set to %s on Windows; msvc and clang-cl can", name, archNames[target.BuildArch])
+	}
+	return ""
+}
