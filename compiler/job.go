@@ -145,14 +145,5 @@ func (j *jobCompiler) machines(compiled *ir.Job) {
 	}
 	slices.Sort(compiled.OS)
 	compiled.OS = slices.Compact(compiled.OS)
-
-	goVersion := func(c *cell) *tree.Node {
-		if version := c.plan.Toolchain.Go; version != "" && version != plan.Installed {
-			return tree.String(version)
-		}
-		return nil
-	}
-	if condition, some := j.only(func(c *cell) bool { return goVersion(c) != nil }); some {
-		compiled.SetupGo = &ir.Action{If: condition, With: tree.NewMap().Set("go-version", j.perCell("go", goVersion))}
-	}
+	j.provideGo(compiled)
 }

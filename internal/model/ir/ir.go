@@ -39,6 +39,8 @@ type Job struct {
 	Checkout *Action
 	// SetupGo installs a versioned Go, if any cell has one.
 	SetupGo *Action
+	// FindGo is for the cells that take any Go which is as new as go.mod's. It has no inputs.
+	FindGo *Action
 	// Steps parallels Plan.Steps.
 	Steps []Step
 }

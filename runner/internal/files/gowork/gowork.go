@@ -3,6 +3,8 @@
 package gowork
 
 import (
+	"cmp"
+	"go/version"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -24,11 +26,8 @@ type Module struct{ Path, Dir string }
 
 // Find returns the workspace that go uses in a folder, given the value of $GOWORK.
 func Find(dir, setting string) Workspace {
-	file := setting
-	if setting == "" || setting == "auto" {
-		file = disk.Nearest(dir, "go.work")
-	}
-	if !filepath.IsAbs(file) { // such as "off"
+	file := workFile(dir, setting)
+	if file == "" {
 		return Workspace{}
 	}
 	found := Workspace{Dir: filepath.Dir(file)}
@@ -42,6 +41,31 @@ func Find(dir, setting string) Workspace {
 		}
 	}
 	return found
+}
+
+func workFile(dir, setting string) string {
+	switch {
+	case setting == "" || setting == "auto":
+		return disk.Nearest(dir, "go.work")
+	case filepath.IsAbs(setting):
+		return setting
+	}
+	return "" // such as "off"
+}
+
+// Versions reads the `go` and `toolchain` lines that hold in a folder, as versions such as go1.22.
+// Either is empty where there is no such line, or go would refuse it.
+func Versions(dir, setting string) (file, least, preferred string) {
+	file = cmp.Or(workFile(dir, setting), disk.Nearest(dir, "go.mod"))
+	read := func(verb, prefix string) string {
+		for _, operand := range directives(file, verb) {
+			if release, _, _ := strings.Cut(prefix+operand, "-"); version.IsValid(release) {
+				return release
+			}
+		}
+		return ""
+	}
+	return file, read("go", "go"), read("toolchain", "")
 }
 
 var token = sync.OnceValue(func() *regexp.Regexp {
