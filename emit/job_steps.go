@@ -32,10 +32,7 @@ func (w workflow) managedSteps(job *ir.Job) []*tree.Node {
 		case plan.StepUses:
 			steps = append(steps, keys)
 		case plan.StepPrepare:
-			if job.SetupGo != nil {
-				with := job.SetupGo.With.Without().Set("cache", no())
-				steps = append(steps, mapping("name", "Set up Go", "if", job.SetupGo.If, "uses", "actions/setup-go").Set("with", with))
-			}
+			steps = append(steps, w.goSteps(job, index)...)
 			steps = append(steps, w.step(job, index, keys.Set("id", tree.String(prepareStep))))
 			steps = append(steps, restoreCache(job)...)
 		case plan.StepFinish:

@@ -158,6 +158,21 @@ jobs:
         with:
           go-version: ${{ matrix.specc-go }}
           cache: false
+      - name: Find Go
+        id: specc-go
+        if: matrix.target == 'windows-2025'
+        env:
+          SPECC_VALUE_1: ${{ github.sha }}
+        working-directory: .
+        shell: specc-step go 2 "{0}"
+        run: '# asks for a Go if the machine has none that is as new as go.mod''s'
+      - name: Set up Go for go.mod
+        if: steps.specc-go.outputs.version
+        uses: actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0
+        continue-on-error: true
+        with:
+          go-version: ${{ steps.specc-go.outputs.version }}
+          cache: false
       - name: Prepare the machine
         id: specc-prepare
         env:

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"example.com/specc/internal/base/annotation"
+	"example.com/specc/runner/internal/cell"
 	"example.com/specc/runner/internal/driver/digests"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/proc"
@@ -53,9 +54,9 @@ func Run(ctx context.Context, p *plan.Plan, args []string, env proc.Env, log io.
 	case args[0] == "history" && len(args) == 2:
 		j.history(ctx)
 	case args[0] == "baseline" && len(args) == 3:
-		if err = j.recallPlan(); err == nil {
-			err = j.baseline(ctx, args[1])
-		}
+		err = j.announce(ctx, args[1], (*cell.Runner).AnnounceBaseline)
+	case args[0] == "go" && len(args) == 3:
+		err = j.announce(ctx, args[1], (*cell.Runner).AnnounceGo)
 	case notNumber == nil && len(args) == 2:
 		if err = j.recallPlan(); err == nil {
 			err = j.step(ctx, args[0], args[1])

@@ -85,12 +85,16 @@ func (j job) step(ctx context.Context, number, scriptFile string) error {
 	return nil
 }
 
-func (j job) baseline(ctx context.Context, number string) error {
+// announce is a step that tells the actions after it what a step of the plan needs.
+func (j job) announce(ctx context.Context, number string, what func(*cell.Runner, context.Context, cell.Invocation) error) error {
+	if err := j.recallPlan(); err != nil {
+		return err
+	}
 	r, call, err := j.runner(number)
 	if err != nil {
 		return err
 	}
-	return r.AnnounceBaseline(ctx, call)
+	return what(r, ctx, call)
 }
 
 func (j job) finish(ctx context.Context, r *cell.Runner) error {

@@ -11,6 +11,7 @@ function setupGo(input, job, run) {
   const file = input["go-version-file"];
   if (file && !fs.existsSync(absolute(job, file))) throw new Error(`${file} does not exist`);
   job.path.unshift(...run.goDirs);
+  job.env.GOTOOLCHAIN = "local";
 }
 
 function uploadSarif(input, job) {
