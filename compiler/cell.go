@@ -87,6 +87,7 @@ func (j *jobCompiler) planCell(c *cell) {
 		into.Artifacts = append(into.Artifacts, plan.Artifact{Name: name, Globs: typed.Texts(globs)})
 	}
 	j.addLayers(c)
+	c.chooseMSYS2()
 }
 
 // addLayers adds what the target's and the toolchain's definitions bring.

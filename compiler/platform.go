@@ -9,6 +9,8 @@ import (
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/model/catalog"
 	"example.com/specc/internal/model/typed"
+	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/runner/plan"
 )
 
 const x86 = "386"
@@ -27,6 +29,9 @@ func (c *compiler) applyArch(t *target, written typed.Text) {
 	case arch == "":
 	case os == "windows" && (arch == x86 || t.hosted && arch != t.arch):
 		t.BuildArch = arch
+		if arch == "arm64" {
+			t.Cross = &plan.Cross{Triple: "aarch64-pc-windows-msvc", Processor: "aarch64", GoArch: arch}
+		}
 	case arch != x86:
 		t.Arch, t.arch = arch, arch
 	case os == "linux" && t.arch != "arm64":
@@ -38,6 +43,12 @@ func (c *compiler) applyArch(t *target, written typed.Text) {
 			Hint = "use Windows, Linux on x64, or the target qemu-i386"
 	}
 }
+
+// crossesByTriple holds where the compilers are named after the triple. Visual Studio's are not.
+func (t target) crossesByTriple() bool { return t.Cross != nil && t.BuildArch == "" }
+
+// cannotRun holds for programs for arm64 on an x64 machine with Windows.
+func (t target) cannotRun() bool { return t.Cross != nil && t.BuildArch != "" }
 
 // programs is the platform that a cell's programs are for. An empty part is unknown.
 func (t target) programs() catalog.Platform {
@@ -56,6 +67,22 @@ func (t traits) programs() catalog.Platform {
 	return platform
 }
 
+// chooseMSYS2 moves mingw into MSYS2, where the cell needs its libraries or its shell.
+func (c *cell) chooseMSYS2() {
+	into, windows := c.plan, c.traits.target.assumedOS() == "windows"
+	if windows && c.traits.toolchain.makes.Arch != "" && into.Toolchain.Root == "" && (len(into.Packages.Msys2) > 0 || into.Project.System == "autotools") {
+		into.Toolchain.MSYS2 = cmp.Or(into.Toolchain.MSYS2, "UCRT64")
+	}
+}
+
+// checkRunnable reports a step that would start programs which the machine cannot run.
+func checkRunnable(c *cell, s step, faults *diag.List) {
+	if target := c.traits.target; target.cannotRun() && s.Kind != plan.StepBuild {
+		faults.Errorf(cmp.Or(s.Node, c.values.Get(targetAxis)).Pos, "wrong-machine", "%s builds programs for arm64 on an x64 machine, which cannot run them", target.Name).
+			Hint = "use the target windows-11-arm, or give this cell the step `build` alone"
+	}
+}
+
 // platformConflict says why the toolchain cannot make the target's programs.
 func (t traits) platformConflict() string {
 	toolchain, target, wanted := t.toolchain, t.target, t.target.programs()
@@ -67,15 +94,15 @@ func (t traits) platformConflict() string {
 		return fmt.Sprintf("%s makes programs for Windows, which %s cannot run; wine-x64 can", name, target.Name)
 	case target.Cross != nil && t.language() == facts.Go && wanted.Arch == "":
 		return "go cannot build for " + target.Cross.Triple
-	case target.Cross != nil && wanted.OS == "windows" && toolchain.Family == "gcc" && toolchain.Version != "":
+	case target.crossesByTriple() && wanted.OS == "windows" && toolchain.Family == "gcc" && toolchain.Version != "":
 		return fmt.Sprintf("%s has no build for %s; use mingw", name, target.Name)
-	case target.Cross != nil:
+	case target.crossesByTriple():
 	case makes.Arch != "" && wanted.Arch != "" && makes.Arch != wanted.Arch:
 		// An x64 machine runs x86 programs too, so that environment needs no target of its own.
 		if makes.Arch != x86 || wanted.Arch != "amd64" {
 			return fmt.Sprintf("%s makes programs for %s, and %s is for %s", name, archNames[makes.Arch], target.Name, archNames[wanted.Arch])
 		}
-	case target.BuildArch != "" && makes.Arch == "" && (t.language() == facts.Rust || t.language() == facts.Go || !facts.Family(t.checkedCompiler()).LikeCL()):
+	case target.BuildArch != "" && (makes.Arch == "" || target.Cross != nil) && !facts.Family(t.checkedCompiler()).LikeCL():
 		return fmt.Sprintf("%s cannot be set to %s on Windows; msvc and clang-cl can", name, archNames[target.BuildArch])
 	}
 	return ""

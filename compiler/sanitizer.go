@@ -84,7 +84,7 @@ func (t traits) sanitizerConflict(name string) string {
 	support, supported := entry.Compilers[compiler]
 	cross, gpu := t.target.Cross, t.target.GPU
 	switch {
-	case cross != nil && platform.OS == "windows" && len(t.toolchain.layers) == 0:
+	case t.target.crossesByTriple() && platform.OS == "windows" && len(t.toolchain.layers) == 0:
 		return fmt.Sprintf("MinGW has no %s", name)
 	case cross != nil && len(cross.Emulator) > 0 && !slices.Contains(entry.Emulated, "*") && !slices.Contains(entry.Emulated, cross.Processor):
 		return fmt.Sprintf("%s does not work under an emulator of %s", name, cross.Processor)

@@ -111,6 +111,7 @@ func (k *stepChecker) check(variant int, resolved *typed.Step) {
 			continue
 		}
 		k.checked++
+		checkRunnable(c, k.step, &k.found)
 		switch {
 		case drives(k.Kind):
 			checkDriven(c, k.step, resolved, &k.found)
@@ -151,13 +152,14 @@ func (j *jobCompiler) casesOf(key caseKey) [][]*cell {
 		variant, keys int
 		os            string
 		sanitized     bool
+		cannotRun     bool
 	}
 	if j.cases[key] != nil {
 		return j.cases[key]
 	}
 	cases, seen := make([][]*cell, len(key.first)), map[circumstances]bool{}
 	for i, c := range j.cells {
-		kind := circumstances{key.of[i], c.keysVariant, c.traits.target.assumedOS(), len(c.traits.sanitizers) > 0}
+		kind := circumstances{key.of[i], c.keysVariant, c.traits.target.assumedOS(), len(c.traits.sanitizers) > 0, c.traits.target.cannotRun()}
 		if key.onMatrix || !seen[kind] {
 			seen[kind], cases[kind.variant] = true, append(cases[kind.variant], c)
 		}

@@ -157,7 +157,7 @@ func (t *traits) complete(ownCompiler bool) {
 			t.toolchain.add(toolchain{Toolchain: entry.Toolchain})
 		}
 	}
-	if t.target.Cross != nil {
+	if t.target.crossesByTriple() {
 		t.toolchain.crossCompile(t.target.Cross)
 	}
 }

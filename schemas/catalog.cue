@@ -237,12 +237,12 @@ catalog: {
 		optionsOn: emulated: detect_leaks: "0"
 		// CUDA's driver maps its memory there.
 		optionsOn: cuda: protect_shadow_gap: "0"
-		emulated: ["aarch64", "arm"]
+		emulated: ["aarch64", "arm", "i686"]
 		plants: {stack: "overflow on the stack", global: "overflow of a global", libc: "use after free in strcpy"}
 		blindedBy: ["-fcommon", for flag in _otherRuntimes {flag}, "-fsanitize=hwaddress", "-fsanitize=kernel-*", for check in ["stack", "globals", "instrument-reads", "instrument-writes"] for how in ["--param=", "-mllvm=-"] {"\(how)asan-\(check)=*"}]
 		unfortified: true
 		preload: {gcc: "asan", clang: "asan"}
-		evidence: {symbols: ["__asan_init", "__asan_version_mismatch", "__asan_report_"], code: ["asan.module_ctor"], prefix: "__asan_"}
+		evidence: {symbols: ["__asan_init", "__asan_version_mismatch", "__asan_report_"], code: ["asan.module_ctor", "__you_must_link_with_VCAsan_lib"], prefix: "__asan_"}
 		reports: {variable: "ASAN_OPTIONS", banner: "AddressSanitizer", shortBanner: "ASan", kindInSummary: true, buildOptions: "detect_leaks=0"}
 		reports: defaults: "detect_leaks=1:leak_check_at_exit=1:poison_heap=1:poison_partial=1:replace_str=1:replace_intrin=1:report_globals=1"
 		recovery: {compiled: true, options: "halt_on_error=0:suppress_equal_pcs=0:print_legend=0", status: 1}

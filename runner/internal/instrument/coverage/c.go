@@ -21,8 +21,8 @@ import (
 func instrumentC(ctx context.Context, d *workspace.Draft) error {
 	w := d.Workspace
 	family := w.Family()
-	if family == facts.MSVC {
-		return say.Error("MSVC has no instrumentation that specc can read; measure with clang, gcc, Rust or Go")
+	if family.LikeCL() {
+		return say.Error("MSVC and clang-cl have no instrumentation that specc can read; measure with clang, gcc, Rust or Go")
 	}
 	flags := []string{"--coverage", "-fprofile-update=prefer-atomic"}
 	if family.IsClang() || family == "" && identify(ctx, d.Env, defaultCompiler(d.Env)).Family.IsClang() {

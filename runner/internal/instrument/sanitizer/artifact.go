@@ -19,6 +19,7 @@ import (
 type artifact struct {
 	path      string
 	linked    bool
+	arch      string
 	compilers []identity.Compiler
 	sources   []string // base names
 	signs     map[string]bool
@@ -51,6 +52,14 @@ type signGroup struct {
 
 var binaryMagics = []string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe", "BC\xc0\xde", "MZ", "\x64\x86", "\x64\xaa", "\x4c\x01", "\x00\x00\xff\xff"}
 
+// coffArch reads the machine of an object for Windows, which stands further on in one made with /bigobj.
+func coffArch(head []byte) string {
+	if rest, big := bytes.CutPrefix(head, []byte("\x00\x00\xff\xff")); big && len(rest) > 2 {
+		head = rest[2:]
+	}
+	return map[string]string{"\x64\x86": "amd64", "\x64\xaa": "arm64", "\x4c\x01": "386"}[string(head[:min(len(head), 2)])]
+}
+
 func isObject(path string) bool {
 	return filepath.Ext(path) == ".o" || filepath.Ext(path) == ".obj"
 }
@@ -67,11 +76,11 @@ func examine(path string) *artifact {
 	}
 	defer file.Close()
 	reader := bufio.NewReaderSize(file, 64<<10)
-	head, _ := reader.Peek(4)
+	head, _ := reader.Peek(8)
 	if !slices.ContainsFunc(binaryMagics, func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }) {
 		return nil
 	}
-	found := &artifact{path: path, linked: !isObject(path), signs: map[string]bool{}}
+	found := &artifact{path: path, linked: !isObject(path), arch: coffArch(head), signs: map[string]bool{}}
 	found.read(reader)
 	return found
 }

@@ -115,11 +115,26 @@ func verifyCompilers(ctx context.Context, w workspace.Workspace, e *evidence) er
 	if err := verifyCustomCompiler(ctx, w, e); err != nil {
 		return err
 	}
+	if err := verifyArchitecture(w, e); err != nil {
+		return err
+	}
 	if cross := w.Cell.Target.Cross; cross != nil && len(e.aside) > 0 && len(e.units) == 0 {
 		return say.Errorf("wrong compiler: this machine's own built %s, and nothing was built for %s; let the build use $CC and $CXX",
 			list(e.aside), cross.Triple)
 	}
 	return nil
+}
+
+// verifyArchitecture catches a Visual Studio project, which takes its platform from no variable.
+// Some objects may be the machine's own, for a generator that the build runs.
+func verifyArchitecture(w workspace.Workspace, e *evidence) error {
+	target := w.Cell.Target
+	built := slices.DeleteFunc(slices.Clone(e.units), func(u unit) bool { return u.arch == "" })
+	if target.BuildArch == "" || len(built) == 0 || slices.ContainsFunc(built, func(u unit) bool { return u.arch == target.BuildArch }) {
+		return nil
+	}
+	return say.Errorf("wrong architecture: nothing was built for the target %s, and %s is for %s; use the generator Ninja, or give Visual Studio's its platform with -A",
+		say.Own(target.Name), built[0].name, say.Own(built[0].arch))
 }
 
 // verifyCustomCompiler demands that a toolchain of no known family built something. Such a

@@ -26,6 +26,8 @@ type unit struct {
 	spared wrapper.Spared
 	// path is that of a logged unit's compiler.
 	path string
+	// arch is the GOARCH of an object for Windows.
+	arch string
 }
 
 // evidence is what is known of a cell's build.

@@ -211,7 +211,7 @@ func (p *probe) buildCommand(source, program string) []string {
 			flags = append(flags, allowPlainStd)
 		}
 		return slices.Concat([]string{"rustc", "--edition=2021", "-Awarnings", source, "-o", program}, flags)
-	case w.Family() == facts.MSVC:
+	case w.Family().LikeCL():
 		return slices.Concat(cCompiler(w), []string{"/nologo", "/Od", source, "/Fe" + program}, flags)
 	case wrapper.DeviceASan(w):
 		flags = append(flags, "-shared-libsan")

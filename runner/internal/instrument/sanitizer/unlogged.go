@@ -84,7 +84,7 @@ func suspects(w workspace.Workspace, compiles []wrapper.Compile) []string {
 
 func (all unlogged) add(e *evidence, a *artifact) {
 	own := slices.DeleteFunc(slices.Clone(a.sources), func(name string) bool { return all.project[name] == "" })
-	u := unit{name: shortPath(all.w, a.path), language: facts.C, compilers: a.builtBy(), sanitizers: all.sanitizers(a), own: len(own) > 0}
+	u := unit{name: shortPath(all.w, a.path), language: facts.C, compilers: a.builtBy(), sanitizers: all.sanitizers(a), own: len(own) > 0, arch: a.arch}
 	switch {
 	case a.linked && !u.own:
 		return // a tool that the build fetched
@@ -135,7 +135,7 @@ func binaries(root string, wanted func(path string, info fs.FileInfo) bool) []st
 			return
 		}
 		executable := info.Mode()&0o100 != 0 || filepath.Ext(path) == ".exe"
-		if (isObject(path) || executable) && !strings.HasPrefix(entry.Name(), "CMakeDetermine") && wanted(path, info) {
+		if (isObject(path) || executable) && wanted(path, info) {
 			paths = append(paths, path)
 		}
 	})
@@ -161,13 +161,15 @@ func projectSources(w workspace.Workspace) map[string]string {
 }
 
 func walk(root string, visit func(path string, entry fs.DirEntry)) {
-	skipped := []string{".git", ".specc", "node_modules", "meson-private", "CMakeScratch", "CMakeTmp", "CompilerId", "_CMakeLTOTest", "FortranCInterface"}
+	skipped := []string{".git", ".specc", "node_modules", "meson-private"}
 	// What cannot be read is no evidence either way.
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || path == root:
 		case entry.IsDir() && slices.ContainsFunc(skipped, func(prefix string) bool { return strings.HasPrefix(entry.Name(), prefix) }):
 			return filepath.SkipDir
+		case entry.IsDir() && filepath.Base(filepath.Dir(path)) == "CMakeFiles" && filepath.Ext(path) != ".dir":
+			return filepath.SkipDir // a target's is NAME.dir, and all others are CMake's own trials, such as ShowIncludes
 		case entry.Type().IsRegular():
 			visit(path, entry)
 		}

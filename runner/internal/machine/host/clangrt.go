@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/specc/internal/base/facts"
+	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/toolchain/identity"
 )
 
@@ -65,4 +66,21 @@ func (m *machine) checkClangRuntime(ctx context.Context) error {
 		return errors.Join(missing, err)
 	}
 	return m.environ(ctx)
+}
+
+// searchASanDLL lets programs and linkers find the ASan of LLVM for Windows, which is off every path.
+// It goes in front of Visual Studio's, which has the same name and does not fit.
+func (m *machine) searchASanDLL(ctx context.Context) {
+	if family := m.Family(); m.os != "windows" || family != facts.Clang && family != facts.ClangCL || !m.Cell.Sanitize.Has("asan") {
+		return
+	}
+	resources, _ := remembered(m, "clang-resources", func() (string, error) {
+		return m.output(ctx, m.programOf(m.Env["CC"]), "-print-resource-dir") // the probe reports a compiler that does not run
+	})
+	if folder := filepath.Join(resources, "lib", "windows"); resources != "" && disk.Exists(folder) {
+		m.Env.Prepend("PATH", folder)
+		if m.Family() == facts.ClangCL {
+			m.Env.Prepend(m.spelling("LIB"), folder)
+		}
+	}
 }

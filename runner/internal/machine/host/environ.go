@@ -8,7 +8,6 @@ import (
 
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/files/disk"
-	"example.com/specc/runner/internal/toolchain/identity"
 )
 
 func (m *machine) environ(ctx context.Context) error {
@@ -19,7 +18,9 @@ func (m *machine) environ(ctx context.Context) error {
 	for _, prefix := range slices.Backward(m.prefixes()) {
 		m.searchPrefix(prefix)
 	}
+	m.msys2Environ()
 	maps.Copy(m.Env, m.compilers(ctx))
+	m.searchASanDLL(ctx)
 	if m.lacksCgoCompiler(ctx) {
 		m.SetDefault("CGO_ENABLED", "0")
 	}
@@ -30,9 +31,7 @@ func (m *machine) environ(ctx context.Context) error {
 	}
 	m.gpuEnviron()
 	m.rustEnviron(ctx)
-	if identity.Numbered(m.Cell.Toolchain.Go) {
-		m.SetDefault("GOTOOLCHAIN", "local") // or go.mod could choose another version
-	}
+	m.goEnviron()
 	if cross := m.Cell.Target.Cross; cross != nil && disk.Exists(m.system("usr", cross.Triple)) {
 		m.SetDefault("QEMU_LD_PREFIX", m.system("usr", cross.Triple))
 	}
@@ -45,7 +44,7 @@ func (m *machine) environ(ctx context.Context) error {
 // prefixes lists the folders that the toolchain is installed under.
 func (m *machine) prefixes() []string {
 	var prefixes []string
-	for _, prefix := range []string{m.toolchainRoot(), m.rocmPrefix(), m.cudaPrefix()} {
+	for _, prefix := range []string{m.toolchainRoot(), m.msys2Prefix(), m.rocmPrefix(), m.cudaPrefix()} {
 		if prefix != "" && !slices.Contains(prefixes, prefix) {
 			prefixes = append(prefixes, prefix)
 		}

@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -14,10 +15,11 @@ import (
 	"example.com/specc/runner/internal/say"
 )
 
-// visualStudio holds, by GOARCH, the component with the native compiler and vcvarsall's name for it.
-var visualStudio = map[string]struct{ component, arch string }{
-	"amd64": {"Microsoft.VisualStudio.Component.VC.Tools.x86.x64", "x64"},
-	"arm64": {"Microsoft.VisualStudio.Component.VC.Tools.ARM64", "arm64"},
+// visualStudio holds, by GOARCH, the component with the compiler, and its architecture as vcvarsall and clang name it.
+var visualStudio = map[string]struct{ component, arch, processor string }{
+	"386":   {"Microsoft.VisualStudio.Component.VC.Tools.x86.x64", "x86", "i686"},
+	"amd64": {"Microsoft.VisualStudio.Component.VC.Tools.x86.x64", "x64", "x86_64"},
+	"arm64": {"Microsoft.VisualStudio.Component.VC.Tools.ARM64", "arm64", "aarch64"},
 }
 
 // developerSettings is what vcvarsall.bat does to the variables.
@@ -31,7 +33,13 @@ var errNoVisualStudio = say.Error("no Visual Studio with C++ tools")
 // developerEnvironment does what a Developer Command Prompt does, unless a
 // step of the job has done so, perhaps for another architecture.
 func (m *machine) developerEnvironment(ctx context.Context) error {
-	if m.os != "windows" || m.Family() != facts.MSVC || m.variable("VCToolsInstallDir") != "" && m.Env.Has("cl") {
+	if m.os != "windows" || !m.Family().LikeCL() {
+		return nil
+	}
+	if arch := m.Cell.Target.BuildArch; arch != "" && m.Family() == facts.ClangCL {
+		m.AddWords("CL", "--target="+visualStudio[arch].processor+"-pc-windows-msvc")
+	}
+	if m.variable("VCToolsInstallDir") != "" && m.Env.Has("cl") {
 		return nil
 	}
 	settings, err := remembered(m, "msvc", func() (developerSettings, error) { return m.vcvarsall(ctx) })
@@ -46,15 +54,32 @@ func (m *machine) developerEnvironment(ctx context.Context) error {
 	return err
 }
 
+// checkDeveloperEnvironment catches a step's own, which the target's arch cannot change.
+func (m *machine) checkDeveloperEnvironment(context.Context) error {
+	target, got := m.Cell.Target, m.variable("VSCMD_ARG_TGT_ARCH")
+	switch want := visualStudio[cmp.Or(target.BuildArch, m.arch)]; {
+	case m.os != "windows" || !m.Family().LikeCL():
+	case target.BuildArch != "" && got != "" && got != want.arch:
+		return say.Errorf("the target %s is for %s, but Visual Studio's variables are already set for %s; take out the step that sets them", say.Own(target.Name), say.Own(want.arch), got)
+	case target.BuildArch != "" && m.variable("VCToolsInstallDir") == "":
+		return &MissingError{Tools: []string{"Visual Studio's component " + want.component}}
+	}
+	return nil
+}
+
 func (m *machine) vcvarsall(ctx context.Context) (developerSettings, error) {
-	native := visualStudio[m.arch]
+	wanted := visualStudio[cmp.Or(m.Cell.Target.BuildArch, m.arch)]
+	pair := wanted.arch
+	if native := visualStudio[m.arch]; native != wanted {
+		pair = native.arch + "_" + wanted.arch
+	}
 	vswhere := filepath.Join(m.variable("ProgramFiles(x86)"), "Microsoft Visual Studio", "Installer", "vswhere.exe")
-	installation, _ := m.output(ctx, vswhere, "-latest", "-products", "*", "-requires", native.component, "-property", "installationPath", "-utf8")
+	installation, _ := m.output(ctx, vswhere, "-latest", "-products", "*", "-requires", wanted.component, "-property", "installationPath", "-utf8")
 	if installation == "" {
 		return developerSettings{}, errNoVisualStudio
 	}
 	// A script and a variable, because cmd reads quotes unlike every other program.
-	script := "@call \"%SPECC_VCVARS%\" " + native.arch + " 1>&2 || exit /b 1\r\n@set\r\n"
+	script := "@call \"%SPECC_VCVARS%\" " + pair + " 1>&2 || exit /b 1\r\n@set\r\n"
 	if err := m.Scratch.WriteFile("vcvars.cmd", []byte(script)); err != nil {
 		return developerSettings{}, err
 	}
@@ -63,7 +88,7 @@ func (m *machine) vcvarsall(ctx context.Context) (developerSettings, error) {
 	command.Dir, command.Stdout, command.Stderr = m.Scratch.Path(), &listing, nil
 	command.Env = m.Env.With("SPECC_VCVARS", filepath.Join(installation, "VC", "Auxiliary", "Build", "vcvarsall.bat"))
 	if err := command.Run(ctx); err != nil {
-		return developerSettings{}, say.Errorf("vcvarsall.bat %s of %s failed: %w", native.arch, installation, err)
+		return developerSettings{}, say.Errorf("vcvarsall.bat %s of %s failed: %w", pair, installation, err)
 	}
 	return m.changedVariables(fromUTF16(listing.Bytes())), nil
 }

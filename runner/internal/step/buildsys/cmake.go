@@ -38,11 +38,15 @@ func (c cmake) generator() string {
 			chosen = joined
 		}
 	}
-	// Only Visual Studio and Xcode take a platform or a toolset. They ignore CC, so MSVC needs Ninja otherwise.
-	if (c.w.Env.Has("ninja") || c.w.Family() == facts.MSVC) && !buildargs.Mentions(c.args, "-A", "-T") {
+	// Only Visual Studio and Xcode take a platform or a toolset. They ignore CC, so Windows needs Ninja otherwise.
+	if (c.w.Env.Has("ninja") || c.ownsWindowsCompiler()) && !buildargs.Mentions(c.args, "-A", "-T") {
 		return cmp.Or(chosen, c.w.Env.Get("CMAKE_GENERATOR"), "Ninja")
 	}
 	return cmp.Or(chosen, c.w.Env.Get("CMAKE_GENERATOR"))
+}
+
+func (c cmake) ownsWindowsCompiler() bool {
+	return c.w.Family().LikeCL() || c.w.Cell.Target.OS == "windows" && c.w.Cell.Toolchain.CC != ""
 }
 
 // cmakePreset is what a configure preset sets, with its macros expanded.
@@ -88,6 +92,12 @@ func withVariables(command proc.Command, environment map[string]string) proc.Com
 	return command
 }
 
+var visualStudioPlatforms = map[string]string{"386": "Win32", "amd64": "x64", "arm64": "ARM64"}
+
+func (c cmake) choosesVisualStudio() bool {
+	return strings.HasPrefix(c.generator(), "Visual Studio") || buildargs.Mentions(c.args, "-T")
+}
+
 // cellDefines makes the build the cell's. The spec's own defines come later, and win.
 func (c cmake) cellDefines(preset cmakePreset) (own []string) {
 	if c.buildType != "" || preset.Variables["CMAKE_BUILD_TYPE"] == "" {
@@ -100,10 +110,14 @@ func (c cmake) cellDefines(preset cmakePreset) (own []string) {
 		}
 	}
 	if cross := c.w.Cell.Target.Cross; cross != nil {
-		own = append(own, "CMAKE_SYSTEM_NAME="+systemOf(cross.Triple), "CMAKE_SYSTEM_PROCESSOR="+cross.Processor)
+		processor := cmp.Or(strings.ToUpper(c.w.Cell.Target.BuildArch), cross.Processor) // Windows says ARM64
+		own = append(own, "CMAKE_SYSTEM_NAME="+systemOf(cross.Triple), "CMAKE_SYSTEM_PROCESSOR="+processor)
 		if len(c.w.Extras().Launcher) > 0 {
 			own = append(own, "CMAKE_CROSSCOMPILING_EMULATOR="+c.launcher().Path())
 		}
+	}
+	if platform := visualStudioPlatforms[c.w.Cell.Target.BuildArch]; platform != "" && c.choosesVisualStudio() && !buildargs.Mentions(c.args, "-A") {
+		own = append(own, "CMAKE_GENERATOR_PLATFORM="+platform)
 	}
 	if c.w.Family() == facts.MSVC && c.w.Cell.Sanitize.Has("asan") {
 		// These are CMake's defaults without /RTC1, which cl refuses beside ASan.

@@ -83,7 +83,8 @@ func Promised(toolchain plan.Toolchain, language facts.Language, got Compiler) (
 		return "Go " + toolchain.Go, !Numbered(toolchain.Go) || HasVersion(got.Version, toolchain.Go)
 	}
 	named := Compiler{facts.Family(toolchain.Family), toolchain.Version}
-	// On a Mac, clang is Apple's.
-	family := named.Family == "" || named.Family == got.Family || named == Compiler{Family: facts.Clang} && got.Family.IsClang()
+	// On a Mac, clang is Apple's. clang-cl calls itself clang.
+	family := named.Family == "" || named.Family == got.Family || named == Compiler{Family: facts.Clang} && got.Family.IsClang() ||
+		named.Family == facts.ClangCL && got.Family == facts.Clang
 	return named.String(), family && HasVersion(got.Version, named.Version)
 }

@@ -152,13 +152,19 @@ func (l *ccLine) linksProgram() bool { return l.links() && !l.linksLibrary() && 
 // bare holds for a link that leaves out some of what a compiler would add, and with it gcc's runtimes.
 func (l *ccLine) bare() bool { return l.has("-nostdlib", "-nodefaultlibs", "-nostartfiles", "-nolibc") }
 
+// forVisualC holds for clang's link against Microsoft's C runtime. There the objects
+// name the libraries, so CMake gives every program -nostdlib.
+func (l *ccLine) forVisualC() bool {
+	return l.has("-fuse-ld=lld-link", "-fuse-ld=link") || slices.ContainsFunc(l.args, func(arg string) bool { return strings.HasPrefix(arg, "--dependent-lib=") })
+}
+
 func (l *ccLine) hasScript() bool {
 	return slices.ContainsFunc(l.arguments, func(a Argument) bool { return a.Is("-T", "-Wl,-T", "-Wl,--script") })
 }
 
 // freestanding holds for a program without the C library, which every runtime needs.
 func (l *ccLine) freestanding() bool {
-	return l.linksProgram() && l.has("-nostdlib", "-nodefaultlibs", "-nolibc") && !l.has("-lc")
+	return l.linksProgram() && l.has("-nostdlib", "-nodefaultlibs", "-nolibc") && !l.has("-lc") && !l.forVisualC()
 }
 
 // takesFlags is false where they would be unused, which -Werror punishes, and

@@ -1,0 +1,55 @@
+package wrapper
+
+import (
+	"runtime"
+	"slices"
+
+	"example.com/specc/internal/base/facts"
+)
+
+// addCL hands the cell's flags to cl and clang-cl. MSBuild finds those without
+// PATH, and so past any shim, but the compilers and linkers read these variables.
+func (in installer) addCL() {
+	env, sanitizers := in.w.Env, Sanitizers(in.Flags)
+	if in.w.Family() == facts.MSVC {
+		in.extend(env, "_CL_", in.Flags...)
+		if len(sanitizers) > 0 {
+			in.extend(env, "_LINK_", "/INCREMENTAL:NO", "/DEBUG")
+		}
+		return
+	}
+	// CL goes in front. CMake ends the options with --, so that clang-cl would take _CL_ for files.
+	if !slices.Contains(sanitizers, "asan") {
+		in.extend(env, "CL", in.Flags...)
+		return
+	}
+	// Build systems call the linker themselves, and clang's objects do not name their runtime.
+	// That differs with the C runtime, so all code gets the same one.
+	in.extend(env, "CL", append([]string{"-MD"}, in.Flags...)...)
+	in.overrideClang("s/^.M[DT]d?$/-MD/", "x/D_DEBUG", "x-D_DEBUG")
+	in.extend(env, "_LINK_", "/INCREMENTAL:NO", "/DEBUG", "clang_rt.asan_dynamic-x86_64.lib",
+		"/WHOLEARCHIVE:clang_rt.asan_dynamic_runtime_thunk-x86_64.lib", "/INCLUDE:__asan_seh_interceptor")
+}
+
+// usesVisualC holds for a clang that builds against Microsoft's C runtime.
+func (in installer) usesVisualC() bool {
+	cell := in.w.Cell
+	return (runtime.GOOS == "windows" || cell.Target.OS == "windows") && cell.Toolchain.MSYS2 == "" && in.w.Family() == facts.Clang
+}
+
+// avoidDebugRuntime turns the debug C runtime, whose heap clang's ASan cannot follow, into the ordinary one.
+// These are the ways in which CMake and Meson ask for it.
+func (in installer) avoidDebugRuntime() {
+	if in.usesVisualC() && slices.Contains(Sanitizers(in.Flags), "asan") {
+		in.overrideClang("x-D_DEBUG", `s/^(--dependent-lib=(msvcrt|libcmt))d$/\1/`, `s/^(-fms-runtime-lib=.*)_dbg$/\1/`)
+	}
+}
+
+// overrideClang has clang's driver edit its own arguments, response files included. The # keeps it quiet.
+func (in installer) overrideClang(edits ...string) {
+	const variable = "CCC_OVERRIDE_OPTIONS"
+	if in.w.Env[variable] == "" {
+		edits = append([]string{"#"}, edits...)
+	}
+	in.extend(in.w.Env, variable, edits...)
+}
