@@ -114,3 +114,9 @@ func (f Folder) Chmod(name string, mode fs.FileMode) error {
 func (f Folder) SetDate(name string, date time.Time) error {
 	return f.use(name, func(root *os.Root, name string) error { return root.Chtimes(name, date, date) })
 }
+
+// WriteStart changes the first bytes of a file in place, under all of its names.
+func (f Folder) WriteStart(name string, content []byte) error {
+	file, err := f.openFile(name, os.O_WRONLY, 0o666)
+	return fill(file, err, content)
+}

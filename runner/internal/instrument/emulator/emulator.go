@@ -4,11 +4,20 @@ package emulator
 import (
 	"context"
 
+	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/workspace"
 )
 
 // Configure returns the emulator as the launcher of every step. A build needs
 // it too: for generators, probes and the discovery of tests.
-func Configure(_ context.Context, w workspace.Workspace) (workspace.Additions, error) {
-	return workspace.Additions{Extras: workspace.Extras{Launcher: w.Emulator()}}, nil
+func Configure(ctx context.Context, w workspace.Workspace) (added workspace.Additions, err error) {
+	d := w.Draft()
+	d.Added.Launcher = w.Emulator()
+	// A later step may install Wine.
+	if found, _ := host.FindWine(w); found.Program != "" && w.Purpose != workspace.Judging {
+		err = wine{d, found}.configure(ctx)
+	} else if cross := w.Cell.Target.Cross; cross != nil && cross.Triple == host.X86Triple {
+		err = findX86Libraries(d)
+	}
+	return d.Additions(), err
 }

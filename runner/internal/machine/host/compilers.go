@@ -49,6 +49,9 @@ func (m *machine) findCompiler(ctx context.Context, variable, name string) strin
 		}
 	}
 	switch {
+	case strings.Contains(name, "-w64-mingw32-") && m.Env.Has(name+"-posix"):
+		// Debian has two flavours, and prefers the one that lacks std::thread before gcc 13.
+		return name + "-posix"
 	case m.Env.Has(name):
 	case strings.HasPrefix(name, "amdclang"):
 		return m.withoutAMDClang(ctx, variable, name)

@@ -7,6 +7,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -82,7 +83,8 @@ func Sysctl(ctx context.Context, w workspace.Workspace, name, value string) erro
 // Cleanup undoes the cell's mounts and settings, and those that a killed job
 // left behind. It works when ctx has ended, too.
 func Cleanup(ctx context.Context, w workspace.Workspace) error {
-	return here(w).cleanup(context.WithoutCancel(ctx))
+	m := here(w)
+	return errors.Join(m.discardPrefix(), m.cleanup(context.WithoutCancel(ctx)))
 }
 
 var systemNames = map[string]string{"linux": "Linux", "darwin": "macOS", "windows": "Windows"}

@@ -132,11 +132,17 @@ func (m *machine) ensureCrossTools(ctx context.Context) error {
 		return nil
 	}
 	var programs []string
-	if emulator := m.Emulator(); len(emulator) > 0 && filepath.Base(emulator[0]) == emulator[0] {
+	if m.needsLoader(ctx) {
+		if err := m.ensureLoader(ctx); err != nil {
+			return err
+		}
+	}
+	wine, _ := m.wine()
+	if emulator := m.Emulator(); len(emulator) > 0 && filepath.Base(emulator[0]) == emulator[0] && wine.Program == "" {
 		programs = append(programs, emulator[0])
 	}
 	linker := cross.Triple + "-gcc"
-	if triple, _ := identity.SplitTriple(linker); triple != "" && m.Cell.Toolchain.Root == "" && (m.Uses(facts.Rust) || m.Family() == facts.Clang) {
+	if triple, _ := identity.SplitTriple(linker); (triple != "" || m.ForWindows()) && m.Cell.Toolchain.Root == "" && (m.Uses(facts.Rust) || m.Family() == facts.Clang) {
 		programs = append(programs, linker)
 	}
 	return m.ensure(ctx, programs...)

@@ -2,6 +2,7 @@ package buildsys
 
 import (
 	"context"
+	"errors"
 
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/proc"
@@ -30,7 +31,7 @@ func begin(w workspace.Workspace) (p *project, done progress, err error) {
 }
 
 // Build configures the project, once in a cell, and builds it.
-func Build(ctx context.Context, w workspace.Workspace, step plan.Build) error {
+func Build(ctx context.Context, w workspace.Workspace, step plan.Build) (err error) {
 	p, done, err := begin(w)
 	if err != nil {
 		return err
@@ -39,6 +40,11 @@ func Build(ctx context.Context, w workspace.Workspace, step plan.Build) error {
 		return err
 	}
 	if err := p.refresh(ctx, &done); err != nil {
+		return err
+	}
+	restore, err := p.startable()
+	defer func() { err = errors.Join(err, restore()) }()
+	if err != nil {
 		return err
 	}
 	if !done.Configured {
@@ -60,7 +66,7 @@ func Build(ctx context.Context, w workspace.Workspace, step plan.Build) error {
 }
 
 // BuildScript runs a script in place of the system's own commands.
-func BuildScript(ctx context.Context, w workspace.Workspace, script proc.Command) error {
+func BuildScript(ctx context.Context, w workspace.Workspace, script proc.Command) (err error) {
 	p, done, err := begin(w)
 	if err != nil {
 		return err
@@ -75,7 +81,12 @@ func BuildScript(ctx context.Context, w workspace.Workspace, script proc.Command
 		}
 		markCgo(w, script.Env)
 	}
-	p.dir = script.Dir
+	p.dir, p.w.Env = script.Dir, workspace.Freeze(script.Env)
+	restore, err := p.startable()
+	defer func() { err = errors.Join(err, restore()) }()
+	if script.Env = p.w.Env.Copy(); err != nil {
+		return err
+	}
 	if err := p.watch(ctx, script); err != nil {
 		return err
 	}

@@ -81,8 +81,14 @@ func (p *project) installLauncher(w *workspace.Draft) error {
 		return nil
 	}
 	cross := w.Cell.Target.Cross
-	if err := p.launcher().Install(launcher, w.Env, cross != nil && cross.GoArch != runtime.GOARCH); err != nil {
+	if err := p.launcher().Install(launcher, w.Env, cross != nil && cross.GoArch != runtime.GOARCH || w.ForWindows()); err != nil {
 		return err
+	}
+	if w.ForWindows() {
+		strip, _ := w.Env.LookPath(cross.Triple + "-strip") // nothing is stripped without it
+		if err := p.launcher().ForWindows(w.Root, strip); err != nil {
+			return err
+		}
 	}
 	w.Env["SPECC_LAUNCHER"] = launch.Command
 	if bin := p.launcher().Bin(); !strings.Contains(w.Env["PATH"], bin) {
@@ -97,22 +103,19 @@ func crossTools(w *workspace.Draft) {
 	if cross == nil {
 		return
 	}
-	for name, tool := range map[string]string{"AR": "ar", "RANLIB": "ranlib", "STRIP": "strip"} {
+	for name, tool := range map[string]string{"AR": "ar", "RANLIB": "ranlib", "STRIP": "strip", "RC": "windres", "WINDRES": "windres"} {
 		if program := cross.Triple + "-" + tool; w.Env.Has(program) {
 			w.SetDefault(name, program)
 		}
 	}
-	w.SetDefault("PKG_CONFIG_LIBDIR", "/usr/lib/"+cross.Triple+"/pkgconfig:/usr/"+cross.Triple+"/lib/pkgconfig:/usr/share/pkgconfig")
+	shared := "/usr/share/pkgconfig"
+	if w.ForWindows() {
+		shared = "/usr/" + cross.Triple + fedoraRoot + "/lib/pkgconfig" // the shared files lead to /usr/include
+	}
+	w.SetDefault("PKG_CONFIG_LIBDIR", "/usr/lib/"+cross.Triple+"/pkgconfig:/usr/"+cross.Triple+"/lib/pkgconfig:"+shared)
 }
 
 // systemOf names a GNU triple's operating system, as CMake does.
 func systemOf(triple string) string {
-	for _, part := range strings.Split(triple, "-")[1:] {
-		for prefix, name := range map[string]string{"linux": "Linux", "mingw": "Windows", "windows": "Windows", "darwin": "Darwin", "freebsd": "FreeBSD"} {
-			if strings.HasPrefix(part, prefix) {
-				return name
-			}
-		}
-	}
-	return "Generic"
+	return map[string]string{"linux": "Linux", "windows": "Windows", "darwin": "Darwin", "freebsd": "FreeBSD", "": "Generic"}[facts.TripleOS(triple)]
 }

@@ -46,7 +46,9 @@ func goEnviron(w *workspace.Draft) {
 		}
 	}
 	if cross := w.Cell.Target.Cross; cross != nil {
-		w.Env["GOARCH"] = cross.GoArch
+		if w.Env["GOARCH"] = cross.GoArch; w.ForWindows() {
+			w.Env["GOOS"] = "windows"
+		}
 		// Go would switch cgo off, and leave the files that use it out of the tests.
 		if w.Env["CC"] != "" {
 			w.SetDefault("CGO_ENABLED", "1")

@@ -68,7 +68,7 @@ func (m meson) crossDescription() string {
 	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `\'`) + "'" }
 	var file strings.Builder
 	file.WriteString("[binaries]\n")
-	for _, tool := range [][2]string{{"c", "CC"}, {"cpp", "CXX"}, {"ar", "AR"}, {"strip", "STRIP"}} {
+	for _, tool := range [][2]string{{"c", "CC"}, {"cpp", "CXX"}, {"ar", "AR"}, {"strip", "STRIP"}, {"windres", "WINDRES"}} {
 		var quoted []string
 		for _, word := range identity.Command(m.w.Env.Copy(), tool[1]) {
 			quoted = append(quoted, quote(word))

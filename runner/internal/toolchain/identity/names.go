@@ -29,12 +29,18 @@ func Drivers() []Driver {
 // IsDriver recognises names such as cc, clang++-18 and aarch64-linux-gnu-gcc-12,
 // and returns what stands before the plain name.
 func IsDriver(name string) (triple string, ok bool) {
+	name = WithoutFlavour(name)
 	if unversioned := strings.TrimRight(name, "0123456789."); unversioned != name {
 		name = strings.TrimSuffix(unversioned, "-")
 	}
 	dash := strings.LastIndex(name, "-")
 	plain := strings.TrimPrefix(name[dash+1:], "amd")
 	return name[:max(dash, 0)], slices.ContainsFunc(Drivers(), func(driver Driver) bool { return driver.Name == plain })
+}
+
+// WithoutFlavour drops the model of threads that ends the names of Debian's MinGW.
+func WithoutFlavour(name string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(name, "-posix"), "-win32")
 }
 
 // SplitVersion splits gcc-13 into gcc and 13.

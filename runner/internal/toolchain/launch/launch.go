@@ -4,6 +4,7 @@
 // Test drivers start programs through shell scripts and make rules, where no
 // option reaches. So for the length of a test step each program is renamed,
 // and a stand-in script takes its place that runs it through the launcher.
+// windows.go has the way for the programs of Windows.
 package launch
 
 import (
@@ -84,7 +85,7 @@ func (l Launcher) foreignOnly() string { return l.Folder.Path("foreign-only") }
 // Install writes the scripts for a launcher's words. A cross build also makes
 // tools for this machine, which an emulator must leave alone.
 func (l Launcher) Install(words []string, env proc.Env, foreignOnly bool) error {
-	if err := errors.Join(l.Folder.RemoveAll(l.aliases()), l.Folder.Remove(l.foreignOnly())); err != nil {
+	if err := errors.Join(l.Folder.RemoveAll(l.aliases()), l.Folder.Remove(l.foreignOnly()), l.Folder.Remove(l.checkoutFile())); err != nil {
 		return err
 	}
 	program, missing := env.LookPath(words[0])
@@ -113,6 +114,9 @@ func (l Launcher) Install(words []string, env proc.Env, foreignOnly bool) error 
 func (l Launcher) Intercept(root string, env proc.Env) (proc.Env, error) {
 	env = env.With(folderVariable, l.Folder.Path())
 	env.Prepend("PATH", l.aliases())
+	if l.isForWindows() {
+		return env, l.markAll(root)
+	}
 	return env, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -135,7 +139,18 @@ func Linked(env proc.Env, program string) error {
 	return nil
 }
 
+// Probed lets configure run a probe for Windows, so that it need not guess.
+func Probed(env proc.Env, program string) error {
+	if folder := env[folderVariable]; folder != "" && (Launcher{owned.At(folder)}).isForWindows() && strings.HasPrefix(filepath.Base(program), "conftest") {
+		return mark(strings.TrimSuffix(program, ".exe") + ".exe")
+	}
+	return nil
+}
+
 func (l Launcher) standIn(program string) error {
+	if l.isForWindows() {
+		return l.markLinked(program)
+	}
 	info, err := os.Lstat(program)
 	if err != nil || !info.Mode().IsRegular() || info.Mode()&0o100 == 0 || !l.applies(program) {
 		return nil
@@ -203,7 +218,9 @@ func (l Launcher) Restore() error {
 	for program := range strings.Lines(string(record)) {
 		program = strings.TrimSuffix(program, "\n")
 		folder, name := owned.Beside(program)
-		if string(disk.Head(program, len(standInHeader))) == standInHeader {
+		if l.isForWindows() {
+			err = errors.Join(err, unmarkAll(program))
+		} else if string(disk.Head(program, len(standInHeader))) == standInHeader {
 			err = errors.Join(err, folder.Rename(name+Suffix, name))
 		} else {
 			err = errors.Join(err, folder.Remove(name+Suffix))

@@ -57,7 +57,7 @@ func (v invocation) cc(self shim, args []string) error {
 		if first.complains(runtimeSymbols()...) {
 			return v.run(r.with(r.instrumented().args))
 		}
-		return first.show()
+		return cmp.Or(first.show(), launch.Probed(v.env, v.abs(cmp.Or(line.output, "a.exe"))))
 	case probe:
 		return v.run(r.with(args))
 	case self.Aside || line.target != "" && !v.targets(line.target):

@@ -97,7 +97,7 @@ func (in installer) addCellCompiler(variable string) {
 	if err != nil || isShim(path) {
 		return
 	}
-	name, command := programName(path), []string{path}
+	name, command := identity.WithoutFlavour(programName(path)), []string{path}
 	if target := TargetFlags(cell); target != nil {
 		name, command = cell.Target.Cross.Triple+"-"+name, append(command, target...)
 	}
@@ -139,10 +139,11 @@ func DeviceASan(w workspace.Workspace) bool {
 	return w.Cell.Sanitize.Has("asan") && strings.Contains(w.Env.Get("GPU_TARGETS"), "xnack+")
 }
 
+// processors lists those of the cell's machine, and after them the system of a cross target.
 func processors(cross *plan.Cross) []string {
 	if cross != nil {
 		first, _, _ := strings.Cut(cross.Triple, "-")
-		return []string{first, cross.Processor}
+		return []string{first, cross.Processor, facts.TripleOS(cross.Triple)}
 	}
 	return map[string][]string{
 		"amd64": {"x86_64", "i686", "i386"},
@@ -154,7 +155,8 @@ func processors(cross *plan.Cross) []string {
 // firmware, BPF and WebAssembly do not.
 func (s *settings) targets(triple string) bool {
 	processor, system, _ := strings.Cut(triple, "-")
+	windows := facts.TripleOS(triple) == "windows"
 	foreign := strings.Contains(system, "none") || strings.Contains(system, "elf") ||
-		strings.Contains(system, "mingw") && runtime.GOOS != "windows"
+		runtime.GOOS != "windows" && windows != slices.Contains(s.Processors, "windows")
 	return slices.Contains(s.Processors, processor) && !foreign
 }

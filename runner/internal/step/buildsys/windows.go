@@ -1,0 +1,37 @@
+package buildsys
+
+import (
+	"strings"
+
+	"example.com/specc/runner/internal/workspace"
+)
+
+// fedoraRoot is where Fedora has MinGW's libraries, below the triple's folder.
+const fedoraRoot = "/sys-root/mingw"
+
+// startable lets a build for Windows start its programs, such as generators and the probes of
+// configure, until restore is called. It changes the project's variables for that.
+func (p *project) startable() (restore func() error, err error) {
+	if !p.w.ForWindows() || len(p.w.Extras().Launcher) == 0 {
+		return func() error { return nil }, nil
+	}
+	env, err := p.launcher().Intercept(p.w.Build.Path(), p.w.Env.Copy())
+	p.w.Env = workspace.Freeze(env)
+	return p.launcher().Restore, err
+}
+
+// findRoots keeps the headers and libraries of Linux out of a build for Windows. A mode of ONLY
+// would also hide the project's own folders and CMAKE_PREFIX_PATH, so those are roots too.
+func (c cmake) findRoots() []string {
+	if !c.w.ForWindows() {
+		return nil
+	}
+	top := "/usr/" + c.w.Cell.Target.Cross.Triple
+	roots := append(words(top, top+fedoraRoot, c.w.Root, c.w.Build.Path()), strings.FieldsFunc(c.w.Env.Get("CMAKE_PREFIX_PATH"), func(r rune) bool { return r == ':' })...)
+	for _, define := range append(each("-D", c.defines), c.args...) {
+		if name, value, _ := strings.Cut(define, "="); strings.HasPrefix(name, "-DCMAKE_PREFIX_PATH") {
+			roots = append(roots, value)
+		}
+	}
+	return append(each("CMAKE_FIND_ROOT_PATH_MODE_", words("PROGRAM=NEVER", "LIBRARY=ONLY", "INCLUDE=ONLY", "PACKAGE=ONLY")), "CMAKE_FIND_ROOT_PATH="+strings.Join(roots, ";"))
+}
