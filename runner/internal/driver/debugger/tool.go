@@ -43,6 +43,8 @@ func (s Session) choose(ctx context.Context) (tool, error) {
 		if !w.Env.Has("dpkg") {
 			names = []string{"gdb"}
 		}
+	case w.ForWindows():
+		return nil, errors.New("specc starts no debugger under Wine; in `specc shell`, type: WINEDLLOVERRIDES=mscoree= $SPECC_LAUNCHER winedbg PROGRAM.exe")
 	case len(w.Emulator()) > 0:
 		return nil, fmt.Errorf("specc knows no debugger for %s; start yours in `specc shell`, where $SPECC_LAUNCHER runs a program", w.Emulator()[0])
 	case s.underValgrind():

@@ -14,9 +14,11 @@ import (
 	"debug/elf"
 	_ "embed"
 	"fmt"
+	"os"
 	"runtime"
 	"strings"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/internal/base/scalar"
 	"example.com/specc/runner/internal/files/disk"
@@ -42,7 +44,10 @@ func folder(w workspace.Workspace) owned.Folder { return w.Scratch.Sub("stacks")
 // whyNoRecorder is empty where the cell's programs get the recorder.
 func whyNoRecorder(w workspace.Workspace) string {
 	cross := w.Cell.Target.Cross
-	if runtime.GOOS != "linux" || cross != nil && !strings.Contains(cross.Triple, "linux") {
+	if w.ForWindows() && (cross.GoArch != "amd64" || w.Uses(facts.Go) || w.Uses(facts.Rust)) {
+		return "of the programs for Windows, specc takes the stacks of C and C++ for x64"
+	}
+	if runtime.GOOS != "linux" || cross != nil && !strings.Contains(cross.Triple, "linux") && !w.ForWindows() {
 		return "specc takes stacks only on Linux"
 	}
 	if cross != nil && !strings.Contains(" amd64 arm64 386 ", " "+cross.GoArch+" ") {
@@ -72,6 +77,9 @@ func Configure(_ context.Context, w workspace.Workspace) (added workspace.Additi
 		fmt.Sprintf("enum { FACTS = %d, PROGRAM = %d, MAPS = %d, LAST = %d, QUESTION = %d };\n", factsPiece, programPiece, mapsPiece, lastPiece, question) +
 		wrapper.KernelCalls + incident.OriginSource(w)
 	source := []byte(strings.Replace(recorderSource, "SHARED_CODE", shared, 1))
+	if w.ForWindows() {
+		source = []byte(windowsSource)
+	}
 	added.Recorder = w.Keep.Path(fmt.Sprintf("recorder-%.8x.c", sha256.Sum256(source)))
 	if disk.Exists(added.Recorder) {
 		return added, nil
@@ -81,6 +89,10 @@ func Configure(_ context.Context, w workspace.Workspace) (added workspace.Additi
 
 // HasRecorder holds for a program that was linked in this cell with the recorder.
 func HasRecorder(w workspace.Workspace, path string) bool {
+	if w.ForWindows() && string(disk.Head(path, 2)) == "MZ" {
+		program, _ := os.ReadFile(path) // staging it reports that
+		return bytes.Contains(program, []byte(printedCrash))
+	}
 	file, err := elf.Open(path)
 	if err != nil {
 		return false

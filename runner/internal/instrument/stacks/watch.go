@@ -154,7 +154,9 @@ func (w *Watch) ExplainNoCrash() {
 func (w *Watch) ExplainNoHang() {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	if errors.Is(w.refused, errors.ErrUnsupported) {
+	if w.w.ForWindows() {
+		w.w.Note("a hang has no stack in a program for Windows")
+	} else if errors.Is(w.refused, errors.ErrUnsupported) {
 		w.w.Note("a hang has no stack: specc takes stacks only on Linux, on x86 and arm64")
 	} else if w.refused != nil {
 		w.w.Note("a hang has no stack, since ptrace is not allowed here or a debugger is attached: %v", w.refused)

@@ -116,7 +116,7 @@ func (m *machine) lacksHardware(ctx context.Context) string {
 
 func (m *machine) prepare(ctx context.Context) error {
 	// The variables choose the tools that are looked for, and then show those that were installed.
-	return inOrder(ctx, m.environ, m.undoAbandoned, m.installToolchain, m.installCellPackages, m.installCcache,
+	return inOrder(ctx, m.environ, m.undoAbandoned, m.provideMSYS2, m.installToolchain, m.installCellPackages, m.installCcache,
 		m.trustCheckout, m.applySysctls, m.mountFilesystems, m.environ)
 }
 
@@ -131,7 +131,7 @@ func (m *machine) check(ctx context.Context) error {
 	if target.Cross != nil && len(target.CPU) > 0 {
 		m.Note("the emulated CPU's features were not checked: %s", strings.Join(target.CPU, ", "))
 	}
-	return inOrder(ctx, m.checkCompilers, m.checkClangRuntime, m.ensureCrossTools, m.checkRust, m.checkGo)
+	return inOrder(ctx, m.checkMSYS2, m.checkDeveloperEnvironment, m.checkCompilers, m.checkClangRuntime, m.ensureCrossTools, m.checkRust, m.checkGo)
 }
 
 func inOrder(ctx context.Context, stages ...func(context.Context) error) error {

@@ -59,7 +59,7 @@ func (m *machine) installCompilers(ctx context.Context) error {
 // compilerPackages prefers the toolchain's own list to what is known of the programs.
 func (m *machine) compilerPackages(pm manager, missing []string) ([]string, error) {
 	packages, err := m.systemPackages(m.Cell.Toolchain.Install)
-	if err == nil && (len(packages) == 0 || pm.list == nil) && m.toolchainRoot() == "" {
+	if err == nil && len(packages) == 0 && m.toolchainRoot() == "" {
 		packages = m.packagesFor(pm, missing)
 	}
 	return packages, err

@@ -19,6 +19,9 @@ func newAutotools(p *project) system { return autotools{p} }
 
 func (a autotools) needs() []string {
 	needs := words("make")
+	if a.inMSYS2() {
+		return append(needs, "sh")
+	}
 	if disk.Exists(a.source, "configure") {
 		return needs
 	}
@@ -32,6 +35,9 @@ func (a autotools) needs() []string {
 	}
 	return needs
 }
+
+// inMSYS2: there the autotools are scripts, which Windows can neither find nor start.
+func (a autotools) inMSYS2() bool { return a.w.Cell.Target.OS == "windows" }
 
 // outdatedBy: the rules that regenerate these are off in many projects.
 func (a autotools) outdatedBy(file string) bool {
@@ -52,6 +58,9 @@ func (a autotools) configureCommands(folder string) ([]proc.Command, error) {
 	var commands []proc.Command
 	if !disk.Exists(folder, "configure") {
 		generate := a.command(words("autoreconf", "--install"))
+		if a.inMSYS2() {
+			generate = a.command(words("sh", "-c", "autoreconf --install"))
+		}
 		for _, script := range words("bootstrap", "bootstrap.sh", "autogen.sh") {
 			if info, err := os.Stat(filepath.Join(folder, script)); err == nil && !info.IsDir() {
 				generate = a.command(a.script(folder, script))
@@ -72,7 +81,7 @@ func (a autotools) configureCommands(folder string) ([]proc.Command, error) {
 
 // script runs a file that may have lost its run bit, as archives and Windows make them do.
 func (a autotools) script(folder, name string) []string {
-	if info, err := os.Stat(filepath.Join(folder, name)); err == nil && info.Mode()&0o100 == 0 {
+	if info, err := os.Stat(filepath.Join(folder, name)); a.inMSYS2() || err == nil && info.Mode()&0o100 == 0 {
 		return words("sh", "./"+name)
 	}
 	return words("./" + name)

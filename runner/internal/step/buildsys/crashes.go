@@ -70,6 +70,7 @@ func (r *testRun) crashes(ctx context.Context, a attribution) (found []incident.
 			r.addBacktrace([]*testlog.Case{c}, all[at])
 		}
 	}
+	r.addPrintedCrashes(ctx, a)
 	r.noteMissingStacks(a, found)
 	return found
 }

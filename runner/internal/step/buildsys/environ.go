@@ -100,7 +100,7 @@ func (p *project) installLauncher(w *workspace.Draft) error {
 // crossTools keeps the machine's own archiver and libraries out of a cross build.
 func crossTools(w *workspace.Draft) {
 	cross := w.Cell.Target.Cross
-	if cross == nil {
+	if cross == nil || w.Cell.Target.BuildArch != "" {
 		return
 	}
 	for name, tool := range map[string]string{"AR": "ar", "RANLIB": "ranlib", "STRIP": "strip", "RC": "windres", "WINDRES": "windres"} {

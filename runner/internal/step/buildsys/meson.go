@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"example.com/specc/internal/base/buildargs"
-	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/proc"
@@ -101,7 +100,7 @@ func (m meson) buildCommands(step buildStep) []proc.Command {
 
 func (m meson) build(ctx context.Context, step buildStep) error {
 	// This is all that Meson would do, and Python takes longer to start than ninja to find nothing to do.
-	if m.w.MayReuse() && len(step.args)+len(step.targets) == 0 && m.w.Family() != facts.MSVC && disk.Exists(m.w.Build.Path(), "build.ninja") {
+	if m.w.MayReuse() && len(step.args)+len(step.targets) == 0 && !m.w.Family().LikeCL() && disk.Exists(m.w.Build.Path(), "build.ninja") {
 		return m.run(ctx, m.command(words("ninja", "-C", m.w.Build.Path(), "-j", m.jobs())))
 	}
 	return m.run(ctx, m.buildCommand(step))

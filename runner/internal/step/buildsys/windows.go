@@ -1,8 +1,10 @@
 package buildsys
 
 import (
+	"context"
 	"strings"
 
+	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/workspace"
 )
 
@@ -18,6 +20,21 @@ func (p *project) startable() (restore func() error, err error) {
 	env, err := p.launcher().Intercept(p.w.Build.Path(), p.w.Env.Copy())
 	p.w.Env = workspace.Freeze(env)
 	return p.launcher().Restore, err
+}
+
+// addPrintedCrashes gives the failed tests the crashes in their output. That may be a death test's, so a failed check wins.
+func (r *testRun) addPrintedCrashes(ctx context.Context, a attribution) {
+	const most = 50
+	for c := range r.log.With(testlog.Failed) {
+		if len(a.causes) >= most {
+			return
+		}
+		if crash, found := r.watch.Printed(ctx, c.Output); found {
+			a.causes[c] = append(a.causes[c], cause{crash, !containsAny(c.Output, ": Failure", ": error: ")})
+		} else if r.w.ForWindows() && strings.Contains(c.Output, "wine: Unhandled") {
+			r.watch.ExplainNoCrash()
+		}
+	}
 }
 
 // findRoots keeps the headers and libraries of Linux out of a build for Windows. A mode of ONLY

@@ -23,14 +23,11 @@ func (in installer) addC() {
 	switch {
 	case in.w.System().Language == facts.Go:
 		return // the go command instruments the C of cgo, and keys its cache by CC
-	case in.w.Family() == facts.MSVC:
-		// MSBuild finds cl.exe without PATH, but cl.exe itself reads these.
-		in.extend(env, "_CL_", in.Flags...)
-		if len(Sanitizers(in.Flags)) > 0 {
-			in.extend(env, "_LINK_", "/INCREMENTAL:NO", "/DEBUG")
-		}
+	case in.w.Family().LikeCL():
+		in.addCL()
 		return
 	}
+	in.avoidDebugRuntime()
 	in.addCompilersOnPath()
 	for _, variable := range compilerVariables {
 		in.addCellCompiler(variable)
