@@ -12,10 +12,13 @@ import (
 	"example.com/specc/runner/internal/say"
 )
 
+// unattended stands in front of a command, since sudo drops variables. needrestart
+// would restart the services that use an upgraded library, the job's own runner among them.
+var unattended = []string{"env", "DEBIAN_FRONTEND=noninteractive", "NEEDRESTART_SUSPEND=1"}
+
 func (m *machine) apt(ctx context.Context, args ...string) error {
-	// sudo drops variables. The timeout waits out a machine's own unattended upgrade.
-	return m.runAsRoot(ctx, slices.Concat([]string{"env", "DEBIAN_FRONTEND=noninteractive", "apt-get"},
-		args, []string{"-q", "-o", "DPkg::Lock::Timeout=300"})...)
+	// The timeout waits out a machine's own unattended upgrade.
+	return m.runAsRoot(ctx, slices.Concat(unattended, []string{"apt-get"}, args, []string{"-q", "-o", "DPkg::Lock::Timeout=300"})...)
 }
 
 // aptInstall refreshes the lists once for the cell, and again after a failure,
@@ -93,7 +96,7 @@ func (m *machine) addToolchainArchive(ctx context.Context) error {
 		return err
 	}
 	return m.exclusively(ctx, func() error {
-		return m.runAsRoot(ctx, "add-apt-repository", "-y", "ppa:ubuntu-toolchain-r/test")
+		return m.runAsRoot(ctx, slices.Concat(unattended, []string{"add-apt-repository", "-y", "ppa:ubuntu-toolchain-r/test"})...)
 	})
 }
 

@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -20,24 +21,33 @@ type manager struct {
 	// list prints the installed packages, a line each, and names reads such a line.
 	list  []string
 	names func(line string) []string
+	// queries are for a manager without a list. Given a name, one of them succeeds if that is installed.
+	queries [][]string
 }
 
-// A spec lists packages for apt, brew and choco. The others only install specc's own tools.
+// Of several that a machine has, the first counts.
 var managers = []manager{
 	{
 		name: "apt", os: "linux", root: true, install: []string{"apt-get", "install", "-y"},
 		list:  []string{"dpkg-query", "--show", "--showformat", `${db:Status-Status}|${Package}|${Architecture}|${Version}|${Provides}\n`},
 		names: debianNames,
 	},
-	{name: "dnf", os: "linux", root: true, install: []string{"dnf", "install", "-y"}},
-	{name: "apk", os: "linux", root: true, install: []string{"apk", "add"}},
-	{name: "pacman", os: "linux", root: true, install: []string{"pacman", "-S", "--needed", "--noconfirm"}},
+	likeDnf("dnf"), likeDnf("dnf5"), likeDnf("microdnf"), likeDnf("tdnf"), likeDnf("yum"),
+	{name: "apk", os: "linux", root: true, install: []string{"apk", "add"}, queries: [][]string{{"apk", "info", "-e"}}},
+	{name: "pacman", os: "linux", root: true, install: []string{"pacman", "-S", "--needed", "--noconfirm"}, queries: [][]string{{"pacman", "-T"}}},
 	{name: "brew", os: "darwin", install: []string{"brew", "install"}, list: []string{"brew", "list", "-1"}, names: strings.Fields},
 	{
 		name: "choco", os: "windows", install: []string{"choco", "install", "-y", "--no-progress"},
 		list:  []string{"choco", "list", "--limit-output"},
 		names: func(line string) []string { return strings.Split(strings.ToLower(line), "|")[:1] },
 	},
+}
+
+func likeDnf(program string) manager {
+	return manager{
+		name: "dnf", os: "linux", root: true, install: []string{program, "install", "-y"},
+		queries: [][]string{{"rpm", "-q"}, {"rpm", "-q", "--whatprovides"}},
+	}
 }
 
 // debianNames gives the ways to ask apt for an installed package.
@@ -68,17 +78,21 @@ func (m *machine) manager() (found manager, installed bool) {
 
 // absent returns the packages that are not installed. When in doubt, that is all.
 func (m *machine) absent(ctx context.Context, pm manager, packages []string) []string {
-	if pm.list == nil || len(packages) == 0 {
-		return packages
-	}
-	listing, _ := m.output(ctx, pm.list...) // installing shows what is wrong with the manager
-	present := map[string]bool{}
-	for line := range strings.Lines(listing) {
-		for _, name := range pm.names(strings.TrimSpace(line)) {
-			present[name] = true
+	listed := map[string]bool{}
+	if pm.list != nil && len(packages) > 0 {
+		listing, _ := m.output(ctx, pm.list...) // installing shows what is wrong with the manager
+		for line := range strings.Lines(listing) {
+			for _, name := range pm.names(strings.TrimSpace(line)) {
+				listed[name] = true
+			}
 		}
 	}
-	absent := slices.DeleteFunc(slices.Clone(packages), func(name string) bool { return present[name] || isOption(name) })
+	absent := slices.DeleteFunc(slices.Clone(packages), func(name string) bool {
+		return listed[name] || isOption(name) || slices.ContainsFunc(pm.queries, func(query []string) bool {
+			_, err := m.output(ctx, slices.Concat(query, []string{name})...)
+			return err == nil
+		})
+	})
 	if len(absent) > 0 && slices.ContainsFunc(packages, isOption) {
 		return packages // an option may belong to the word before or after it
 	}
@@ -109,17 +123,29 @@ func (m *machine) install(ctx context.Context, pm manager, packages []string) er
 	switch {
 	case pm.name == "apt":
 		attempt = func() error { return m.aptInstall(ctx, packages) }
+	case pm.name == "pacman" && m.mayUpgrade():
+		command[1] = "-Syu"
+		fallthrough
 	case pm.root:
 		attempt = func() error { return m.runAsRoot(ctx, command...) }
 	}
 	err := m.exclusively(ctx, attempt)
 	if errors.Is(err, errNoRoot) {
 		err = say.Errorf("%w; as root, run: %s", err, argv.Quote(command...))
+	} else if err != nil && pm.name == "pacman" && !m.mayUpgrade() {
+		err = say.Errorf("%w; if its index is out of date, run `pacman -Syu`, which upgrades the whole machine", err)
 	}
 	if err != nil {
 		return say.Errorf("could not install %s: %w", strings.Join(packages, ", "), err)
 	}
 	return nil
+}
+
+// mayUpgrade holds for a job's container, and for a system that has never had an index.
+// Arch supports no new index without an upgrade of everything, which on a lasting machine is its owner's to do.
+func (m *machine) mayUpgrade() bool {
+	indexes, _ := filepath.Glob(m.system("var/lib/pacman/sync/*.db")) // the pattern is sound
+	return m.CI && m.Cell.Target.Container != nil || len(indexes) == 0
 }
 
 // exclusively retries an installation, while no other cell installs anything.

@@ -65,7 +65,7 @@ func TestRootIsReachedThroughSudoOrNamed(t *testing.T) {
 
 	f.program("sudo", "")
 	require.NoError(t, f.prepare(t.Context()))
-	assert.Contains(t, f.calls(), "sudo -n env DEBIAN_FRONTEND=noninteractive apt-get install -y libdw-dev")
+	assert.Contains(t, f.calls(), "sudo -n env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 apt-get install -y libdw-dev")
 }
 
 func TestALocalRunOnlyNamesWhatIsMissing(t *testing.T) {

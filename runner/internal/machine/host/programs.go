@@ -23,9 +23,9 @@ var providers = []provider{
 	{"meson", map[string]string{"": "meson"}},
 	{"make", map[string]string{"": "make"}},
 	{"autoreconf autoconf automake aclocal libtoolize", map[string]string{"": "autoconf automake libtool", "choco": ""}},
-	{"pkg-config", map[string]string{"": "pkgconf", "apt": "pkg-config", "choco": "pkgconfiglite"}},
+	{"pkg-config", map[string]string{"": "pkgconf", "apt": "pkg-config", "dnf": "pkgconf-pkg-config", "choco": "pkgconfiglite"}},
 	{"ccache", map[string]string{"": "ccache"}},
-	{"git", map[string]string{"": "git"}},
+	{"git", map[string]string{"": "git", "apt": "git ca-certificates", "apk": "git ca-certificates"}},
 	{"bash", map[string]string{"": "bash", "choco": "git"}},
 	{"curl", map[string]string{"": "curl", "apt": "curl ca-certificates"}},
 	{"pip3", map[string]string{"": "python", "apt": "python3-pip", "dnf": "python3-pip", "apk": "py3-pip", "pacman": "python-pip"}},
@@ -33,10 +33,15 @@ var providers = []provider{
 
 	{"cc gcc gcov", map[string]string{"": "gcc", "apt": "gcc libc6-dev", "apk": "gcc musl-dev", "choco": "mingw"}},
 	{"c++ g++", map[string]string{"": "gcc", "apt": "g++", "dnf": "gcc-c++", "apk": "g++", "choco": "mingw"}},
-	{"clang clang++ clang-cl", map[string]string{"": "clang", "brew": "llvm", "choco": "llvm"}},
+	{"clang clang++ clang-cl", map[string]string{"": "clang llvm", "apt": "clang", "apk": "clang llvm musl-dev", "brew": "llvm", "choco": "llvm"}},
 	{"llvm-cov llvm-profdata llvm-symbolizer llvm-nm llvm-ar", map[string]string{"": "llvm"}},
 	{"nm objdump readelf addr2line ar c++filt", map[string]string{"": "binutils", "choco": "mingw"}},
 	{"cl", map[string]string{"choco": "visualstudio2022-workload-vctools"}},
+	{"x86_64-w64-mingw32-gcc", map[string]string{"": "mingw-w64-gcc", "apt": "gcc-mingw-w64-x86-64-posix", "dnf": "mingw64-gcc", "brew": "mingw-w64", "choco": "mingw"}},
+	{"x86_64-w64-mingw32-g++", map[string]string{"": "mingw-w64-gcc", "apt": "g++-mingw-w64-x86-64-posix", "dnf": "mingw64-gcc-c++", "brew": "mingw-w64", "choco": "mingw"}},
+	{"aarch64-linux-gnu-gcc aarch64-linux-gnu-g++", map[string]string{"pacman": "aarch64-linux-gnu-gcc"}},
+	{"riscv64-linux-gnu-gcc riscv64-linux-gnu-g++", map[string]string{"pacman": "riscv64-linux-gnu-gcc"}},
+	{"wine wine64", map[string]string{"": "wine", "apt": "wine wine64", "brew": "", "choco": ""}},
 	{"go", map[string]string{"": "go", "apt": "golang-go", "dnf": "golang", "choco": "golang"}},
 	{"nvcc", map[string]string{"apt": "nvidia-cuda-toolkit", "pacman": "cuda", "choco": "cuda"}},
 	{"compute-sanitizer", map[string]string{"apt": "nvidia-cuda-toolkit", "pacman": "cuda", "choco": "cuda"}},
@@ -67,8 +72,12 @@ func (m *machine) packagesOf(pm manager, program string) []string {
 		return []string{program}
 	case strings.HasPrefix(program, "qemu-") && pm.os == "linux":
 		return []string{"qemu-user"}
-	case triple != "" && pm.name == "apt":
+	case triple != "" && pm.name == "apt" && !strings.HasPrefix(program, "x86_64-w64-mingw32-g"):
 		return debianCrossPackages(triple, tool, version)
+	case version != "" && pm.name == "apk" && strings.HasPrefix(name, "clang"):
+		return []string{"clang" + version, "llvm" + version, "musl-dev"}
+	case version != "" && pm.os == "linux" && pm.name != "apt" && !m.Env.Has(name):
+		return m.packagesOf(pm, name) // the one version that the distribution has may be this one
 	case version != "":
 		return versionedPackages(pm.name, name, version)
 	case program == "perf" && m.osRelease()["ID"] == "ubuntu":
@@ -138,7 +147,10 @@ func (m *machine) ensure(ctx context.Context, programs ...string) error {
 }
 
 func (m *machine) lacking(programs []string) []string {
-	return slices.DeleteFunc(slices.Clone(programs), m.Env.Has)
+	return slices.DeleteFunc(slices.Clone(programs), func(program string) bool {
+		// Homebrew leaves the plain names to Apple's libtool, and its autoreconf knows that.
+		return m.Env.Has(program) || program == "libtoolize" && m.Env.Has("glibtoolize")
+	})
 }
 
 func (m *machine) packagesFor(pm manager, programs []string) []string {
