@@ -60,7 +60,7 @@ func ownPlan(planJSON []byte) (p *plan.Plan, err error) {
 }
 
 func dispatch(p *plan.Plan, args []string) (status int, err error) {
-	ctx, stop := untilSignal(context.Background(), say.Error("the step was cancelled, or timed out"))
+	ctx, stop := proc.UntilSignal(context.Background(), say.Error("the step was cancelled, or timed out"))
 	status, handled := ci.Run(ctx, p, args, proc.Environ(os.Environ()), os.Stdout)
 	stop()
 	if handled {

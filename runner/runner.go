@@ -10,8 +10,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"example.com/specc/runner/internal/driver/local"
 	"example.com/specc/runner/internal/proc"
@@ -64,7 +62,7 @@ func (o Options) run(ctx context.Context, cells func(context.Context, local.Requ
 	if o.Jobs < 1 {
 		return exitUnable, errors.New("--jobs must be 1 or more")
 	}
-	ctx, stop := untilSignal(ctx, errors.New("interrupted"))
+	ctx, stop := proc.UntilSignal(ctx, errors.New("interrupted"))
 	defer stop()
 	return cells(ctx, request)
 }
@@ -104,13 +102,4 @@ func (o Options) request() (local.Request, error) {
 		Test: o.Test, Failed: o.Failed, InContainer: o.inContainer, LinuxRunner: o.LinuxRunner,
 		Env: proc.Environ(os.Environ()), Stdout: o.Stdout, Stderr: o.Stderr,
 	}, nil
-}
-
-// untilSignal ends the context, which kills the steps' processes, when the user
-// or GitHub asks. Those processes are in groups of their own and get no signal themselves.
-func untilSignal(parent context.Context, cause error) (context.Context, func()) {
-	signalled, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	ctx, cancel := context.WithCancelCause(parent)
-	context.AfterFunc(signalled, func() { cancel(cause) })
-	return ctx, stop
 }

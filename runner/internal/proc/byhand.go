@@ -26,7 +26,7 @@ func (c Command) Attend(ctx context.Context) (status int, err error) {
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(signals)
-	if err := cmd.Start(); err != nil {
+	if err := Start(cmd); err != nil {
 		return 0, err
 	}
 	ended := make(chan error)
@@ -42,7 +42,7 @@ func (c Command) Attend(ctx context.Context) (status int, err error) {
 			}
 			_ = cmd.Process.Signal(got) // it may have ended
 		case <-overdue:
-			_ = cmd.Cancel()
+			_ = killTree(cmd.Process)
 		case err := <-ended:
 			if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited && !errors.Is(err, exec.ErrWaitDelay) {
 				return 0, err

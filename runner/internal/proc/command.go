@@ -31,6 +31,10 @@ type Command struct {
 	Foreground bool `json:"-"`
 	// Observer follows the program under Run.
 	Observer Observer `json:"-"`
+	// BeforeStop looks at the files that a program removes when it is asked to end.
+	BeforeStop func() `json:"-"`
+
+	script bool
 }
 
 // Observer looks at a program's processes while they live.
@@ -58,8 +62,8 @@ func (e *ExitError) Text() say.Text {
 	return say.Sprintf("%s exited with status %d", e.Program, e.Code)
 }
 
-// Cmd prepares the program without starting it, for a caller that times it.
-// When ctx ends, the whole process tree is killed.
+// Cmd prepares the program without starting it, for a caller that times it and calls Start.
+// When ctx ends, the whole process tree is asked to end, and killed after a grace.
 func (c Command) Cmd(ctx context.Context) (*exec.Cmd, error) {
 	program := c.Args[0]
 	if filepath.Base(program) != program && !filepath.IsAbs(program) && c.Dir != "" {
@@ -76,7 +80,12 @@ func (c Command) Cmd(ctx context.Context) (*exec.Cmd, error) {
 		cmd.Env = append(cmd.Env, "PWD="+c.Dir)
 	}
 	cmd.WaitDelay = pipeGrace
-	cmd.Cancel = func() error { return killTree(cmd.Process.Pid) }
+	cmd.Cancel = func() error {
+		if c.BeforeStop != nil {
+			c.BeforeStop()
+		}
+		return stopTree(ctx, cmd.Process, c.script)
+	}
 	if !c.Foreground {
 		isolate(cmd)
 	}
@@ -104,18 +113,18 @@ func (c Command) Run(ctx context.Context) error {
 }
 
 func (c Command) observed(ctx context.Context, cmd *exec.Cmd) error {
-	if c.Observer == nil {
-		return cmd.Run()
+	if stop := cmd.Cancel; c.Observer != nil {
+		cmd.Cancel = func() error {
+			c.Observer.BeforeKill(ctx, cmd.Process.Pid)
+			return stop()
+		}
 	}
-	kill := cmd.Cancel
-	cmd.Cancel = func() error {
-		c.Observer.BeforeKill(ctx, cmd.Process.Pid)
-		return kill()
-	}
-	if err := cmd.Start(); err != nil {
+	if err := Start(cmd); err != nil {
 		return err
 	}
-	c.Observer.Follow(cmd.Process.Pid)
+	if c.Observer != nil {
+		c.Observer.Follow(cmd.Process.Pid)
+	}
 	return cmd.Wait()
 }
 

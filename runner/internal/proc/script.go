@@ -36,7 +36,7 @@ func (s Script) Command(env Env, folder owned.Folder) (Command, error) {
 	for i := range args {
 		args[i] = strings.ReplaceAll(args[i], "{0}", file)
 	}
-	return Command{Args: args, Dir: s.Dir, Env: env}, err
+	return Command{Args: args, Dir: s.Dir, Env: env, script: true}, err
 }
 
 type shell struct {
@@ -81,8 +81,16 @@ func (s Script) shell(goos string, installed func(program string) bool) (shell, 
 	return shell{args, extensions[strings.TrimSuffix(filepath.Base(args[0]), ".exe")]}, nil
 }
 
+// defaultTraps make a trap of one signal run for the other too, and one of EXIT for both, which dash
+// would leave out. They stand on the script's first line, so that its lines keep their numbers.
+const defaultTraps = `trap 'trap : INT; kill -TERM $$; exit 130' INT; trap 'trap : TERM; kill -INT $$; exit 143' TERM; `
+
 func (s shell) wrap(text string, env Env) string {
 	switch s.extension {
+	case ".sh":
+		if strings.Contains(text, "trap ") {
+			return defaultTraps + text
+		}
 	case ".cmd":
 		// On Windows, GitHub has changed the line ends already.
 		return strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace("@echo off\n" + text)

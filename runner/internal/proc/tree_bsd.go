@@ -15,18 +15,14 @@ func AdoptOrphans() (kill func()) {
 	return func() { killAll(func() []int { return descendants(os.Getpid()) }) }
 }
 
-// KillMarked kills the processes that inherited the NAME=VALUE pair, and counts them.
-func KillMarked(pair string) int {
-	return killAll(func() []int {
-		var marked []int
-		others := withoutAncestors(parents())
-		for pid, words := range processes("-E", "-ww", "-o", "pid=,command=") {
-			if _, other := others[pid]; other && slices.Contains(words, pair) {
-				marked = append(marked, pid)
-			}
+func marked(pair string) (found []int) {
+	others := withoutAncestors(parents())
+	for pid, words := range processes("-E", "-ww", "-o", "pid=,command=") {
+		if _, other := others[pid]; other && slices.Contains(words, pair) {
+			found = append(found, pid)
 		}
-		return marked
-	})
+	}
+	return withDescendants(found)
 }
 
 func parents() map[int]int {

@@ -16,26 +16,21 @@ func AdoptOrphans() (kill func()) {
 	return func() { killAll(func() []int { return descendants(os.Getpid()) }) }
 }
 
-// KillMarked kills the processes that inherited the NAME=VALUE pair, with
-// their descendants, and counts them.
-func KillMarked(pair string) int {
-	return killEach(func(pid int) bool {
+func marked(pair string) []int {
+	return each(func(pid int) bool {
 		environ, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ") // another user's is not ours to kill
 		return slices.ContainsFunc(bytes.Split(environ, []byte{0}), func(p []byte) bool { return string(p) == pair })
 	})
 }
 
-// killEach kills the marked processes with their descendants, and counts them.
-func killEach(isMarked func(pid int) bool) int {
-	return killAll(func() []int {
-		var marked []int
-		for pid := range withoutAncestors(parents()) {
-			if isMarked(pid) {
-				marked = append(append(marked, pid), descendants(pid)...)
-			}
+// each lists the marked processes with their descendants.
+func each(isMarked func(pid int) bool) (found []int) {
+	for pid := range withoutAncestors(parents()) {
+		if isMarked(pid) {
+			found = append(found, pid)
 		}
-		return marked
-	})
+	}
+	return withDescendants(found)
 }
 
 // parents maps each live process to its parent.

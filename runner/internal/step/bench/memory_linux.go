@@ -44,7 +44,7 @@ func runApart(ctx context.Context, cmd *exec.Cmd) (*os.ProcessState, usage, erro
 	if err := cmd.Run(); err != nil {
 		return nil, usage{}, err
 	}
-	defer context.AfterFunc(ctx, func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })() // its group lives on
+	defer context.AfterFunc(ctx, func() { _ = cmd.Cancel() })() // its group lives on
 	var pid int
 	if _, err := fmt.Fscanln(pids, &pid); err != nil {
 		return nil, usage{}, err

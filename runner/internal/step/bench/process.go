@@ -65,7 +65,10 @@ func execute(ctx context.Context, command proc.Command, folder owned.Folder, how
 
 func runChild(_ context.Context, cmd *exec.Cmd) (*os.ProcessState, usage, error) {
 	start := time.Now()
-	err := cmd.Run()
+	err := proc.Start(cmd)
+	if err == nil {
+		err = cmd.Wait()
+	}
 	used := usage{wall: time.Since(start)}
 	if cmd.ProcessState != nil {
 		used.peakMemory = childPeakMemory(cmd.ProcessState)

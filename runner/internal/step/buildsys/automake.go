@@ -76,6 +76,12 @@ func (a autotools) test(ctx context.Context, r *testRun) error {
 	for _, name := range names {
 		r.only.Judged = append(r.only.Judged, r.only.below(name+": ")...)
 	}
+	begun := map[string]bool{}
+	r.beforeStop = func() {
+		for _, name := range names {
+			begun[name] = disk.Exists(suite.tests[name].results + ".log")
+		}
+	}
 	var serial testlog.Log
 	if reader := (&testlog.Serial{Log: &serial}); len(names) == len(suite.tests) && !r.only.partial {
 		err = r.drive(ctx, a.testCommand(r.testStep), reader)
@@ -83,7 +89,7 @@ func (a autotools) test(ctx context.Context, r *testRun) error {
 		err = a.checkNamed(ctx, r, suite, names, reader)
 	}
 	// With -k, make goes on past a test that does not compile.
-	missing := a.readResults(r, suite, names, &serial)
+	missing := a.readResults(r, suite, names, &serial, begun)
 	r.broken = missing && r.log.Total() > 0
 	return err
 }
@@ -139,8 +145,8 @@ func (a autotools) checkNamed(ctx context.Context, r *testRun, suite automakeSui
 }
 
 // readResults takes a test's printed verdict when it has left no file. It also
-// finds the tests that hung: the harness opens a test's log when it starts.
-func (a autotools) readResults(r *testRun, suite automakeSuite, names []string, serial *testlog.Log) (missing bool) {
+// finds the tests that hung: the harness opens a test's log when it starts, and removes it at a signal.
+func (a autotools) readResults(r *testRun, suite automakeSuite, names []string, serial *testlog.Log, begun map[string]bool) (missing bool) {
 	printed := map[string][]*testlog.Case{}
 	for _, c := range serial.All() {
 		printed[c.Name] = append(printed[c.Name], c)
@@ -158,7 +164,7 @@ func (a autotools) readResults(r *testRun, suite automakeSuite, names []string, 
 		}
 		switch word := suite.tests[name].word; {
 		case r.log.Total() > before:
-		case disk.Exists(file + ".log"):
+		case begun[name] || disk.Exists(file+".log"):
 			r.hung = append(r.hung, name)
 		case len(printed[word]) > 0 && suite.tests[name].serial:
 			c := *printed[word][0]

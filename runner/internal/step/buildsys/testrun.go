@@ -24,6 +24,8 @@ type testRun struct {
 	errors diagnostics
 	output testlog.Excerpt
 	hung   []string
+	// beforeStop is for a driver that removes the traces of a test which it stops.
+	beforeStop func()
 	// watch is nil until a command has run, and stopped is why the step's end has cut one off.
 	watch   *stacks.Watch
 	stopped error
@@ -45,11 +47,14 @@ type testRun struct {
 // drive runs a test driver, and shows its output as the reader takes it.
 func (r *testRun) drive(ctx context.Context, command proc.Command, reader testlog.Reader) error {
 	lines := proc.NewLines(func(line []byte) {
-		r.observe(line)
-		reader.Line(line)
+		// A driver that has been asked to end may blame the tests that it stops.
+		if ctx.Err() == nil {
+			r.observe(line)
+			reader.Line(line)
+		}
 	})
 	command.Stdout = io.MultiWriter(r.w.Log, lines)
-	command.Stderr = command.Stdout
+	command.Stderr, command.BeforeStop = command.Stdout, r.beforeStop
 	err := r.start(ctx, command)
 	lines.Flush()
 	r.finish(ctx, reader)
