@@ -93,9 +93,9 @@ func TestShellsFollowGitHub(t *testing.T) {
 }
 
 func TestWindowsScriptsKeepTheirExitCodes(t *testing.T) {
-	assert.Equal(t, "@echo off\r\na\r\nb\r\n", shell{extension: ".cmd"}.wrap("a\nb\r\n", nil))
+	assert.Equal(t, "@echo off\r\na\r\nb\r\n", shell{extension: ".cmd"}.wrap(Script{Text: "a\nb\r\n"}, nil))
 	assert.Equal(t,
-		"\uFEFF$ErrorActionPreference = 'stop'\n${SPECC_BUILD} = ${env:SPECC_BUILD}\nctest\n"+
+		"\uFEFF$ErrorActionPreference = 'stop'; ${SPECC_BUILD} = ${env:SPECC_BUILD}\nctest\n"+
 			"if ((Test-Path -LiteralPath variable:\\LASTEXITCODE)) { exit $LASTEXITCODE }\n",
-		shell{extension: ".ps1"}.wrap("ctest", Env{"SPECC_BUILD": "b", "OTHER": "x"}))
+		shell{extension: ".ps1"}.wrap(Script{Text: "ctest"}, Env{"SPECC_BUILD": "b", "OTHER": "x"}))
 }

@@ -22,6 +22,8 @@ type Script struct {
 	Dir   string
 	// Container says that the job runs in one, where the default shell is sh.
 	Container bool
+	// Strict has PowerShell stop at a program that fails, as a POSIX shell does. A plain `run` does not, on GitHub.
+	Strict bool
 }
 
 // Command writes the script into folder and returns the command that runs it.
@@ -31,13 +33,18 @@ func (s Script) Command(env Env, folder owned.Folder) (Command, error) {
 		return Command{}, err
 	}
 	file := folder.Path("script-" + rand.Text()[:10] + shell.extension)
-	err = folder.Write(file, []byte(shell.wrap(s.Text, env)), 0o600)
+	err = folder.Write(file, []byte(shell.wrap(s, env)), 0o600)
 	args := slices.Clone(shell.args)
 	for i := range args {
+		if strings.HasPrefix(args[i], dotSource) {
+			file = strings.ReplaceAll(file, "'", "''")
+		}
 		args[i] = strings.ReplaceAll(args[i], "{0}", file)
 	}
 	return Command{Args: args, Dir: s.Dir, Env: env, script: true}, err
 }
+
+const dotSource = ". '{0}'"
 
 type shell struct {
 	args      []string
@@ -68,7 +75,10 @@ func (s Script) shell(goos string, installed func(program string) bool) (shell, 
 	case "python":
 		args = []string{"python", "{0}"}
 	case "pwsh", "powershell":
-		args = []string{name, "-command", ". '{0}'"}
+		args = []string{name, "-command", dotSource}
+		if s.Strict {
+			args[2] += "; if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }" // or any failure would be status 1
+		}
 	case "cmd":
 		args = []string{"cmd", "/D", "/E:ON", "/V:OFF", "/S", "/C", `"CALL "{0}""`}
 	default:
@@ -85,7 +95,8 @@ func (s Script) shell(goos string, installed func(program string) bool) (shell, 
 // would leave out. They stand on the script's first line, so that its lines keep their numbers.
 const defaultTraps = `trap 'trap : INT; kill -TERM $$; exit 130' INT; trap 'trap : TERM; kill -INT $$; exit 143' TERM; `
 
-func (s shell) wrap(text string, env Env) string {
+func (s shell) wrap(script Script, env Env) string {
+	text := script.Text
 	switch s.extension {
 	case ".sh":
 		if strings.Contains(text, "trap ") {
@@ -96,14 +107,14 @@ func (s shell) wrap(text string, env Env) string {
 		return strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace("@echo off\n" + text)
 	case ".ps1":
 		// The byte-order mark is how Windows PowerShell knows UTF-8.
-		prologue := "\uFEFF$ErrorActionPreference = 'stop'\n"
+		prologue := "\uFEFF$ErrorActionPreference = 'stop'"
 		// With these, $SPECC_BUILD reads the same as in a POSIX shell.
 		for _, name := range slices.Sorted(maps.Keys(env)) {
 			if strings.HasPrefix(name, "SPECC_") {
-				prologue += fmt.Sprintf("${%s} = ${env:%[1]s}\n", name)
+				prologue += fmt.Sprintf("; ${%s} = ${env:%[1]s}", name)
 			}
 		}
-		return prologue + text + "\nif ((Test-Path -LiteralPath variable:\\LASTEXITCODE)) { exit $LASTEXITCODE }\n"
+		return prologue + "\n" + adaptToPowerShell(text, env, script.Strict) + "\nif ((Test-Path -LiteralPath variable:\\LASTEXITCODE)) { exit $LASTEXITCODE }\n"
 	}
 	return text
 }

@@ -61,6 +61,7 @@ func (c Call) Scripted() bool { return strings.TrimSpace(c.Script.Text) != "" }
 // Command prepares the step's script, with its output going to the log.
 func (c Call) Command() (proc.Command, error) {
 	w := c.Workspace
+	c.Script.Strict = c.Action.Build != nil || c.Action.Test != nil
 	command, err := c.Script.Command(scriptEnv(w), w.Scratch)
 	command.Stdout, command.Stderr = w.Log, w.Log
 	return command, err

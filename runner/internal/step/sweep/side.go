@@ -51,6 +51,7 @@ func (s Side) Env(point Point) proc.Env {
 // Shell returns the command that runs the script at a point.
 func (s Side) Shell(point Point) (proc.Command, error) {
 	w := s.Workspace
+	s.Script.Strict = true
 	command, err := s.Script.Command(s.Env(point), w.Scratch)
 	command.Args = slices.Concat(w.Extras().Prefix, command.Args)
 	return command, err
