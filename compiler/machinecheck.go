@@ -3,12 +3,12 @@ package compiler
 import (
 	"cmp"
 	"path"
-	"slices"
+	"regexp"
 	"strings"
+	"sync"
 
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/model/catalog"
-	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/plan"
@@ -94,28 +94,14 @@ func (j *jobCompiler) checkImage(c *cell) {
 	case image.Musl && target.arch == "arm64":
 		warn(target.image, "use an image with glibc there", "the actions that every cell uses run in Alpine on x64 alone")
 	}
-	if image.Manager != "" && len(c.plan.Packages.Apt) > 0 {
-		warn(cmp.Or(aptKey(c.keys.Packages), target.image), "install them with "+image.Manager+" in a `setup` step",
-			"%s has no apt, so the packages for apt are not installed there", target.image.Text)
-	}
-}
-
-func aptKey(packages typed.Packages) *tree.Node {
-	if len(packages.Apt.Items) == 0 {
-		return nil
-	}
-	return packages.Apt.Key
-}
-
-// checkPackages reports a list for apt in a job that has no machine with Linux.
-func (j *jobCompiler) checkPackages() {
-	if slices.ContainsFunc(j.cells, func(c *cell) bool { return !c.traits.target.foreign() }) {
-		return
-	}
-	for _, c := range j.cells {
-		if key := aptKey(c.keys.Packages); key != nil && j.isOwn(key.Pos) {
-			j.problems.Warnf(key.Pos, "wrong-machine", "these packages are for apt, and no cell of this job runs on Linux").
-				Hint = "list them under `brew` or `choco`"
+	for _, name := range c.traits.sanitizers {
+		if c.traits.checkedCompiler() == "gcc" && facts.SanitizerNamed(name).Compiled() && gccWithoutSanitizers().MatchString(target.image.Text) {
+			warn(target.image, "use clang, a newer Alpine, or an image with glibc", "the gcc of %s has no sanitizers", target.image.Text)
 		}
 	}
 }
+
+// gccWithoutSanitizers matches the musl images from before Alpine built gcc's runtimes.
+var gccWithoutSanitizers = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`alpine:?3\.(1?[0-9]|2[01])\b|musllinux_1_1_`)
+})
