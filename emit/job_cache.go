@@ -37,8 +37,8 @@ func (w workflow) saveCache(job *ir.Job) []*tree.Node {
 		return nil
 	}
 	worthIt := "startsWith(github.ref, 'refs/heads/')"
-	// These have a branch as their ref too. The second would give that branch what a stranger's code has built.
-	for _, event := range []string{"merge_group", "pull_request_target"} {
+	// These have a branch as their ref too. All but the first could give that branch what a stranger's code has built.
+	for _, event := range []string{"merge_group", "pull_request_target", "workflow_run", "issue_comment"} {
 		if w.mayRunOn(event) {
 			worthIt += " && github.event_name != '" + event + "'"
 		}

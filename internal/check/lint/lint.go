@@ -22,6 +22,7 @@ func Workflow(s *spec.Spec, emitted *tree.Node, text []byte) diag.List {
 	faults := checkEmitted(s, emitted, text)
 	checkLengths(s, emitted, &faults)
 	checkTriggers(s.Root, &faults)
+	checkPullRequestTarget(s, &faults)
 	for _, job := range s.Jobs {
 		switch {
 		case job.Managed && stamp.IsWorkflow(s.Path):

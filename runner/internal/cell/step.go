@@ -35,6 +35,10 @@ func (r *Runner) Step(ctx context.Context, call Invocation) error {
 	})
 	s.bare.Deadline = deadline(s.Began, r.Job.TimeoutMinutes, deadline(time.Now(), planned.TimeoutMinutes, time.Time{}))
 	s.Steps = append(s.Steps, s.recordOf(call))
+	// Until the first built-in step, any script or action may check out another commit.
+	if s.CI && !s.Checked {
+		s.Result.Commit, s.Result.Unrelated = baseline.Tested(ctx, s.bare)
+	}
 	if err := s.save(); err != nil {
 		return err
 	}

@@ -19,19 +19,21 @@ import (
 type origin struct {
 	workflow string
 	// call shows the inputs of a callable workflow.
-	call   string
-	commit string
+	call string
+	// tested names the commits that the cells ran on, as Markdown.
+	tested string
 	// runURL is the run's page, and treeURL the tested commit's files.
 	runURL, treeURL string
 }
 
-func newOrigin(in Input, pull comment.PullRequest) origin {
+func newOrigin(in Input, pull comment.PullRequest, cells []*cell) origin {
+	tested, commit := testedCommits(in.Env, pull.Head.SHA, cells)
 	repository := in.Env["GITHUB_SERVER_URL"] + "/" + in.Env["GITHUB_REPOSITORY"]
 	from := origin{
 		workflow: cmp.Or(in.Plan.Workflow, in.Plan.Spec),
-		commit:   cmp.Or(pull.Head.SHA, in.Env["GITHUB_SHA"]),
+		tested:   tested,
 		runURL:   repository + "/actions/runs/" + in.Env["GITHUB_RUN_ID"],
-		treeURL:  repository + "/blob/" + in.Env["GITHUB_SHA"],
+		treeURL:  repository + "/blob/" + commit,
 	}
 	inputs := in.inputs()
 	var pairs []string

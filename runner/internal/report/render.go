@@ -27,6 +27,7 @@ func (r *run) render(limit int, elsewhere string) string {
 		p.recent = r.trends
 		p.block("%s", r.headline())
 		p.block("%s", dotted(code(r.call), totals(cells), r.footing()))
+		p.unrelated(cells)
 		p.jobs(r.jobs)
 		p.sections(cells)
 		p.unseen(r.unseen)
@@ -45,8 +46,9 @@ func CellSummary(outcome *result.Cell) string {
 	text, _ := fit(longestSummary, origin{}, "The cell's artifact has the rest.", func(p *page) {
 		p.alone = true
 		p.block("### %s %s %s", looks[only.state].mark, code(only.id), looks[only.state].name)
-		counts := dotted(totals([]*cell{only}), took.String())
+		counts := dotted(totals([]*cell{only}), took.String(), shortCommit(outcome.Commit))
 		p.block("%s", counts)
+		p.unrelated([]*cell{only})
 		if !strings.Contains(counts, outcome.Reason.String()) {
 			p.block("%s", prose(outcome.Reason.String()))
 		}
@@ -76,7 +78,7 @@ func (p *page) sections(cells []*cell) {
 
 func (r *run) headline() string {
 	mark := looks[failed].mark
-	if r.passed() && len(distinctWarnings(r.cells())) > 0 {
+	if r.passed() && (len(distinctWarnings(r.cells())) > 0 || allUnrelated(r.cells())) {
 		mark = looks[tolerated].mark
 	} else if r.passed() {
 		mark = looks[passed].mark
@@ -125,11 +127,14 @@ func (r *run) verdict() string {
 	if count := len(distinctWarnings(r.cells())); count > 0 {
 		parts = append(parts, plural(count, "warning"))
 	}
+	if allUnrelated(r.cells()) {
+		parts = append(parts, "but not on the pull request's code")
+	}
 	return strings.Join(parts, ", ")
 }
 
 func (r *run) footing() string {
-	return dotted(code(r.commit[:min(len(r.commit), 7)]), "[run]("+r.runURL+")")
+	return dotted(r.tested, "[run]("+r.runURL+")")
 }
 
 // totals counts the findings and tests of some cells.

@@ -54,7 +54,7 @@ func Run(ctx context.Context, in Input) (passed bool, err error) {
 		return false, fmt.Errorf("reading the event: %w", err)
 	}
 	run := judge(in, artifacts)
-	run.origin = newOrigin(in, pull)
+	run.origin = newOrigin(in, pull, run.cells())
 	run.print(in.Log)
 	if in.Plan.Report.History {
 		run.useHistory(ctx, in)

@@ -37,6 +37,9 @@ type Cell struct {
 	Again string `json:"again"`
 	// Machine names the processor, its cores and the system.
 	Machine string `json:"machine,omitempty"`
+	// Commit is what the checkout held in CI, and Unrelated says that it lacks the code of the run's pull request.
+	Commit    string `json:"commit,omitempty"`
+	Unrelated bool   `json:"unrelated,omitempty"`
 	// Partial says that the run was asked for only some of the cell's tests.
 	Partial  bool      `json:"partial,omitempty"`
 	Tests    Tests     `json:"tests"`

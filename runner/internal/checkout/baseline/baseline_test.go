@@ -79,7 +79,7 @@ func TestInShallowCIClone(t *testing.T) {
 	w.CI, w.Root = true, filepath.Join(w.Root, ".specc", "clone")
 	for _, c := range []struct{ event, payload, want, note string }{
 		{"pull_request", `{"before": "old", "pull_request": {"base": {"sha": "stale"}, "head": {"sha": "` + three + `"}}}`, two, ""},
-		{"pull_request", `{"pull_request": {"base": {"sha": "b"}, "head": {"sha": "checked-out-itself"}}}`, "b", ""},
+		{"pull_request", `{"pull_request": {"base": {"sha": "b"}, "head": {"sha": "` + sh(t, w, "cd "+w.Root+"; git rev-parse HEAD") + `"}}}`, "b", ""},
 		{"merge_group", `{"merge_group": {"base_sha": "m"}}`, "m", ""},
 		{"push", `{"before": "p"}`, "p", ""},
 		{"push", `{"before": "0000000000000000000000000000000000000000"}`, "", "new branch"},

@@ -88,22 +88,31 @@ func forkPoint(ctx context.Context, repo repository) string {
 
 type event struct {
 	Before      string
-	PullRequest struct{ Base, Head struct{ SHA string } } `json:"pull_request"`
-	MergeGroup  struct {
+	PullRequest struct {
+		Base, Head struct{ SHA string }
+		Merge      string `json:"merge_commit_sha"`
+	} `json:"pull_request"`
+	MergeGroup struct {
 		BaseSHA string `json:"base_sha"`
 	} `json:"merge_group"`
 }
 
-func eventBase(ctx context.Context, repo repository) (string, error) {
-	var payload event
-	data, err := os.ReadFile(repo.w.Env.Get("GITHUB_EVENT_PATH"))
+func readEvent(w workspace.Workspace) (payload event, err error) {
+	data, err := os.ReadFile(w.Env.Get("GITHUB_EVENT_PATH"))
 	if err == nil {
 		err = json.Unmarshal(data, &payload)
 	}
+	return payload, err
+}
+
+func eventBase(ctx context.Context, repo repository) (string, error) {
+	payload, err := readEvent(repo.w)
 	if err != nil {
 		return "", say.Errorf("reading the event, to find the baseline: %w", err)
 	}
 	switch name, pull := repo.w.Env.Get("GITHUB_EVENT_NAME"), payload.PullRequest; {
+	case pull.Base.SHA != "" && repo.lacksPullRequest(ctx, payload):
+		repo.w.Result.Warn("no baseline: the commit under test is not the pull request's, so nothing is compared")
 	case pull.Base.SHA != "":
 		// The event's base can be stale. The merge commit knows better, if that is what was checked out.
 		if parents := repo.parents(ctx); len(parents) == 2 && parents[1] == pull.Head.SHA {

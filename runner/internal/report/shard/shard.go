@@ -26,6 +26,7 @@ func Sum(shards []result.Cell) (whole result.Cell) {
 	whole.Tests.BuildOnly = true
 	for _, shard := range shards {
 		whole.Seconds, whole.Machine = max(whole.Seconds, shard.Seconds), cmp.Or(whole.Machine, shard.Machine)
+		whole.Commit, whole.Unrelated = cmp.Or(whole.Commit, shard.Commit), whole.Unrelated || shard.Unrelated
 		whole.Notes = result.AppendNew(whole.Notes, shard.Notes...)
 		whole.Warnings = result.AppendNew(whole.Warnings, shard.Warnings...)
 		whole.Problems = result.AppendNew(whole.Problems, shard.Problems...)
