@@ -46,10 +46,8 @@ func (in installer) avoidDebugRuntime() {
 }
 
 // overrideClang has clang's driver edit its own arguments, response files included. The # keeps it quiet.
+// A shim must not undo this, so it is no replacement.
 func (in installer) overrideClang(edits ...string) {
-	const variable = "CCC_OVERRIDE_OPTIONS"
-	if in.w.Env[variable] == "" {
-		edits = append([]string{"#"}, edits...)
-	}
-	in.extend(in.w.Env, variable, edits...)
+	in.w.SetDefault("CCC_OVERRIDE_OPTIONS", "#")
+	in.w.AddWords("CCC_OVERRIDE_OPTIONS", edits...)
 }
