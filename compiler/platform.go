@@ -77,7 +77,7 @@ func (c *cell) chooseMSYS2() {
 
 // checkRunnable reports a step that would start programs which the machine cannot run.
 func checkRunnable(c *cell, s step, faults *diag.List) {
-	if target := c.traits.target; target.cannotRun() && s.Kind != plan.StepBuild {
+	if target := c.traits.target; target.cannotRun() && (s.Kind == plan.StepTest || s.Measures) {
 		faults.Errorf(cmp.Or(s.Node, c.values.Get(targetAxis)).Pos, "wrong-machine", "%s builds programs for arm64 on an x64 machine, which cannot run them", target.Name).
 			Hint = "use the target windows-11-arm, or give this cell the step `build` alone"
 	}

@@ -112,6 +112,7 @@ func (c cmake) cellDefines(preset cmakePreset) (own []string) {
 	if cross := c.w.Cell.Target.Cross; cross != nil {
 		processor := cmp.Or(strings.ToUpper(c.w.Cell.Target.BuildArch), cross.Processor) // Windows says ARM64
 		own = append(own, "CMAKE_SYSTEM_NAME="+systemOf(cross.Triple), "CMAKE_SYSTEM_PROCESSOR="+processor)
+		own = append(own, c.findRoots()...)
 		if len(c.w.Extras().Launcher) > 0 {
 			own = append(own, "CMAKE_CROSSCOMPILING_EMULATOR="+c.launcher().Path())
 		}
