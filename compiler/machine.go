@@ -35,6 +35,10 @@ func machineOf(runsOn *tree.Node) machine {
 		for word := range strings.SplitSeq(strings.ToLower(label), "-") {
 			m.os, m.arch = cmp.Or(m.os, known.OSWords[word]), cmp.Or(m.arch, known.ArchWords[word])
 		}
+		// Larger runners have names of their owners' choice, such as windows_x64_16core and macOS14.
+		for word := range strings.FieldsFuncSeq(strings.ToLower(label), func(r rune) bool { return r < 'a' || r > 'z' }) {
+			m.os = cmp.Or(m.os, known.OSWords[word])
+		}
 	}
 	return m
 }

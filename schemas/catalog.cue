@@ -450,6 +450,7 @@ catalog: {
 		{match: #".*ubuntu[:-]?1[2468]\.(04|10)\b.*|.*:(.*-)?(precise|trusty|xenial|bionic|wheezy|jessie|stretch)(-.*)?"#, oldLibc: true},
 		{match: #"debian:[789]\b.*|(centos|oraclelinux):(centos)?[567]\b.*|.*:.*-(centos|ubi)[67]|ubi7\b.*"#, oldLibc: true},
 		{match: #"amazonlinux:([12]|201[0-9])\b.*|fedora:2[0-8]|manylinux(1|2010|2014|_2_24)_.*|gcc:[456]\b.*"#, oldLibc: true},
+		{match: #"(debian|ubuntu|buildpack-deps)(:.*)?"#, manager: "apt"},
 	]
 
 	// What a container needs to see a vendor's GPUs.

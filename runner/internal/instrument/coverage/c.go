@@ -88,7 +88,7 @@ func identify(ctx context.Context, env proc.Env, compiler string) identity.Compi
 }
 
 // readerVersion finds the major version in what gcov or llvm-cov says of itself.
-var readerVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:version:?|\)) (\d+)\.\d+`) })
+var readerVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:version:?|\)) (\d+)[.-]`) })
 
 // ofVersion returns the first reader that has the major version, or "".
 func (c *collection) ofVersion(ctx context.Context, major string, readers ...string) string {

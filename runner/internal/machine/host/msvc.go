@@ -39,6 +39,8 @@ func (m *machine) developerEnvironment(ctx context.Context) error {
 	if arch := m.Cell.Target.BuildArch; arch != "" && m.Family() == facts.ClangCL {
 		m.AddWords("CL", "--target="+visualStudio[arch].processor+"-pc-windows-msvc")
 	}
+	// Cells side by side would share one server for debug information, which ends with the cell that started it.
+	m.SetDefault("_MSPDBSRV_ENDPOINT_", m.Cell.Slug())
 	if m.variable("VCToolsInstallDir") != "" && m.Env.Has("cl") {
 		return nil
 	}
