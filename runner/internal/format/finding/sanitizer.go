@@ -32,6 +32,7 @@ var failures = []string{
 	"FATAL: ", "CHECK failed", "has encountered a fatal error", "runtime does not come first",
 	"incompatible ASan runtimes", "Shadow memory range interleaves", "failed to parse suppressions",
 	"failed to read suppressions", "ERROR: Flag parsing failed", "ERROR: Failed to mmap", "ReserveShadowMemoryRange failed",
+	"ERROR: Interceptors are not working",
 }
 
 // headlines name the reports whose first word is not their kind.
