@@ -6,14 +6,11 @@ import (
 	"example.com/specc/runner/expr"
 )
 
-const (
-	pushToDefaultBranch = "github.event_name == 'push' && github.ref == format('refs/heads/{0}', github.event.repository.default_branch)"
-	recordFolder        = "${{ runner.temp }}/specc-record"
-)
+const pushToDefaultBranch = "github.event_name == 'push' && github.ref == format('refs/heads/{0}', github.event.repository.default_branch)"
 
 // handOnRecord gives the history's job what the report has merged, also from a red run.
 func (w workflow) handOnRecord() *tree.Node {
-	step := upload("Hand the record to the history", "always() && "+pushToDefaultBranch, w.artifactPrefix()+"-record", recordFolder)
+	step := upload("Hand the record to the history", "always() && "+pushToDefaultBranch, w.artifactPrefix()+"-record", runFolder+"-record")
 	step.Get("with").Set("retention-days", tree.Literal(runnerDays)).Set("if-no-files-found", tree.String("ignore"))
 	return step
 }
@@ -32,7 +29,7 @@ func (w workflow) historyJob() *tree.Node {
 		job.Set("permissions", mapping("contents", "write"))
 	}
 	// Unlike a name, a pattern may find nothing.
-	record := mapping("pattern", w.artifactPrefix()+"-record", "path", recordFolder).Set("merge-multiple", yes())
+	record := mapping("pattern", w.artifactPrefix()+"-record", "path", runFolder+"-history").Set("merge-multiple", yes())
 	add := mapping("name", "Add it to the history").Set("env", mapping("GITHUB_TOKEN", "${{ github.token }}"))
 	return job.Set("steps", tree.NewList(append(w.installRunner(nil, nil),
 		mapping("name", "Download the record", "uses", "actions/download-artifact").Set("with", record),

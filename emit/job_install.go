@@ -6,24 +6,30 @@ import (
 	"example.com/specc/internal/syntax/tree"
 )
 
-// Any job of a run can replace an artifact, so the binary is checked before it runs.
-const installWithSh = `cd "$RUNNER_TEMP/specc"
-binary=specc-$RUNNER_OS-$RUNNER_ARCH
+// runFolder starts the name of each download. A reused machine may hold another run's, which the runner removes.
+const runFolder = "${{ runner.temp }}/specc-run-${{ github.run_id }}"
+
+// Any job of a run can replace an artifact, so the binary is checked before it runs. The download
+// moves to a new folder first: what root leaves there is then in no later job's way.
+const installWithSh = `bin=$(mktemp -d "$RUNNER_TEMP/specc-job-XXXXXX")
+cd "$bin"
+mv "../specc-run-$GITHUB_RUN_ID" built
+binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
 sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
-case $SHA256 in *"$binary=$sum;"*) ;; *) echo "::error::$binary is missing or not the one that was built"; exit 1 ;; esac
-mkdir bin
-mv "$binary" bin/specc-step
-chmod +x bin/specc-step
-echo "$PWD/bin" >> "$GITHUB_PATH"
+export LC_ALL=C # the sums come in full-width digits, which no secret matches
+echo "$SHA256" | tr '\220-\231\201-\206' 0-9a-f | tr -dc 0-9a-f | grep -q "${sum:-none}" ||
+  { echo "::error::$binary is missing or not the one that was built"; exit 1; }
+mv "$binary" specc-step
+chmod 755 . specc-step
+echo "$bin" >> "$GITHUB_PATH"
 `
 
-const installWithPowerShell = `Set-Location "$env:RUNNER_TEMP/specc"
-$binary = "specc-$env:RUNNER_OS-$env:RUNNER_ARCH"
-$sum = (Get-FileHash $binary -Algorithm SHA256).Hash.ToLower()
-if (-not $env:SHA256.Contains("$binary=$sum;")) { throw "$binary is not the one that was built" }
-$folder = New-Item bin -ItemType Directory
-Move-Item $binary bin/specc-step.exe
-[IO.File]::AppendAllText($env:GITHUB_PATH, $folder.FullName + [Environment]::NewLine)
+const installWithPowerShell = `$binary = "$env:RUNNER_TEMP/specc-run-$env:GITHUB_RUN_ID/specc-$env:RUNNER_OS-$env:RUNNER_ARCH"
+$sum = (Get-FileHash -LiteralPath $binary -Algorithm SHA256).Hash.ToLower()
+if (-not "$env:SHA256".Normalize('FormKC').Contains($sum)) { throw "$binary is not the one that was built" }
+$bin = [IO.Directory]::CreateDirectory("$env:RUNNER_TEMP/specc-job-$(Get-Random)").FullName
+[IO.File]::Move($binary, "$bin/specc-step.exe")
+[IO.File]::AppendAllText($env:GITHUB_PATH, $bin + [Environment]::NewLine)
 `
 
 // installRunner puts the binary on PATH, in a job whose cells may run on the given systems.
@@ -31,7 +37,7 @@ func (w workflow) installRunner(job *tree.Node, systems []string) []*tree.Node {
 	if !w.runner.isBuilt() {
 		return []*tree.Node{w.runner.action()}
 	}
-	download := mapping("name", w.artifactPrefix()+"-runner", "path", "${{ runner.temp }}/specc")
+	download := mapping("name", w.artifactPrefix()+"-runner", "path", runFolder)
 	steps := []*tree.Node{mapping("name", "Download the runner", "uses", "actions/download-artifact").Set("with", download)}
 	install := func(condition, shell, script string) *tree.Node {
 		step := mapping("name", "Verify and install the runner", "if", condition)

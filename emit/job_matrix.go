@@ -19,7 +19,7 @@ func (w workflow) matrixOf(job *ir.Job) (matrix *tree.Node, condition string) {
 		return tree.NewMap().Set("include", tree.NewList(job.Rows...)), ""
 	}
 	chooser, chosen := ir.RunnerJob, runnerOutput("cells-"+job.Plan.ID)
-	if condition = chosen + " != '[]'"; !w.hasFirstJob {
+	if condition = chosen + " != '[]'"; !w.firstJobChooses(*job.Plan) {
 		chooser = "The event"
 		chosen, condition = choice(job.Plan)
 	}

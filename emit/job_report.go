@@ -33,7 +33,7 @@ func (w workflow) reportJob() *tree.Node {
 	}
 
 	steps := w.installRunner(nil, nil)
-	results := mapping("pattern", w.artifactPrefix()+"-cell-*", "path", "${{ runner.temp }}/specc-results")
+	results := mapping("pattern", w.artifactPrefix()+"-cell-*", "path", runFolder+"-results")
 	steps = append(steps,
 		mapping("name", "Download the results", "uses", "actions/download-artifact").Set("with", results),
 		runnerStep(w.inWorkspace(mapping("name", "Report").Set("env", env), nil), "report", carried("the cells whose results are merged into one summary", w.reportPlan())),
@@ -43,7 +43,7 @@ func (w workflow) reportJob() *tree.Node {
 			steps[i] = inOrder(step.Set("if", tree.String("needs."+ir.RunnerJob+".result == 'success'")), "name", "id", "if")
 		}
 	}
-	if w.Plan.Report.History {
+	if steps = append(w.requireOutputs(), steps...); w.Plan.Report.History {
 		steps = append(steps, w.handOnRecord())
 	}
 	if !w.hasFirstJob {

@@ -41,9 +41,9 @@ func (w workflow) runnerJob() *tree.Node {
 
 	folder, word := w.runner.module()
 	script := w.runner.fetchSource() +
-		"go build -C " + word + ` -ldflags='-s -w' -o "$RUNNER_TEMP/specc/bin/specc-step$(go env GOEXE)" ./` + bundle.Runner + "\n" +
-		`echo "$RUNNER_TEMP/specc/bin" >> "$GITHUB_PATH"` + "\n"
-	handOn := upload("Hand it on", "", tree.Braces(stepOutput("choose", "prefix"))+"-runner", tree.Braces(stepOutput("choose", "folder")))
+		"go build -C " + word + ` -ldflags='-s -w' -o "$RUNNER_TEMP/specc-built/specc-step$(go env GOEXE)" ./` + bundle.Runner + "\n" +
+		`echo "$RUNNER_TEMP/specc-built" >> "$GITHUB_PATH"` + "\n"
+	handOn := upload("Hand it on", "", w.prefixFrom(stepOutput("choose", "prefix"))+"-runner", tree.Braces(stepOutput("choose", "folder")))
 	handOn.Get("with").Set("retention-days", tree.Literal(runnerDays))
 	return job.Set("env", w.buildEnv()).Set("outputs", w.runnerOutputs()).Set("steps", tree.NewList(
 		checkout,
@@ -52,26 +52,6 @@ func (w workflow) runnerJob() *tree.Node {
 		distribute(mapping("name", "Choose the cells, and build it for their platforms", "id", "choose", "working-directory", folder)),
 		handOn,
 	))
-}
-
-func (w workflow) runnerOutputs() *tree.Node {
-	names := []string{"prefix"}
-	if w.runner.isBuilt() {
-		names = append(names, "sha256")
-	}
-	if w.filtersInside() {
-		names = append(names, "relevant")
-	}
-	for _, job := range w.Plan.Jobs {
-		if job.Selective() {
-			names = append(names, "cells-"+job.ID)
-		}
-	}
-	outputs := tree.NewMap()
-	for _, name := range names {
-		outputs.Set(name, tree.String(tree.Braces(stepOutput("choose", name))))
-	}
-	return outputs
 }
 
 // buildEnv keeps the workflow's own env, which reaches this job too, from changing the binary.

@@ -15,12 +15,14 @@ const (
 	planStepID  = "specc-plan"
 	prepareStep = "specc-prepare"
 	finishStep  = "specc-finish"
+
+	installed   = "steps." + planStepID + ".outcome == 'success'"
+	afterAnyEnd = "always() && " + installed
 )
 
 func stepOutput(step, name string) string { return "steps." + step + ".outputs." + name }
 
 func (w workflow) managedSteps(job *ir.Job) []*tree.Node {
-	const installed = "steps." + planStepID + ".outcome == 'success'"
 	load := w.inWorkspace(mapping("name", "Load the plan", "id", planStepID), job.Keys)
 	steps := append(w.installRunner(job.Keys, job.OS), runnerStep(load, "load", carried("what each cell is, and does in each step", w.cellsPlan(job.Plan))))
 	if job.Checkout != nil {
@@ -36,7 +38,7 @@ func (w workflow) managedSteps(job *ir.Job) []*tree.Node {
 			steps = append(steps, w.step(job, index, keys.Set("id", tree.String(prepareStep))))
 			steps = append(steps, restoreCache(job)...)
 		case plan.StepFinish:
-			keys.Set("id", tree.String(finishStep)).Set("if", tree.String(expr.And("always()", installed)))
+			keys.Set("id", tree.String(finishStep)).Set("if", tree.String(afterAnyEnd))
 			keys.Set("env", tree.Merge(mapping("SPECC_JOB_STATUS", "${{ job.status }}"), keys.Get("env")))
 			steps = append(steps, w.baselineSteps(job, index, expr.And("!cancelled()", installed))...)
 			steps = append(steps, w.step(job, index, keys))
@@ -46,7 +48,7 @@ func (w workflow) managedSteps(job *ir.Job) []*tree.Node {
 		}
 	}
 	steps = append(steps, w.uploads(job)...)
-	return append(steps, w.saveCache(job)...)
+	return w.withContainerSteps(job, append(steps, w.saveCache(job)...))
 }
 
 func (w workflow) step(job *ir.Job, index int, keys *tree.Node) *tree.Node {

@@ -70,7 +70,7 @@ func (f runnerForm) fetchSource() string {
 		return require(module, "Run specc generate, and commit .specc/."+orPublish)
 	case f.path == "":
 		return require(archive.Path, "Run specc generate, and commit .specc/."+orPublish) +
-			"mkdir -p " + module + " && tar -xzf " + archive.Path + " -C " + module + " ||\n" +
+			"rm -rf " + module + " && mkdir " + module + " &&\n  tar -xzf " + archive.Path + " -C " + module + " ||\n" +
 			`  { echo "::error::` + archive.Path + ` cannot be unpacked. If it is damaged, specc generate --force writes it again."; exit 1; }` + "\n"
 	}
 	script := require(module+"/"+bundle.Runner, "runner.path must name a folder with specc's source."+orPublish)

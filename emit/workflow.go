@@ -82,14 +82,6 @@ func (w workflow) filtersInside() bool {
 	return len(w.Plan.Report.Paths)+len(w.Plan.Report.PathsIgnore) > 0
 }
 
-// artifactPrefix starts the names of specc's artifacts. Only a called workflow shares its run with another.
-func (w workflow) artifactPrefix() string {
-	if w.hasFirstJob {
-		return tree.Braces(runnerOutput("prefix"))
-	}
-	return "specc"
-}
-
 // sharesPermissions reports whether the default can stand once, at the top. It
 // must not reach a plain job, nor a job that inherits its caller's token.
 func (w workflow) sharesPermissions() bool {
@@ -107,7 +99,7 @@ func (w workflow) afterRunner(job *tree.Node, condition string) *tree.Node {
 
 	own := expr.Condition(job.Get("if").Str())
 	if w.filtersInside() {
-		condition = expr.And(runnerOutput("relevant")+" == 'true'", condition)
+		condition = expr.And(runnerOutput("irrelevant")+" == ''", condition)
 	}
 	if w.hasFirstJob && checksStatus().MatchString(own) {
 		// With always() or its like, `needs` no longer implies success.

@@ -25,7 +25,6 @@ jobs:
       GOWORK: 'off'
       GOGC: '400'
     outputs:
-      prefix: ${{ steps.choose.outputs.prefix }}
       sha256: ${{ steps.choose.outputs.sha256 }}
     steps:
       - name: Check out
@@ -43,10 +42,11 @@ jobs:
         shell: sh
         run: |
           test -e .specc/runner.tar.gz || { echo "::error::The checkout lacks specc's runner. Run specc generate, and commit .specc/. To call this workflow from another repository, use specc publish."; exit 1; }
-          mkdir -p "$RUNNER_TEMP/specc-source" && tar -xzf .specc/runner.tar.gz -C "$RUNNER_TEMP/specc-source" ||
+          rm -rf "$RUNNER_TEMP/specc-source" && mkdir "$RUNNER_TEMP/specc-source" &&
+            tar -xzf .specc/runner.tar.gz -C "$RUNNER_TEMP/specc-source" ||
             { echo "::error::.specc/runner.tar.gz cannot be unpacked. If it is damaged, specc generate --force writes it again."; exit 1; }
-          go build -C "$RUNNER_TEMP/specc-source" -ldflags='-s -w' -o "$RUNNER_TEMP/specc/bin/specc-step$(go env GOEXE)" ./cmd/specc-runner
-          echo "$RUNNER_TEMP/specc/bin" >> "$GITHUB_PATH"
+          go build -C "$RUNNER_TEMP/specc-source" -ldflags='-s -w' -o "$RUNNER_TEMP/specc-built/specc-step$(go env GOEXE)" ./cmd/specc-runner
+          echo "$RUNNER_TEMP/specc-built" >> "$GITHUB_PATH"
       - name: Choose the cells, and build it for their platforms
         id: choose
         working-directory: ${{ runner.temp }}/specc-source
@@ -57,7 +57,7 @@ jobs:
       - name: Hand it on
         uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
-          name: ${{ steps.choose.outputs.prefix }}-runner
+          name: specc-runner
           path: ${{ steps.choose.outputs.folder }}
           include-hidden-files: true
           overwrite: true
@@ -85,8 +85,8 @@ jobs:
       - name: Download the runner
         uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: ${{ needs.specc-runner.outputs.prefix }}-runner
-          path: ${{ runner.temp }}/specc
+          name: specc-runner
+          path: ${{ runner.temp }}/specc-run-${{ github.run_id }}
       - name: Verify and install the runner
         if: runner.os != 'Windows'
         env:
@@ -94,14 +94,17 @@ jobs:
         working-directory: .
         shell: sh
         run: |
-          cd "$RUNNER_TEMP/specc"
-          binary=specc-$RUNNER_OS-$RUNNER_ARCH
+          bin=$(mktemp -d "$RUNNER_TEMP/specc-job-XXXXXX")
+          cd "$bin"
+          mv "../specc-run-$GITHUB_RUN_ID" built
+          binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
           sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
-          case $SHA256 in *"$binary=$sum;"*) ;; *) echo "::error::$binary is missing or not the one that was built"; exit 1 ;; esac
-          mkdir bin
-          mv "$binary" bin/specc-step
-          chmod +x bin/specc-step
-          echo "$PWD/bin" >> "$GITHUB_PATH"
+          export LC_ALL=C # the sums come in full-width digits, which no secret matches
+          echo "$SHA256" | tr '\220-\231\201-\206' 0-9a-f | tr -dc 0-9a-f | grep -q "${sum:-none}" ||
+            { echo "::error::$binary is missing or not the one that was built"; exit 1; }
+          mv "$binary" specc-step
+          chmod 755 . specc-step
+          echo "$bin" >> "$GITHUB_PATH"
       - name: Verify and install the runner
         if: runner.os == 'Windows'
         env:
@@ -109,15 +112,16 @@ jobs:
         working-directory: .
         shell: powershell
         run: |
-          Set-Location "$env:RUNNER_TEMP/specc"
-          $binary = "specc-$env:RUNNER_OS-$env:RUNNER_ARCH"
-          $sum = (Get-FileHash $binary -Algorithm SHA256).Hash.ToLower()
-          if (-not $env:SHA256.Contains("$binary=$sum;")) { throw "$binary is not the one that was built" }
-          $folder = New-Item bin -ItemType Directory
-          Move-Item $binary bin/specc-step.exe
-          [IO.File]::AppendAllText($env:GITHUB_PATH, $folder.FullName + [Environment]::NewLine)
+          $binary = "$env:RUNNER_TEMP/specc-run-$env:GITHUB_RUN_ID/specc-$env:RUNNER_OS-$env:RUNNER_ARCH"
+          $sum = (Get-FileHash -LiteralPath $binary -Algorithm SHA256).Hash.ToLower()
+          if (-not "$env:SHA256".Normalize('FormKC').Contains($sum)) { throw "$binary is not the one that was built" }
+          $bin = [IO.Directory]::CreateDirectory("$env:RUNNER_TEMP/specc-job-$(Get-Random)").FullName
+          [IO.File]::Move($binary, "$bin/specc-step.exe")
+          [IO.File]::AppendAllText($env:GITHUB_PATH, $bin + [Environment]::NewLine)
       - name: Load the plan
         id: specc-plan
+        env:
+          SPECC_PATH: ${{ env.PATH }}
         working-directory: .
         shell: specc-step load "{0}"
         run: |
@@ -135,6 +139,12 @@ jobs:
               {"project":{"system":"go","dir":"src","optimize":true,"args":["-ldflags=-X=main.commit=\u0024{{ github.sha }}"]},"artifacts":[{"name":"programs","globs":["$SPECC_BUILD/*"]}]}],"cells":[
               {"id":"ci/test/private/go-1.26/20","matrix":{"minutes":"20","target":"private","toolchain":"go-1.26"},"toolchain":{"name":"go-1.26","go":"1.26"},"target":{"name":"private","container":{"image":"registry.example/build:\u0024{{ vars.TAG }}"}}},
               {"id":"ci/test/windows-2025/go/40","matrix":{"minutes":"40","target":"windows-2025","toolchain":"go"},"toolchain":{"name":"go","go":"installed"},"target":{"name":"windows-2025","os":"windows","arch":"amd64"}}]}]}
+      - name: Install git
+        env:
+          SPECC_PATH: ${{ env.PATH }}
+        working-directory: .
+        shell: specc-step git "{0}"
+        run: '# installs git if the image lacks it, so that the checkout is a clone'
       - name: Check out
         uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -143,6 +153,7 @@ jobs:
       - name: Start the cell
         env:
           SPECC_VALUE_1: ${{ github.sha }}
+          SPECC_PATH: ${{ env.PATH }}
         working-directory: .
         shell: specc-step 0 "{0}"
         run: '# exports the variables of the cell'
@@ -150,6 +161,7 @@ jobs:
         if: matrix.target == 'private'
         env:
           SPECC_VALUE_1: ${{ github.sha }}
+          SPECC_PATH: ${{ env.PATH }}
         shell: specc-step 1 "{0}"
         run: ./unpack-sdk
       - name: Set up Go
@@ -163,6 +175,7 @@ jobs:
         if: matrix.target == 'windows-2025'
         env:
           SPECC_VALUE_1: ${{ github.sha }}
+          SPECC_PATH: ${{ env.PATH }}
         working-directory: .
         shell: specc-step go 2 "{0}"
         run: '# asks for a Go if the machine has none that is as new as go.mod''s'
@@ -177,6 +190,7 @@ jobs:
         id: specc-prepare
         env:
           SPECC_VALUE_1: ${{ github.sha }}
+          SPECC_PATH: ${{ env.PATH }}
         working-directory: .
         shell: specc-step 2 "{0}"
         run: '# installs what is missing'
@@ -191,6 +205,7 @@ jobs:
       - name: Build
         env:
           SPECC_VALUE_1: ${{ github.sha }}
+          SPECC_PATH: ${{ env.PATH }}
         working-directory: .
         shell: specc-step 3 "{0}"
         run: |
@@ -206,6 +221,7 @@ jobs:
         env:
           SPECC_VALUE_1: ${{ github.sha }}
           SPECC_VALUE_2: ${{ inputs.baseline }}
+          SPECC_PATH: ${{ env.PATH }}
         working-directory: .
         shell: specc-step baseline 4 "{0}"
         run: '# names the commit to compare with'
@@ -225,6 +241,7 @@ jobs:
         env:
           SPECC_VALUE_1: ${{ github.sha }}
           SPECC_VALUE_2: ${{ inputs.baseline }}
+          SPECC_PATH: ${{ env.PATH }}
         working-directory: .
         shell: specc-step baseline 4 "{0}"
         run: '# names the commit to compare with'
@@ -241,6 +258,7 @@ jobs:
         env:
           SPECC_VALUE_1: ${{ github.sha }}
           SPECC_VALUE_2: ${{ inputs.baseline }}
+          SPECC_PATH: ${{ env.PATH }}
         shell: specc-step 4 "{0}"
         run: |-
           # specc's settings; the script follows them
@@ -254,6 +272,7 @@ jobs:
         env:
           SPECC_JOB_STATUS: ${{ job.status }}
           SPECC_VALUE_1: ${{ github.sha }}
+          SPECC_PATH: ${{ env.PATH }}
         working-directory: .
         shell: specc-step 5 "{0}"
         run: |
@@ -264,7 +283,7 @@ jobs:
         if: always() && steps.specc-finish.outputs.results
         uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
-          name: ${{ needs.specc-runner.outputs.prefix }}-cell-${{ steps.specc-finish.outputs.slug }}
+          name: specc-cell-${{ steps.specc-finish.outputs.slug }}
           path: ${{ steps.specc-finish.outputs.results }}
           include-hidden-files: true
           overwrite: true
@@ -282,6 +301,11 @@ jobs:
         with:
           path: ${{ steps.specc-prepare.outputs.cache-paths }}
           key: ${{ steps.specc-prepare.outputs.cache-key }}${{ github.sha }}
+      - name: Hand the files back
+        if: always() && steps.specc-plan.outcome != 'skipped'
+        working-directory: .
+        shell: specc-step hand-back "{0}"
+        run: '# gives what root wrote to the owner of the workspace'
 
   specc-report:
     name: ci result
@@ -295,8 +319,8 @@ jobs:
         if: needs.specc-runner.result == 'success'
         uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: ${{ needs.specc-runner.outputs.prefix }}-runner
-          path: ${{ runner.temp }}/specc
+          name: specc-runner
+          path: ${{ runner.temp }}/specc-run-${{ github.run_id }}
       - name: Verify and install the runner
         if: needs.specc-runner.result == 'success'
         env:
@@ -304,20 +328,23 @@ jobs:
         working-directory: .
         shell: sh
         run: |
-          cd "$RUNNER_TEMP/specc"
-          binary=specc-$RUNNER_OS-$RUNNER_ARCH
+          bin=$(mktemp -d "$RUNNER_TEMP/specc-job-XXXXXX")
+          cd "$bin"
+          mv "../specc-run-$GITHUB_RUN_ID" built
+          binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
           sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
-          case $SHA256 in *"$binary=$sum;"*) ;; *) echo "::error::$binary is missing or not the one that was built"; exit 1 ;; esac
-          mkdir bin
-          mv "$binary" bin/specc-step
-          chmod +x bin/specc-step
-          echo "$PWD/bin" >> "$GITHUB_PATH"
+          export LC_ALL=C # the sums come in full-width digits, which no secret matches
+          echo "$SHA256" | tr '\220-\231\201-\206' 0-9a-f | tr -dc 0-9a-f | grep -q "${sum:-none}" ||
+            { echo "::error::$binary is missing or not the one that was built"; exit 1; }
+          mv "$binary" specc-step
+          chmod 755 . specc-step
+          echo "$bin" >> "$GITHUB_PATH"
       - name: Download the results
         if: needs.specc-runner.result == 'success'
         uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          pattern: ${{ needs.specc-runner.outputs.prefix }}-cell-*
-          path: ${{ runner.temp }}/specc-results
+          pattern: specc-cell-*
+          path: ${{ runner.temp }}/specc-run-${{ github.run_id }}-results
       - name: Report
         if: needs.specc-runner.result == 'success'
         env:

@@ -23,7 +23,6 @@ jobs:
       GOWORK: 'off'
       GOGC: '400'
     outputs:
-      prefix: ${{ steps.choose.outputs.prefix }}
       sha256: ${{ steps.choose.outputs.sha256 }}
     steps:
       - name: Check out
@@ -40,10 +39,11 @@ jobs:
         shell: sh
         run: |
           test -e .specc/runner.tar.gz || { echo "::error::The checkout lacks specc's runner. Run specc generate, and commit .specc/. To call this workflow from another repository, use specc publish."; exit 1; }
-          mkdir -p "$RUNNER_TEMP/specc-source" && tar -xzf .specc/runner.tar.gz -C "$RUNNER_TEMP/specc-source" ||
+          rm -rf "$RUNNER_TEMP/specc-source" && mkdir "$RUNNER_TEMP/specc-source" &&
+            tar -xzf .specc/runner.tar.gz -C "$RUNNER_TEMP/specc-source" ||
             { echo "::error::.specc/runner.tar.gz cannot be unpacked. If it is damaged, specc generate --force writes it again."; exit 1; }
-          go build -C "$RUNNER_TEMP/specc-source" -ldflags='-s -w' -o "$RUNNER_TEMP/specc/bin/specc-step$(go env GOEXE)" ./cmd/specc-runner
-          echo "$RUNNER_TEMP/specc/bin" >> "$GITHUB_PATH"
+          go build -C "$RUNNER_TEMP/specc-source" -ldflags='-s -w' -o "$RUNNER_TEMP/specc-built/specc-step$(go env GOEXE)" ./cmd/specc-runner
+          echo "$RUNNER_TEMP/specc-built" >> "$GITHUB_PATH"
       - name: Choose the cells, and build it for their platforms
         id: choose
         working-directory: ${{ runner.temp }}/specc-source
@@ -54,7 +54,7 @@ jobs:
       - name: Hand it on
         uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
-          name: ${{ steps.choose.outputs.prefix }}-runner
+          name: specc-runner
           path: ${{ steps.choose.outputs.folder }}
           include-hidden-files: true
           overwrite: true
@@ -79,21 +79,24 @@ jobs:
       - name: Download the runner
         uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: ${{ needs.specc-runner.outputs.prefix }}-runner
-          path: ${{ runner.temp }}/specc
+          name: specc-runner
+          path: ${{ runner.temp }}/specc-run-${{ github.run_id }}
       - name: Verify and install the runner
         env:
           SHA256: ${{ needs.specc-runner.outputs.sha256 }}
         shell: sh
         run: |
-          cd "$RUNNER_TEMP/specc"
-          binary=specc-$RUNNER_OS-$RUNNER_ARCH
+          bin=$(mktemp -d "$RUNNER_TEMP/specc-job-XXXXXX")
+          cd "$bin"
+          mv "../specc-run-$GITHUB_RUN_ID" built
+          binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
           sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
-          case $SHA256 in *"$binary=$sum;"*) ;; *) echo "::error::$binary is missing or not the one that was built"; exit 1 ;; esac
-          mkdir bin
-          mv "$binary" bin/specc-step
-          chmod +x bin/specc-step
-          echo "$PWD/bin" >> "$GITHUB_PATH"
+          export LC_ALL=C # the sums come in full-width digits, which no secret matches
+          echo "$SHA256" | tr '\220-\231\201-\206' 0-9a-f | tr -dc 0-9a-f | grep -q "${sum:-none}" ||
+            { echo "::error::$binary is missing or not the one that was built"; exit 1; }
+          mv "$binary" specc-step
+          chmod 755 . specc-step
+          echo "$bin" >> "$GITHUB_PATH"
       - name: Load the plan
         id: specc-plan
         shell: specc-step load "{0}"
@@ -154,7 +157,7 @@ jobs:
         if: always() && steps.specc-finish.outputs.results
         uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
-          name: ${{ needs.specc-runner.outputs.prefix }}-cell-${{ steps.specc-finish.outputs.slug }}
+          name: specc-cell-${{ steps.specc-finish.outputs.slug }}
           path: ${{ steps.specc-finish.outputs.results }}
           include-hidden-files: true
           overwrite: true
@@ -177,28 +180,31 @@ jobs:
         if: needs.specc-runner.result == 'success'
         uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: ${{ needs.specc-runner.outputs.prefix }}-runner
-          path: ${{ runner.temp }}/specc
+          name: specc-runner
+          path: ${{ runner.temp }}/specc-run-${{ github.run_id }}
       - name: Verify and install the runner
         if: needs.specc-runner.result == 'success'
         env:
           SHA256: ${{ needs.specc-runner.outputs.sha256 }}
         shell: sh
         run: |
-          cd "$RUNNER_TEMP/specc"
-          binary=specc-$RUNNER_OS-$RUNNER_ARCH
+          bin=$(mktemp -d "$RUNNER_TEMP/specc-job-XXXXXX")
+          cd "$bin"
+          mv "../specc-run-$GITHUB_RUN_ID" built
+          binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
           sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
-          case $SHA256 in *"$binary=$sum;"*) ;; *) echo "::error::$binary is missing or not the one that was built"; exit 1 ;; esac
-          mkdir bin
-          mv "$binary" bin/specc-step
-          chmod +x bin/specc-step
-          echo "$PWD/bin" >> "$GITHUB_PATH"
+          export LC_ALL=C # the sums come in full-width digits, which no secret matches
+          echo "$SHA256" | tr '\220-\231\201-\206' 0-9a-f | tr -dc 0-9a-f | grep -q "${sum:-none}" ||
+            { echo "::error::$binary is missing or not the one that was built"; exit 1; }
+          mv "$binary" specc-step
+          chmod 755 . specc-step
+          echo "$bin" >> "$GITHUB_PATH"
       - name: Download the results
         if: needs.specc-runner.result == 'success'
         uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          pattern: ${{ needs.specc-runner.outputs.prefix }}-cell-*
-          path: ${{ runner.temp }}/specc-results
+          pattern: specc-cell-*
+          path: ${{ runner.temp }}/specc-run-${{ github.run_id }}-results
       - name: Report
         if: needs.specc-runner.result == 'success'
         env:

@@ -1,12 +1,14 @@
 package cell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/checkout/baseline"
 	"example.com/specc/runner/internal/files/git"
@@ -31,11 +33,14 @@ func (s *session) withHistory(w workspace.Workspace, index int) workspace.Worksp
 
 func (s *session) baselineRef(ctx context.Context, w workspace.Workspace, index int) (string, error) {
 	w = s.withHistory(w, index)
-	if pattern := w.Text(s.Cell.Actions[index].BaselineTag()); pattern != "" {
+	pattern, ref := w.Text(s.Cell.Actions[index].BaselineTag()), w.Text(s.Cell.Baseline(s.Job.Steps[index].Kind, index))
+	if s.CI && !w.Env.Has("git") && (pattern != "" || facts.NeedsHistory(ref)) {
+		return "", say.Errorf("the baseline %q cannot be found: git is not installed, so the checkout has no earlier commits", cmp.Or(pattern, ref))
+	}
+	if pattern != "" {
 		_, commit := baseline.NearestTag(ctx, w, pattern)
 		return commit, nil
 	}
-	ref := w.Text(s.Cell.Baseline(s.Job.Steps[index].Kind, index))
 	if ref == "" {
 		return "", nil
 	}

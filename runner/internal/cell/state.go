@@ -2,6 +2,7 @@ package cell
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"example.com/specc/internal/base/argv"
@@ -16,6 +17,8 @@ const stateName = "cell"
 
 // state is what one step leaves for the next.
 type state struct {
+	// Owner names the run and the cell on GitHub whose state this is.
+	Owner  string
 	Began  time.Time
 	Result result.Cell
 	// Notes is the result's, which JSON would leave foreign.
@@ -68,16 +71,23 @@ func (r *Runner) open(env proc.Env) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if found {
+	owner := ""
+	if r.CI {
+		owner = fmt.Sprintf("%s in run %s, attempt %s", r.Cell.ID, env["GITHUB_RUN_ID"], env["GITHUB_RUN_ATTEMPT"])
+	}
+	if found && s.Owner != owner {
+		return nil, say.Errorf("%s holds the state of %s, and this is %s", r.Private.Path(), s.Owner, owner)
+	}
+	if s.Owner = owner; found {
 		s.bare.Inputs = s.Inputs
 		for i, note := range s.Notes {
 			s.Result.Notes[i] = say.Text(note)
 		}
 		return s, nil
 	}
-	// A reused machine may still hold an earlier run's results.
+	// Without a clean checkout, a reused machine still holds an earlier run's build and results.
 	if r.CI {
-		err = r.Reset()
+		err = errors.Join(Folder(r.Root, r.Cell).Discard(), r.Reset())
 	}
 	s.Began, s.Result = time.Now(), result.New(r.Cell.ID, r.Again)
 	s.Result.Tests.BuildOnly, s.Result.Partial = true, r.Only.Partial()

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { render, renderTexts } from "./expr.mjs";
 import { runSteps } from "./steps.mjs";
-import { text } from "./values.mjs";
+import { lines, text } from "./values.mjs";
 
 /** @import { Job, JobRecord, Mapping, Run, Scope, Texts } from "./types.mjs" */
 
@@ -24,6 +24,19 @@ function pathWithoutGo(run) {
   return process.env.PATH.split(":")
     .filter((dir) => !run.goDirs.includes(dir))
     .join(":");
+}
+
+// GitHub masks each line of a secret, also as base64, and drops an output that holds any of it.
+function withoutSecrets(outputs, record, run) {
+  const masks = Object.values(run.secrets)
+    .flatMap((secret) => lines(secret))
+    .flatMap((line) => [line, Buffer.from(line).toString("base64")]);
+  for (const [name, value] of Object.entries(outputs)) {
+    if (!masks.some((mask) => value.includes(mask))) continue;
+    record.annotations.push({ level: "warning", message: `Skip output '${name}' since it may contain secret.` });
+    delete outputs[name];
+  }
+  return outputs;
 }
 
 /**
@@ -57,7 +70,7 @@ export async function runJob(workflow, definition, outer, run, record) {
     temp,
     environment: selfHosted ? "self-hosted" : "github-hosted",
   };
-  const contexts = { ...outer.contexts, github, runner, secrets: { GITHUB_TOKEN: token } };
+  const contexts = { ...outer.contexts, github, runner, secrets: { ...run.secrets, GITHUB_TOKEN: token } };
 
   /** @type {Job} */
   const job = {
@@ -76,18 +89,17 @@ export async function runJob(workflow, definition, outer, run, record) {
       ...variablesOf("GITHUB_", github),
       ...variablesOf("RUNNER_", runner),
     },
-    env: Object.assign(
-      {},
-      ...[container?.env, workflow.env, definition.env].map((env) => renderTexts(env, { contexts })),
-    ),
+    env: { ...renderTexts(workflow.env, { contexts }), ...renderTexts(definition.env, { contexts }) },
     path: [],
     onSuccess: [],
   };
   // Only GitHub's own images are sure to have Go.
   if (image || selfHosted) job.machineEnv.PATH = pathWithoutGo(run);
+  // A container's own variables count as its image's, and are not in the `env` context.
+  if (image) Object.assign(job.machineEnv, renderTexts(container.env, { contexts }));
 
   const ended = await runSteps(definition.steps, job, run, contexts, {}, record.steps);
   if (ended.status === "success") job.onSuccess.forEach((post) => post());
   record.result = ended.status;
-  return renderTexts(definition.outputs, ended);
+  return withoutSecrets(renderTexts(definition.outputs, ended), record, run);
 }

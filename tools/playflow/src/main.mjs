@@ -6,7 +6,7 @@ import { runWorkflow } from "./run.mjs";
 const USAGE = `usage: playflow check FILE...
        playflow json FILE...
        playflow run FILE [--event E] [--input K=V]... [--base REF] [--tag NAME] [--fork]
-                         [--repo OWNER/NAME=DIR]... [--reuse] [--state DIR] [--quiet]`;
+                         [--repo OWNER/NAME=DIR]... [--secret K=V]... [--reuse] [--state DIR] [--quiet]`;
 
 function printJSON(files) {
   console.log(JSON.stringify(Object.fromEntries(files.map((file) => [file, load(file)]))));
@@ -26,6 +26,7 @@ async function main() {
       event: { type: "string", default: "push" },
       input: { type: "string", multiple: true, default: [] },
       repo: { type: "string", multiple: true, default: [] },
+      secret: { type: "string", multiple: true, default: [] },
       base: { type: "string" },
       tag: { type: "string" },
       state: { type: "string" },

@@ -56,6 +56,7 @@ export async function runWorkflow(file, options) {
     goDirs: process.env.PATH.split(":").filter((dir) => fs.existsSync(path.join(dir, "go"))),
     log: options.quiet ? () => {} : console.error,
     result: { conclusion: "failure", jobs: [], errors: [], overwritten: [] },
+    secrets: pairs(options.secret),
     fork: options.fork,
     reuse: options.reuse,
   };

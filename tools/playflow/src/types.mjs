@@ -8,6 +8,7 @@
  * @property {string} event
  * @property {string[]} input
  * @property {string[]} repo
+ * @property {string[]} secret
  * @property {string} [base]
  * @property {string} [tag]
  * @property {string} [state]
@@ -24,6 +25,7 @@
  * @property {Texts} repos Git folders by OWNER/NAME.
  * @property {string} gitConfig The file that leads git to those.
  * @property {Mapping} github The `github` context.
+ * @property {Texts} secrets
  * @property {string[]} goDirs The folders on PATH that hold Go.
  * @property {(line: string) => void} log
  * @property {{conclusion: string, jobs: JobRecord[], errors: string[], overwritten: string[]}} result

@@ -37,13 +37,24 @@ func Run(ctx context.Context, p *plan.Plan, args []string, env proc.Env, log io.
 		return 0, false
 	}
 	j := job{p, env, log}
-	var err error
+	err := j.restorePath()
 	switch _, notNumber := strconv.Atoi(args[0]); {
+	case err != nil:
 	case args[0] == "check" && len(args) == 1:
 		return digests.Run(os.DirFS(env["GITHUB_WORKSPACE"]), log), true
 	case args[0] == "load" && len(args) == 2:
-		err = j.takePlan(args[1])
+		if err = j.takePlan(args[1]); err == nil {
+			err = j.beginCell()
+		}
+	case args[0] == "path" && len(args) == 2:
+	case args[0] == "git" && len(args) == 2:
+		if err = j.recallPlan(); err == nil {
+			err = j.provideGit(ctx)
+		}
+	case args[0] == "hand-back" && len(args) == 2:
+		j.handBack()
 	case args[0] == "distribute" && len(args) == 2:
+		j.sweep()
 		if _, err = j.readPlan(args[1]); err == nil {
 			err = j.distribute(ctx)
 		}
@@ -71,6 +82,10 @@ func Run(ctx context.Context, p *plan.Plan, args []string, env proc.Env, log io.
 		actions.Annotate(log, "specc", result.Problem{Level: annotation.Error, Message: err.Error()})
 	}
 	return 1, true
+}
+
+func (j job) warn(message string) {
+	actions.Annotate(j.log, "specc", result.Problem{Level: annotation.Warning, Message: message})
 }
 
 func (j job) output(namesAndValues ...string) error {

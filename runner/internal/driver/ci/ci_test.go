@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"runtime"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -191,7 +190,7 @@ func TestACommittedPlanIsAppendedToTheBinariesIfItIsTheWorkflows(t *testing.T) {
 
 	status, log = distribute(`{"digest": "a"}`)
 	require.Zero(t, status, log)
-	name, _, _ := strings.Cut(log, "=")
+	name := "specc-" + actions.RunnerOS(runtime.GOOS) + "-" + actions.RunnerArch(runtime.GOARCH)
 	attached, err := plantext.Attached(filepath.Join(m.env["RUNNER_TEMP"], "specc-binaries", name))
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"digest": "a"}`, string(attached))

@@ -7,30 +7,26 @@ import (
 	"io/fs"
 	"os"
 
-	"example.com/specc/internal/base/annotation"
 	"example.com/specc/internal/base/owned"
-	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/history"
-	"example.com/specc/runner/internal/result"
 )
-
-// recordFolder is where the report leaves a push's record, and where the history's job finds it.
-func (j job) recordFolder() owned.Folder { return owned.At(j.env["RUNNER_TEMP"]).Sub("specc-record") }
 
 // history is the specc-history job. It never fails, since nothing is wrong with the commit.
 func (j job) history(ctx context.Context) {
+	j.sweep()
 	push, ok := history.ThisPush(j.env)
 	if !ok {
 		fmt.Fprintln(j.log, "Only a push to the default branch is kept.")
 		return
 	}
 	if err := j.addRecord(ctx, push); err != nil {
-		actions.Annotate(j.log, "specc", result.Problem{Level: annotation.Warning, Message: "This push is missing from the history: " + err.Error()})
+		j.warn("This push is missing from the history: " + err.Error())
 	}
 }
 
 func (j job) addRecord(ctx context.Context, push history.Run) (err error) {
-	files, err := readRecord(j.recordFolder())
+	defer j.setAside(j.ofRun("history"))
+	files, err := readRecord(j.temp().Sub(j.ofRun("history")))
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(files) == 0 {
 		return errors.New("no cell left a result, or the report did not get to its end")
 	} else if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/files/git"
 	"example.com/specc/runner/internal/history"
 	"example.com/specc/runner/internal/result"
@@ -28,7 +29,7 @@ func TestAPushIsKeptAndALaterReportShowsIt(t *testing.T) {
 			"GITHUB_SHA", fmt.Sprint("c", push), "GITHUB_RUN_ID", fmt.Sprint(push), "SPECC_NEEDS", `{"speed": {"result": "failure"}}`)
 		files := map[string]string{"GITHUB_EVENT_PATH": fmt.Sprintf(`{"before": "c%d", "repository": {"default_branch": "trunk"}}`, push-1)}
 		if ratio > 0 {
-			files["specc-results/"+result.File] = fmt.Sprintf(`{"id": "ci/speed", "status": "failed", "bench": [{"name": "parse", "unit": "ns",
+			files[fmt.Sprintf("specc-run-%d-results/%s", push, result.File)] = fmt.Sprintf(`{"id": "ci/speed", "status": "failed", "bench": [{"name": "parse", "unit": "ns",
 				"verdict": "slower", "against": "c%d", "ratios": [%[2]v, %[2]v, %[2]v, %[2]v, %[2]v]}]}`, push-1, ratio)
 		}
 		worktest.Write(t, m.env["RUNNER_TEMP"], files)
@@ -37,6 +38,9 @@ func TestAPushIsKeptAndALaterReportShowsIt(t *testing.T) {
 		return m
 	}
 	kept := func(m machine) string {
+		if run := filepath.Join(m.env["RUNNER_TEMP"], "specc-run-"+m.env["GITHUB_RUN_ID"]); disk.Exists(run + "-record") {
+			require.NoError(t, os.CopyFS(run+"-history", os.DirFS(run+"-record")))
+		}
 		status, log := m.call("history", "script")
 		assert.Zero(t, status)
 		return log

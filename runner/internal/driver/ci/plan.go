@@ -8,13 +8,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"example.com/specc/internal/base/owned"
 	"example.com/specc/internal/base/plantext"
 	"example.com/specc/runner/plan"
 )
 
 // keptPlan is where a job's plan lies in $RUNNER_TEMP, for the steps after the one that brought it.
-const keptPlan = "specc-plan.json"
+func (j job) keptPlan() string { return j.ofRun(j.env["GITHUB_JOB"] + ".json") }
 
 // readPlan takes the plan that is a step's script, and returns it as plain JSON.
 func (j *job) readPlan(scriptFile string) ([]byte, error) {
@@ -31,21 +30,22 @@ func (j *job) readPlan(scriptFile string) ([]byte, error) {
 
 // takePlan reads a step's plan, and keeps it for the later steps. It does nothing in a runner that has a plan of its own.
 func (j *job) takePlan(scriptFile string) error {
-	if j.plan != nil {
+	j.sweep()
+	if j.setAside(j.keptPlan()); j.plan != nil {
 		return nil
 	}
 	planJSON, err := j.readPlan(scriptFile)
 	if err != nil {
 		return err
 	}
-	return owned.At(j.env["RUNNER_TEMP"]).WriteFile(keptPlan, planJSON)
+	return j.temp().WriteFile(j.keptPlan(), planJSON)
 }
 
 func (j *job) recallPlan() error {
 	if j.plan != nil {
 		return nil
 	}
-	planJSON, err := os.ReadFile(owned.At(j.env["RUNNER_TEMP"]).Path(keptPlan))
+	planJSON, err := os.ReadFile(j.temp().Path(j.keptPlan()))
 	if errors.Is(err, fs.ErrNotExist) {
 		return errors.New("the job's plan is not in $RUNNER_TEMP: its step has failed, or a later one has removed it")
 	} else if err != nil {

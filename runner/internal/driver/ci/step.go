@@ -32,7 +32,7 @@ func (j job) runner(number string) (*cell.Runner, cell.Invocation, error) {
 	return &cell.Runner{
 		Job: planned, Cell: c, Again: j.again(c),
 		Root:    root,
-		Private: owned.At(j.env["RUNNER_TEMP"]).Sub("specc-cell"),
+		Private: j.temp().Sub(cellFolder),
 		CI:      true, MayChangeMachine: true, InContainer: c.Target.Container != nil, Parallel: runtime.NumCPU(),
 		Log: j.log, Progress: func(string) {},
 	}, cell.Invocation{Index: index, Env: j.env}, err
