@@ -179,7 +179,7 @@ package schemas
 	// Checkers: `none`, a name such as `asan`, `tsan` or `valgrind`, or several joined with `+`, as in `asan+ubsan`.
 	sanitizer?: #Axis
 
-	// Machines: a label of GitHub's, a `qemu-` target, or one from `targets`.
+	// Machines: a label of GitHub's, a `qemu-` target, `wine-x64`, or one from `targets`.
 	target?: #Axis
 
 	// Rows that extend combinations or add new ones, as on GitHub. A new row may set its `id`.

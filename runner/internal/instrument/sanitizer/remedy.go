@@ -19,7 +19,8 @@ import (
 const (
 	lowerEntropy = "lower the kernel's address randomisation with `sysctl: {vm.mmap_rnd_bits: 28}`, use a newer compiler, " +
 		"or in a container allow setarch with `--security-opt seccomp=unconfined`"
-	installGCCRuntimes = "install gcc's runtimes: apt-get install libgcc-MAJOR-dev, or dnf install libasan libubsan libtsan liblsan"
+	installGCCRuntimes = "install gcc's runtimes: apt-get install libgcc-MAJOR-dev, or dnf install libasan libubsan libtsan liblsan; " +
+		"older Alpine's gcc has none, so use clang there"
 )
 
 // remedies go by what a failed probe printed. MAJOR is the compiler's version.
