@@ -27,7 +27,9 @@ const printedCrash = "specc: crash "
 func (w *Watch) Printed(ctx context.Context, output string) (crash incident.Incident, found bool) {
 	at := strings.LastIndex(output, printedCrash)
 	if at < 0 || !w.w.ForWindows() {
-		return crash, false
+		// Wine 8 leaves a handler no room after an overflow.
+		crash.Kind, crash.Report = "stack overflow", "Wine has ended the program before it could print its stack"
+		return crash, strings.Contains(output, "err:virtual:virtual_setup_exception stack overflow")
 	}
 	lines := strings.Split(strings.ReplaceAll(output[at+len(printedCrash):], "\r", ""), "\n")
 	kinds := map[string]string{"0": "abort", "c0000005": "access violation", "c00000fd": "stack overflow", "c000001d": "illegal instruction", "c0000094": "division by zero"}

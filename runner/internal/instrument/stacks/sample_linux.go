@@ -55,6 +55,9 @@ func (w *Watch) sampleAll(root int) {
 }
 
 func (s sampler) add(test int) {
+	if s.w.ForWindows() {
+		return // the stacks would be Wine's own
+	}
 	hang := event{kind: incident.Hang}
 	family := []int{test}
 	for i := 0; i < len(family); i++ {
