@@ -10,6 +10,7 @@ import (
 
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/say"
 )
@@ -97,10 +98,11 @@ func (w wine) addRandomNumbers(ctx context.Context) error {
 	if disk.Exists(library) || !w.Uses(facts.Go) && !w.Uses(facts.Rust) {
 		return nil
 	}
+	if err := host.Ensure(ctx, w.Workspace, w.gcc()[0]); err != nil {
+		return say.Errorf("this Wine lacks bcryptprimitives.dll, which Go and Rust need, and specc cannot build one: %w", err)
+	}
 	compile := w.Command(append(w.gcc(), "-shared", "-x", "c", "-", "-ladvapi32", "-o", library)...)
 	compile.Stdin = strings.NewReader(processPrng)
-	if _, err := compile.Output(ctx); err != nil {
-		return say.Errorf("this Wine lacks bcryptprimitives.dll, which Go and Rust need; install Wine 9, or MinGW for specc to build one: %w", err)
-	}
-	return nil
+	_, err := compile.Output(ctx)
+	return err
 }

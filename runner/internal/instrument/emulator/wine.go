@@ -25,7 +25,10 @@ const (
 
 	// Wine would start a script without waiting for it, and report success. The build's DLLs are looked
 	// for at each start, since a step may run what it has just linked. xvfb-run's display stays.
+	// A test that clears its variables must not end up in ~/.wine.
 	wineScript = `#!/bin/sh
+[ -n "$WINEDLLOVERRIDES" ] || export %s
+[ -d "$WINEPREFIX" ] || { echo "specc: Wine has no prefix after the cell; use specc shell" >&2; exit 126; }
 program=$1
 shift
 if [ -f "$program.exe" ]; then program=$program.exe; fi
@@ -56,12 +59,16 @@ func (w wine) configure(ctx context.Context) error {
 	w.Env["WINEPATH"] = joined(w.Env["WINEPATH"], w.runtimeFolders(ctx))
 
 	w.Added.Launcher = []string{w.Keep.Path("wine", "wine")}
-	script := fmt.Sprintf(wineScript, argv.Quote(w.Env["DISPLAY"]), argv.Quote(w.Build.Path()), argv.Quote(append([]string{w.Program}, w.Emulator()[1:]...)...))
+	var settings []string
+	for name := range strings.FieldsSeq("WINEPREFIX WINEDEBUG WINEDLLOVERRIDES WINEPATH") {
+		settings = append(settings, name+"="+argv.Quote(w.Env[name]))
+	}
+	script := fmt.Sprintf(wineScript, strings.Join(settings, " "), argv.Quote(w.Env["DISPLAY"]), argv.Quote(w.Build.Path()), argv.Quote(append([]string{w.Program}, w.Emulator()[1:]...)...))
 	if err := w.Keep.Write(w.Added.Launcher[0], []byte(script), 0o755); err != nil {
 		return err
 	}
 	const state = "wine-started"
-	if started, err := w.Load(state, new(bool)); started || err != nil {
+	if started, err := w.Load(state, new(bool)); started || err != nil || w.Purpose == workspace.Judging {
 		return err
 	}
 	w.Progress("starting Wine")
@@ -92,7 +99,11 @@ func (w wine) gcc() []string {
 	if cc := identity.Command(w.Env, "CC"); cc != nil && facts.FamilyOf(cc[0]) == facts.GCC && w.Cell.Toolchain.CC != "" {
 		return cc
 	}
-	return []string{w.Cell.Target.Cross.Triple + "-gcc"}
+	name := w.Cell.Target.Cross.Triple + "-gcc"
+	if w.Env.Has(name + "-posix") {
+		name += "-posix"
+	}
+	return []string{name}
 }
 
 // runtimeFolders lists the folders with the compiler's DLLs. Only Debian has them beside the libraries.

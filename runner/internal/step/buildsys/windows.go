@@ -46,7 +46,7 @@ func (c cmake) findRoots() []string {
 	top := "/usr/" + c.w.Cell.Target.Cross.Triple
 	roots := append(words(top, top+fedoraRoot, c.w.Root, c.w.Build.Path()), strings.FieldsFunc(c.w.Env.Get("CMAKE_PREFIX_PATH"), func(r rune) bool { return r == ':' })...)
 	for _, define := range append(each("-D", c.defines), c.args...) {
-		if name, value, _ := strings.Cut(define, "="); strings.HasPrefix(name, "-DCMAKE_PREFIX_PATH") {
+		if name, value, _ := strings.Cut(define, "="); strings.HasPrefix(name, "-DCMAKE_PREFIX_PATH") || strings.Contains(name+":", "_ROOT:") {
 			roots = append(roots, value)
 		}
 	}

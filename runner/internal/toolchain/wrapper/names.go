@@ -96,7 +96,7 @@ func (in installer) addCellCompiler(variable string) {
 	}
 	name, command := identity.WithoutFlavour(programName(path)), []string{path}
 	if target := TargetFlags(cell); target != nil {
-		name, command = cell.Target.Cross.Triple+"-"+name, append(command, target...)
+		name, command = cell.Target.Cross.Triple+"-"+name, slices.Concat(command, target, debianMinGW(cell.Target.Cross.Triple, path))
 	}
 	if variable == "HIPCXX" && name == programName(env["CXX"]) && !slices.Equal(in.Shims[name].Command, command) {
 		name = "hip-" + name
@@ -128,6 +128,16 @@ func TargetFlags(cell *plan.Cell) []string {
 		return nil
 	}
 	return []string{"--target=" + cell.Target.Cross.Triple}
+}
+
+// debianMinGW leads the system's clang to the libraries of Debian's MinGW, whose folder it takes for no version.
+func debianMinGW(triple, clang string) []string {
+	folders, _ := filepath.Glob("/usr/lib/gcc/" + triple + "/*-posix") // a bad pattern matches nothing
+	if len(folders) == 0 || !strings.HasPrefix(clang, "/usr/bin/") {
+		return nil
+	}
+	headers := "-stdlib++-isystem" + folders[0] + "/include/c++"
+	return []string{"--start-no-unused-arguments", "-L" + folders[0], "-pthread", headers, headers + "/" + triple, headers + "/backward", "--end-no-unused-arguments"}
 }
 
 // DeviceASan reports whether ASan covers the cell's GPU code too, which takes
