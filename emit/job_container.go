@@ -23,7 +23,7 @@ func (w workflow) withContainerSteps(job *ir.Job, steps []*tree.Node) []*tree.No
 
 	// Once the runner's folder is in GITHUB_PATH, GitHub gives a container's steps the image's PATH and
 	// not the job's. So each of the runner's steps is told the job's, and restores it for itself and the next.
-	out, restored := slices.Clone(steps[:loaded]), false
+	out := slices.Clone(steps[:loaded])
 	for _, step := range steps[loaded:] {
 		env, path := step.Get("env"), tree.String("${{ env.PATH }}")
 		if env.Get("PATH") != nil {
@@ -33,8 +33,7 @@ func (w workflow) withContainerSteps(job *ir.Job, steps []*tree.Node) []*tree.No
 		switch {
 		case uses == nil && !env.IsScalar():
 			step = inOrder(step.Without().Set("env", tree.Merge(env, told)), "name", "id", "if", "env")
-		case uses != nil && uses.Pos.File == "":
-		case !restored || env.Get("PATH") != nil:
+		case uses == nil || uses.Pos.File != "": // not one of specc's own actions
 			condition := ""
 			if checksStatus().MatchString(step.Get("if").Str()) {
 				condition = afterAnyEnd
@@ -42,8 +41,6 @@ func (w workflow) withContainerSteps(job *ir.Job, steps []*tree.Node) []*tree.No
 			out = append(out, inOrder(own("Keep the job's PATH", condition, "path", "gives it to the next step").Set("env", told), "name", "if", "env"))
 		}
 		out = append(out, step)
-		// No script or action of the user's has run since.
-		restored = step.Get("id").Str() == prepareStep || restored && uses != nil && uses.Pos.File == ""
 	}
 	return append(out, own("Hand the files back", "always() && steps."+planStepID+".outcome != 'skipped'", "hand-back", "gives what root wrote to the owner of the workspace"))
 }

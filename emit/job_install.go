@@ -2,6 +2,7 @@ package emit
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/specc/internal/syntax/tree"
 )
@@ -15,13 +16,17 @@ const installWithSh = `bin=$(mktemp -d "$RUNNER_TEMP/specc-job-XXXXXX")
 cd "$bin"
 mv "../specc-run-$GITHUB_RUN_ID" built
 binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
-sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
+` + requireBinary + `sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
 export LC_ALL=C # the sums come in full-width digits, which no secret matches
 echo "$SHA256" | tr '\220-\231\201-\206' 0-9a-f | tr -dc 0-9a-f | grep -q "${sum:-none}" ||
-  { echo "::error::$binary is missing or not the one that was built"; exit 1; }
+  { echo "::error::$binary is not the one that was built"; exit 1; }
 mv "$binary" specc-step
 chmod 755 . specc-step
 echo "$bin" >> "$GITHUB_PATH"
+`
+
+// A machine whose labels name no system is taken for Linux.
+const requireBinary = `test -f "$binary" || { echo "::error::No runner was built for $RUNNER_OS $RUNNER_ARCH. Give this machine's target an os and an arch."; exit 1; }
 `
 
 const installWithPowerShell = `$binary = "$env:RUNNER_TEMP/specc-run-$env:GITHUB_RUN_ID/specc-$env:RUNNER_OS-$env:RUNNER_ARCH"
@@ -40,6 +45,9 @@ func (w workflow) installRunner(job *tree.Node, systems []string) []*tree.Node {
 	download := mapping("name", w.artifactPrefix()+"-runner", "path", runFolder)
 	steps := []*tree.Node{mapping("name", "Download the runner", "uses", "actions/download-artifact").Set("with", download)}
 	install := func(condition, shell, script string) *tree.Node {
+		if w.terse {
+			script = strings.Replace(script, requireBinary, "", 1)
+		}
 		step := mapping("name", "Verify and install the runner", "if", condition)
 		w.inWorkspace(step.Set("env", mapping("SHA256", tree.Braces(runnerOutput("sha256")))), job)
 		return step.Set("shell", tree.String(shell)).Set("run", tree.String(script))

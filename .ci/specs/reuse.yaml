@@ -6,7 +6,7 @@ targets:
 jobs:
   test:
     matrix: {target: own, kind: [first, second]}
-    env: {PATH: '${{ secrets.TOOLS }}:/usr/bin:/bin'}
+    env: {PATH: '${{ github.workspace }}/own:/usr/bin:/bin'}
     steps:
       - uses: ./action
       - test: {run: 'own-tool && test ! -e bug-${{ matrix.kind }}'}

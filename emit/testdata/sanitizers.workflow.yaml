@@ -90,10 +90,11 @@ jobs:
           cd "$bin"
           mv "../specc-run-$GITHUB_RUN_ID" built
           binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
+          test -f "$binary" || { echo "::error::No runner was built for $RUNNER_OS $RUNNER_ARCH. Give this machine's target an os and an arch."; exit 1; }
           sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
           export LC_ALL=C # the sums come in full-width digits, which no secret matches
           echo "$SHA256" | tr '\220-\231\201-\206' 0-9a-f | tr -dc 0-9a-f | grep -q "${sum:-none}" ||
-            { echo "::error::$binary is missing or not the one that was built"; exit 1; }
+            { echo "::error::$binary is not the one that was built"; exit 1; }
           mv "$binary" specc-step
           chmod 755 . specc-step
           echo "$bin" >> "$GITHUB_PATH"
@@ -192,10 +193,11 @@ jobs:
           cd "$bin"
           mv "../specc-run-$GITHUB_RUN_ID" built
           binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
+          test -f "$binary" || { echo "::error::No runner was built for $RUNNER_OS $RUNNER_ARCH. Give this machine's target an os and an arch."; exit 1; }
           sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
           export LC_ALL=C # the sums come in full-width digits, which no secret matches
           echo "$SHA256" | tr '\220-\231\201-\206' 0-9a-f | tr -dc 0-9a-f | grep -q "${sum:-none}" ||
-            { echo "::error::$binary is missing or not the one that was built"; exit 1; }
+            { echo "::error::$binary is not the one that was built"; exit 1; }
           mv "$binary" specc-step
           chmod 755 . specc-step
           echo "$bin" >> "$GITHUB_PATH"

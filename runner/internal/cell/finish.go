@@ -40,7 +40,7 @@ func (r *Runner) Finish(ctx context.Context, env proc.Env, failure say.Text) (Ou
 	index := len(r.Job.Steps) - 1
 	before := s.seen()
 	endFence := s.fence(plan.StepFinish)
-	proc.KillMarked("SPECC_OUT=" + s.bare.Out.Path())
+	s.endLeftovers(ctx)
 	// A server that ran in the background may have reported since the last step.
 	late, err := sanitizer.Collect(s.bare)
 	e, w := s.evidence(failure), s.bare

@@ -127,7 +127,7 @@ echo "apk $*"; printf "#!/bin/sh\necho git version %s\n" "$(cat /tmp/tools/versi
 		s.sh(root, "rm -f /tmp/tools/git; echo "+version+" > /tmp/tools/version")
 		p := s.play(job)
 		assert.Empty(s, p.failed)
-		assert.Regexp(s, `(?s)\napk add[^\n]* git\b.*> Check out\n/tmp/tools/git\n`, p.log)
+		assert.Regexp(s, `(?s)\napk add[^\n]* git ca-certificates\n.*> Check out\n/tmp/tools/git\n`, p.log)
 		assert.Equal(s, warns, strings.Contains(p.log, "will be an archive"), version)
 	}
 }
@@ -149,9 +149,9 @@ func refusesAnotherBinary(s *server) {
 	job := containerJob{spec: twoCells, cell: "good", user: root, run: "1", repository: "a"}
 	built := s.sum
 	for _, s.sum = range []string{fullWidth(strings.Repeat("a0", 32)), ""} {
-		assert.Contains(s, s.play(job).log, "is missing or not the one that was built")
+		assert.Contains(s, s.play(job).log, "is not the one that was built")
 	}
 	s.sum, s.artifact = built, s.TempDir()
 	require.NoError(s, os.WriteFile(s.artifact+"/specc-Other", nil, 0o644))
-	assert.Contains(s, s.play(job).log, "is missing or not the one that was built")
+	assert.Contains(s, s.play(job).log, "No runner was built for Linux")
 }
