@@ -16,7 +16,8 @@ func TestEachLabelGetsTheBinariesOfItsMachine(t *testing.T) {
 		"linux/arm64":                 "ubuntu-22.04-arm ubuntu-26.04-arm",
 		"windows/amd64":               "windows-2022 windows-2025-vs2026 windows-latest",
 		"windows/arm64":               "windows-11-arm windows-11-vs2026-arm",
-		"windows/amd64 windows/arm64": "windows-latest-8-cores",
+		"windows/amd64 windows/arm64": "windows-latest-8-cores Win2022-16core big_windows_box",
+		"darwin/amd64 darwin/arm64":   "macOS14",
 	} {
 		for label := range strings.FieldsSeq(labels) {
 			workflows, faults := compileSource(source("project: cmake\nruns-on: "+label, ""))

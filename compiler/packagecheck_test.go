@@ -16,6 +16,7 @@ func TestListsAreJudgedByEachCellsManager(t *testing.T) {
 		"container: alpine\npackages: [a]":                                   "alpine has no apt, so the packages for apt are not installed there",
 		"container: fedora:43\npackages: {apk: a}":                           "under `dnf`",
 		"container: opensuse/leap\npackages: {dnf: a}":                       "with zypper in a `setup` step",
+		"container: debian:12\npackages: {dnf: a}":                           "debian:12 has no dnf",
 		"packages: {dnf: a}":                                                 "ubuntu-24.04 has no dnf",
 		"runs-on: macos-15\npackages: {pacman: a}":                           "for pacman, and no cell of this job runs on Linux",
 		"runs-on: windows-2025\npackages: {msys2: a}":                        "no cell of this job builds in it",

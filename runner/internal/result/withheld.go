@@ -24,7 +24,10 @@ func (c *Cell) Withheld(isSource func(path string) bool) Cell {
 	}
 	out := New(c.ID, c.Again)
 	out.Status, out.Reason, out.Seconds, out.Coverage = c.Status, c.Reason.Withheld(), c.Seconds, c.Coverage
-	out.Machine, out.Commit, out.Unrelated = c.Machine, c.Commit, c.Unrelated
+	out.Machine = c.Machine
+	if strings.Trim(c.Commit, "0123456789abcdef") == "" {
+		out.Commit, out.Unrelated = c.Commit, c.Unrelated
+	}
 	out.Comparison = c.Comparison // only files of the two checkouts are ever measured
 	out.Note("this job has secrets, so the names and output that its programs printed are only in the cell's own log and summary")
 	for _, note := range c.Notes {
