@@ -17,6 +17,7 @@ func Configure(ctx context.Context, w workspace.Workspace) (added workspace.Addi
 	if found, _ := host.FindWine(w); found.Program != "" {
 		err = wine{d, found}.configure(ctx)
 	} else if cross := w.Cell.Target.Cross; cross != nil && cross.Triple == host.X86Triple {
+		spareGo(d)
 		err = findX86Libraries(d)
 	}
 	return d.Additions(), err

@@ -3,12 +3,24 @@ package emulator
 import (
 	"errors"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/workspace"
 )
+
+// spareGo runs Go's programs without qemu-i386 where that can be, since they crash there once a thread gets a signal.
+func spareGo(d *workspace.Draft) {
+	static := d.Env["CGO_ENABLED"] == "0" || d.Env["CC"] == ""
+	if d.Uses(facts.Go) && runtime.GOARCH == "amd64" && slices.Equal(d.Added.Launcher, []string{"qemu-i386"}) && (static || disk.Exists(host.X86Loader)) {
+		d.Added.Launcher = nil
+		d.Note("Go's programs ran on this machine itself, since they crash under qemu-i386")
+	}
+}
 
 // findX86Libraries is for a machine that has a C library for x86 beside the cross compiler's. Any loader
 // finds the machine's, and works only with its own. So the cross compiler adds gcc's libraries alone.
