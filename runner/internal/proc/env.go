@@ -22,13 +22,33 @@ func Environ(pairs []string) Env {
 	env := Env{}
 	for _, pair := range pairs {
 		if name, value, ok := strings.Cut(pair, "="); ok && name != "" {
-			if runtime.GOOS == "windows" && strings.EqualFold(name, "PATH") {
-				name = "PATH"
-			}
-			env[name] = value
+			env[spelled(name)] = value
 		}
 	}
 	return env
+}
+
+// spelled puts the names that specc reads in capitals on Windows, where case makes no difference to a name.
+// The others keep theirs, for the sake of make and bash.
+func spelled(name string) string {
+	if runtime.GOOS != "windows" {
+		return name
+	}
+	upper := strings.ToUpper(name)
+	if slices.Contains(strings.Fields("PATH CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS RUSTFLAGS GOFLAGS ASAN_OPTIONS UBSAN_OPTIONS"), upper) {
+		return upper
+	}
+	return name
+}
+
+// Merge sets the other's variables. On Windows, each replaces one whose name differs only in case.
+func (e Env) Merge(other map[string]string) {
+	for name, value := range other {
+		if _, exact := e[name]; !exact && runtime.GOOS == "windows" {
+			maps.DeleteFunc(e, func(old, _ string) bool { return strings.EqualFold(old, name) })
+		}
+		e[spelled(name)] = value
+	}
 }
 
 // With returns a copy with the given names and values, which alternate.

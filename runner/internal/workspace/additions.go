@@ -3,7 +3,6 @@ package workspace
 import (
 	"cmp"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -52,7 +51,7 @@ type Extras struct {
 // that are there. A variable, a launcher or a program replaces the earlier one.
 func (w Workspace) With(added Additions) Workspace {
 	env := w.Env.Copy()
-	maps.Copy(env, added.Env)
+	env.Merge(added.Env)
 	for _, name := range added.Unset {
 		delete(env, name)
 	}

@@ -3,6 +3,7 @@ package workspace
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/files/disk"
@@ -40,7 +41,8 @@ func (p Paths) Linked() owned.Folder { return p.Keep.Sub("linked") }
 // project's own: a system header, or something fetched or generated.
 func (p Paths) SourcePath(path string) (relative string, ok bool) {
 	path = p.Abs(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil && !disk.Within(p.Root, path) {
+	// On Windows this gives a name its true case too, without which GitHub finds no file.
+	if resolved, err := filepath.EvalSymlinks(path); err == nil && (!disk.Within(p.Root, path) || strings.EqualFold(resolved, path)) {
 		path = resolved
 	}
 	base := p.Root

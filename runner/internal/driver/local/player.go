@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -131,11 +130,11 @@ func (p *player) carriedOut(step plan.Step) bool {
 func (p *player) stepEnv(step plan.Step) (proc.Env, error) {
 	p.setEnv(p.env)
 	visible := p.env.With()
-	maps.Copy(visible, p.variables(step.Env))
+	visible.Merge(p.variables(step.Env))
 	p.setEnv(visible)
 
 	env := p.machine.With()
-	maps.Copy(env, visible)
+	env.Merge(visible)
 	env.Prepend("PATH", p.path...)
 	problems := []error{p.takeError()}
 	for _, name := range []string{"GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY"} {
@@ -208,7 +207,7 @@ func (p *player) readFiles(env proc.Env) (map[string]any, error) {
 	if unreadable(err) {
 		return nil, fmt.Errorf("GITHUB_ENV: %w", err)
 	}
-	maps.Copy(p.env, exported)
+	p.env.Merge(exported)
 	folders, err := os.ReadFile(env["GITHUB_PATH"])
 	if unreadable(err) {
 		return nil, err

@@ -94,7 +94,7 @@ func (r Request) player(t *task, facts, needs map[string]any) *player {
 	p := &player{scope: newScope(t.pick, facts, t.inputs, needs, workspace, temp.Path()), temp: temp, machine: git.Detached(r.Env)}
 	maps.Copy(p.machine, p.defaultVariables())
 	p.env = p.variables(t.plan.Env)
-	maps.Copy(p.env, p.variables(t.job.Env))
+	p.env.Merge(p.variables(t.job.Env))
 	p.runner = &cell.Runner{
 		Job: t.job, Cell: t.cell, Root: r.Root, Private: folder, Again: r.again(t.pick), Only: only,
 		MayChangeMachine: r.Setup, InContainer: r.InContainer, Parallel: runtime.NumCPU(), Log: io.Discard, Progress: func(string) {},
@@ -105,7 +105,7 @@ func (r Request) player(t *task, facts, needs map[string]any) *player {
 // cellEnv is the variables with which the machine is judged before the cell starts.
 func (p *player) cellEnv() proc.Env {
 	env := p.machine.With()
-	maps.Copy(env, p.env)
+	env.Merge(p.env)
 	for _, step := range p.runner.Job.Steps {
 		for name, value := range p.variables(step.Env) {
 			if strings.HasPrefix(name, "SPECC_VALUE_") {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 )
@@ -37,6 +38,9 @@ func Head(path string, size int) []byte {
 
 // Within reports whether a clean path lies below a folder.
 func Within(folder, path string) bool {
+	if runtime.GOOS == "windows" {
+		folder, path = strings.ToLower(folder), strings.ToLower(path)
+	}
 	return strings.HasPrefix(path, folder+string(filepath.Separator))
 }
 

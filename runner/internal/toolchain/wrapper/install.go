@@ -141,7 +141,7 @@ func (in installer) removeUnusedShims() error {
 // for administrators, and gets a copy.
 func (in installer) link(self, path string) error {
 	if runtime.GOOS == "windows" {
-		return in.copyIfNewer(self, path)
+		return in.shareCopy(self, path)
 	}
 	if target, _ := os.Readlink(path); target == self {
 		return nil
@@ -152,15 +152,22 @@ func (in installer) link(self, path string) error {
 	return in.folder.Symlink(self, path)
 }
 
-func (in installer) copyIfNewer(from, to string) error {
-	if !disk.Modified(to).Before(disk.Modified(from)) {
+// shareCopy makes path another name of one copy of self, since a machine may have a dozen compilers.
+func (in installer) shareCopy(self, path string) error {
+	keep, original := in.w.Keep, disk.Modified(self)
+	if disk.Modified(path).Equal(original) {
 		return nil
 	}
-	data, err := os.ReadFile(from)
-	if err != nil {
+	shared := keep.Path("shim")
+	if !disk.Modified(shared).Equal(original) {
+		if err := errors.Join(keep.CopyIn(self, shared, 0o755), keep.SetDate(shared, original)); err != nil {
+			return err
+		}
+	}
+	if err := keep.Remove(path); err != nil || keep.Link(shared, path) == nil {
 		return err
 	}
-	return in.folder.Write(to, data, 0o755)
+	return errors.Join(keep.CopyIn(self, path, 0o755), keep.SetDate(path, original)) // FAT has no links
 }
 
 // discardStaleBuild empties the build folder when a run starts with other
@@ -205,5 +212,8 @@ func (in installer) fingerprint() string {
 }
 
 func programName(path string) string {
+	if runtime.GOOS == "windows" {
+		path = strings.ToLower(path) // Python, and so Meson, finds gcc.EXE
+	}
 	return strings.TrimSuffix(filepath.Base(path), ".exe")
 }

@@ -2,6 +2,7 @@ package wrapper
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,7 +19,14 @@ import (
 // os.Args.
 func Run(args []string) (status int, handled bool) {
 	env := proc.Environ(os.Environ())
-	s, self, found := findShim(args[0], env)
+	program := args[0]
+	if runtime.GOOS == "windows" {
+		// There the first word need not be what was started, and may be a short name such as CLANG_~1.EXE.
+		program, _ = os.Executable()
+		program, _ = filepath.EvalSymlinks(program)
+		program = cmp.Or(program, args[0])
+	}
+	s, self, found := findShim(program, env)
 	if !found {
 		return 0, false
 	}

@@ -1,0 +1,107 @@
+// Package winetest runs the runner's Windows build under Wine.
+//
+// A package that uses it calls Main from its TestMain. All its tests then share one prefix and one build.
+package winetest
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+//go:embed assets/bcryptprimitives.c.in
+var lackingDLL string
+
+// top holds the prefix and the runner.
+var top string
+
+// Main runs the tests, and then stops Wine and removes its prefix.
+func Main(m *testing.M) int {
+	var err error
+	if top, err = os.MkdirTemp("", "winetest-"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(top)
+	defer func() { _, _ = inPrefix("wineserver", "-k").Run(), inPrefix("wineserver", "-w").Run() }() // no test may have started it
+	return m.Run()
+}
+
+func inPrefix(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + top, "LANG=C.UTF-8", "WINEPREFIX=" + filepath.Join(top, "prefix"), "WINEDEBUG=-all",
+		"WINEDLLOVERRIDES=mscoree=;mshtml=;winemenubuilder.exe=", // or Wine asks for downloads
+	}
+	return cmd
+}
+
+func complete(cmd *exec.Cmd) error {
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w: %s", cmd, err, output)
+	}
+	return nil
+}
+
+var start = sync.OnceValue(func() error {
+	built := make(chan error, 1)
+	go func() {
+		// With the flags of `specc publish`, the two share their compiles.
+		build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", runner(), "example.com/specc/runner/cmd/specc-runner")
+		build.Env = append(os.Environ(), "GOOS=windows", "GOARCH=amd64", "CGO_ENABLED=0")
+		built <- complete(build)
+	}()
+	prefix := filepath.Join(top, "prefix")
+	// The server and Wine's services stay, so they must get no pipe to hold on to. It ends by itself if the tests are killed.
+	err := errors.Join(os.Mkdir(prefix, 0o755), inPrefix("wineserver", "-p300").Run(), inPrefix("wine", "wineboot", "--init").Run())
+	if err == nil {
+		err = compile(lackingDLL, filepath.Join(prefix, "drive_c/windows/system32/bcryptprimitives.dll"), "-shared", "-Wl,--image-base=0x1a0000000,--disable-dynamicbase")
+	}
+	return errors.Join(err, <-built)
+})
+
+func runner() string { return filepath.Join(top, "specc-step.exe") }
+
+// Runner is the path of the runner's Windows build. The first call makes it, and the prefix.
+func Runner(t testing.TB) string {
+	t.Helper()
+	require.NotEmpty(t, top, "TestMain must call winetest.Main")
+	require.NoError(t, start(), "scripts/install-test-tools installs Wine and MinGW")
+	return runner()
+}
+
+// Command prepares a Windows program. Of the NAME=VALUE pairs, WINEPATH goes in front of its PATH.
+func Command(t testing.TB, variables []string, program string, args ...string) *exec.Cmd {
+	t.Helper()
+	Runner(t)
+	cmd := inPrefix("wine", append([]string{program}, args...)...)
+	cmd.Env = append(cmd.Env, variables...)
+	return cmd
+}
+
+// Compile builds a stand-in from C, with MinGW.
+func Compile(t testing.TB, source, output string, flags ...string) {
+	t.Helper()
+	require.NoError(t, compile(source, output, flags...))
+}
+
+func compile(source, output string, flags ...string) error {
+	cc := exec.Command("x86_64-w64-mingw32-gcc", append([]string{"-xc", "-", "-o", output}, flags...)...)
+	cc.Stdin = strings.NewReader(source)
+	return complete(cc)
+}
+
+// Path is an absolute path as Windows programs name it.
+func Path(path string) string { return "Z:" + strings.ReplaceAll(path, "/", `\`) }
+
+// HostPath is the reverse of Path.
+func HostPath(path string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(path, "Z:"), `\`, "/")
+}
