@@ -14,7 +14,7 @@ type powerShell struct {
 	env    Env
 	strict bool
 
-	quoted, program, tool, operator, word, keyword, clause, consumer, handler *regexp.Regexp
+	quoted, piece, spliced, program, tool, operator, word, keyword, clause, consumer, handler *regexp.Regexp
 }
 
 const failIfItFailed = "; if (-not $? -and $LASTEXITCODE) { exit $LASTEXITCODE }"
@@ -27,6 +27,8 @@ func adaptToPowerShell(text string, env Env, strict bool) string {
 	p := powerShell{
 		rest: text, env: env, strict: strict,
 		quoted:   regexp.MustCompile(`(?s)^(?:<#.*?#>|@'\s*?\n.*?\n'@|@"\s*?\n.*?\n"@|@'\s*?\n'@|@"\s*?\n"@|'[^']*'|\$\{[^}]*\}|` + "`\r?.)"),
+		piece:    regexp.MustCompile(`^(?:'[^']*'|"` + inQuotes + `"|` + inWord + `+)`),
+		spliced:  regexp.MustCompile(`"\$\{SPECC_(?:SWEEP|VALUE)_\w+\}"|^"` + folder + `"[/\\]`),
 		program:  regexp.MustCompile(`^(?:` + folder + `[/\\]|"` + folder + `(?:"[/\\]|[/\\]` + inQuotes + `"))(?:` + inWord + `|"` + inQuotes + `")*`),
 		tool:     regexp.MustCompile(`^\$(?:env:)?\{?(SPECC_LAUNCHER|CC|CXX)\}?[ \t]+`),
 		operator: regexp.MustCompile(`(?i)^(?:[+,={?]|[-*/%]=|[*/%-] *[\d$(]|-[ci]?(?:eq|ne|[gl][te]|(?:not)?(?:like|match|contains|in)|replace|split|join|is|isnot|as|and|x?or)\b)`),
@@ -100,6 +102,9 @@ func (p *powerShell) statement(list enclosure, top bool) (runs bool) {
 				keyword = strings.ToLower(word)
 			}
 			runs = keyword == "" && (runs || called || word != "")
+		}
+		if runs && strings.HasSuffix(p.out.String(), " ") {
+			p.joinPieces()
 		}
 		before := p.rest
 		begins = p.token(runs, keyword, top)
@@ -207,6 +212,22 @@ func (p *powerShell) call(top bool) bool {
 func (p *powerShell) path(word string) {
 	if word != "" {
 		p.rest = `"` + strings.ReplaceAll(word, `"`, "") + `"` + p.rest[len(word):]
+	}
+}
+
+// joinPieces makes one argument of a word such as "${SPECC_SWEEP_SIZE}"k, which is how
+// the compiler passes an expression's value. PowerShell would see two.
+func (p *powerShell) joinPieces() {
+	joined, rest := "", p.rest
+	for piece := p.piece.FindString(rest); piece != ""; piece = p.piece.FindString(rest) {
+		if rest = rest[len(piece):]; piece[0] == '\'' {
+			joined += strings.NewReplacer("`", "``", "$", "`$", `"`, "`\"").Replace(piece[1 : len(piece)-1])
+		} else {
+			joined += strings.Trim(piece, `"`)
+		}
+	}
+	if word := p.rest[:len(p.rest)-len(rest)]; p.spliced.MatchString(word) && strings.ContainsRune(`"'`, rune(word[0])) && !strings.HasPrefix(rest, "(") {
+		p.rest = `"` + joined + `"` + rest
 	}
 }
 

@@ -4,6 +4,7 @@ package proc
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -77,6 +78,7 @@ func TestTheManualsFormsWorkInPowerShell(t *testing.T) {
 		{text: "$said = $SPECC_BUILD/prog a `\n  b\n\"$said $($SPECC_BUILD/prog c)\"", want: "prog<a><b> prog<c> =0"},
 		{text: `$SPECC_LAUNCHER prog a; $SPECC_LAUNCHER "$SPECC_BUILD/prog"`, want: "prog<a> prog =0"},
 		{text: `$SPECC_LAUNCHER $SPECC_BUILD/prog a`, want: "launch<-q><B/prog><a> =0", env: launched},
+		{text: `prog "${SPECC_SWEEP_NAME}".txt -n"${SPECC_SWEEP_NAME}" 'a "$b '"${SPECC_SWEEP_NAME}"' c' "$SPECC_FS_X"/f`, want: `prog<prog.txt><-nprog><a "$b prog c></mnt/x y/f> =0`},
 		{text: `$CC a.c`, want: "prog<-m32><a.c> =0", env: env.With("CC", "prog -m32")},
 
 		{text: "$SPECC_BUILD/prog fail\nprog b", want: "prog<fail> =3"},
@@ -153,6 +155,18 @@ func TestPowerShellEndsWithAStatus(t *testing.T) {
 			assert.Equal(t, c.err, fmt.Sprint(err))
 		})
 	}
+}
+
+func TestPowerShellRunsItsFinallyAtACancel(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	folder := t.TempDir()
+	command, err := Script{Text: "try { " + hang + " } finally { New-Item clean }", Shell: "pwsh", Dir: folder}.Command(Environ(pwshtest.Environ(t)), owned.At(folder))
+	require.NoError(t, err)
+	command.Stdout = NewLines(func([]byte) { cancel() })
+	assert.ErrorIs(t, command.Run(ctx), context.Canceled)
+	assert.FileExists(t, filepath.Join(folder, "clean"))
 }
 
 func FuzzAdaptToPowerShell(f *testing.F) {
