@@ -81,3 +81,9 @@ func TestWhatAPlatformCannotDoIsRefused(t *testing.T) {
 	}
 	compile(t, "project: cmake\nmatrix: {target: [win32, winarm]}\nsteps: [build, {test: {}, if: matrix.target != 'winarm'}]", windowsTargets)
 }
+
+func TestAReportOnMacOSIsAnExitAndNoAbort(t *testing.T) {
+	for _, cell := range compile(t, "project: cmake\nmatrix: {target: macos-15, sanitizer: [asan, tsan, ubsan]}").Cells {
+		assert.Contains(t, cell.Sanitize.Tools[0].Options, plan.Variable{Name: "abort_on_error", Value: "0"}, cell.ID)
+	}
+}

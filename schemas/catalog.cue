@@ -163,6 +163,8 @@ _byLabel: [for key in _byName {key}, "test.labels", "test.exclude-labels"]
 _otherRuntimes: ["-fsanitize-minimal-runtime", "-lasan", "-llsan", "-ltsan", "-lubsan"]
 _stack: ["-fno-omit-frame-pointer", "-g"]
 _unix64: ["linux/amd64", "linux/arm64", "darwin"]
+// On macOS a report aborts its program, and ctest's WILL_FAIL does not take a signal for a failure.
+_exitsAsOnLinux: abort_on_error: "0"
 _clangASan: ["linux", "darwin", "windows/amd64"]
 
 catalog: {
@@ -232,6 +234,7 @@ catalog: {
 			go: {flags: ["-asan"], platforms: ["linux/amd64", "linux/arm64"], cgo: true}
 		}
 		options: detect_stack_use_after_return: "1"
+		optionsOn: darwin: _exitsAsOnLinux
 		optionsOn: windows: detect_stack_use_after_return: "0"
 		// LeakSanitizer stops the world with ptrace, which qemu-user lacks.
 		optionsOn: emulated: detect_leaks: "0"
@@ -275,6 +278,7 @@ catalog: {
 			go: {flags: ["-race"], platforms: ["linux/amd64", "linux/arm64", "darwin", "windows/amd64"], variable: "GORACE"}
 		}
 		options: second_deadlock_stack: "1"
+		optionsOn: darwin: _exitsAsOnLinux
 		optimize: "-O1"
 		probeFlags: ["-pthread"]
 		blindedBy: [for flag in _otherRuntimes {flag}, "-fno-sanitize-thread-memory-access"]
@@ -314,6 +318,7 @@ catalog: {
 			"apple-clang": flags: _flags
 		}
 		options: {halt_on_error: "1", print_stacktrace: "1"}
+		optionsOn: darwin: _exitsAsOnLinux
 		emulated: ["*"]
 		blindedBy: [for flag in _otherRuntimes {flag}, "-fsanitize-trap*", "-fsanitize-undefined-trap-on-error"]
 		// gcc's libraries bring theirs along.
