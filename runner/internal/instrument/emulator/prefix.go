@@ -2,6 +2,7 @@ package emulator
 
 import (
 	"context"
+	_ "embed"
 	"errors"
 	"io/fs"
 	"os"
@@ -39,7 +40,7 @@ func (w wine) makePrefix(ctx context.Context) error {
 	if err := errors.Join(w.makeTemplate(ctx), w.Prefix.Discard()); err != nil {
 		return err
 	}
-	if err := w.addRandomNumbers(ctx); err != nil {
+	if err := w.addLacking(ctx); err != nil {
 		return err
 	}
 	top := w.Template.Path("prefix")
@@ -88,12 +89,11 @@ func (w wine) makeTemplate(ctx context.Context) error {
 	return w.Template.WriteFile("version", []byte(version+"\n"))
 }
 
-const processPrng = `unsigned char __stdcall SystemFunction036(void *, unsigned long);
-__declspec(dllexport) int __stdcall ProcessPrng(void *to, __SIZE_TYPE__ size) { return SystemFunction036(to, size); }
-`
+//go:embed assets/bcryptprimitives.c.in
+var lackingSource string
 
-// addRandomNumbers supplies the one function without which no program of Go's or Rust's starts, and which Wine 8 lacks.
-func (w wine) addRandomNumbers(ctx context.Context) error {
+// addLacking supplies the DLL without which no program of Go's or Rust's starts, and which Wine 8 lacks.
+func (w wine) addLacking(ctx context.Context) error {
 	library := w.Template.Path("prefix/drive_c/windows/system32/bcryptprimitives.dll")
 	if disk.Exists(library) || !w.Uses(facts.Go) && !w.Uses(facts.Rust) {
 		return nil
@@ -101,8 +101,8 @@ func (w wine) addRandomNumbers(ctx context.Context) error {
 	if err := host.Ensure(ctx, w.Workspace, w.gcc()[0]); err != nil {
 		return say.Errorf("this Wine lacks bcryptprimitives.dll, which Go and Rust need, and specc cannot build one: %w", err)
 	}
-	compile := w.Command(append(w.gcc(), "-shared", "-x", "c", "-", "-ladvapi32", "-o", library)...)
-	compile.Stdin = strings.NewReader(processPrng)
+	compile := w.Command(append(w.gcc(), "-shared", "-Wl,--image-base=0x1a0000000,--disable-dynamicbase", "-x", "c", "-", "-ladvapi32", "-o", library)...)
+	compile.Stdin = strings.NewReader(lackingSource)
 	_, err := compile.Output(ctx)
 	return err
 }
