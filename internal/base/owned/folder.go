@@ -92,6 +92,9 @@ func (f Folder) open() (*os.Root, error) {
 	return top.OpenRoot(f.below)
 }
 
+// privilegeNotHeld is Windows' refusal to make a link.
+const privilegeNotHeld = 1314
+
 // use opens the folder for one change, and words a failure with the file's whole path.
 func (f Folder) use(name string, change func(root *os.Root, name string) error) error {
 	name = f.relative(name)
@@ -104,6 +107,8 @@ func (f Folder) use(name string, change func(root *os.Root, name string) error) 
 		err = change(root, name)
 	}
 	switch errno, isSystem := errors.AsType[syscall.Errno](err); {
+	case errno == privilegeNotHeld:
+		return fmt.Errorf("%s must be a symbolic link, and Windows allows those only with Developer Mode turned on", f.Path(name))
 	case isSystem:
 		return &fs.PathError{Op: "change", Path: f.Path(name), Err: errno}
 	case Escapes(err):

@@ -112,6 +112,8 @@ func matrix(system string, machine Machine) string {
 		return "toolchain: rust\ninclude:\n  # Rust's sanitizers need nightly.\n  - {toolchain: rust-nightly, sanitizer: asan}\n"
 	case machine.OS == "darwin":
 		return "target: macos-latest\ntoolchain: apple-clang\nsanitizer: [asan+ubsan, tsan]\n"
+	case machine.OS == "windows" && (system == "make" || system == "autotools"):
+		return "target: windows-latest\ntoolchain: mingw\n" // their rules are written for gcc's options
 	case machine.OS == "windows":
 		return "target: windows-latest\ntoolchain: msvc\nsanitizer: [none, asan]\n"
 	}
