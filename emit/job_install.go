@@ -29,8 +29,9 @@ echo "$bin" >> "$GITHUB_PATH"
 const requireBinary = `test -f "$binary" || { echo "::error::No runner was built for $RUNNER_OS $RUNNER_ARCH. Give this machine's target an os and an arch."; exit 1; }
 `
 
+// Windows PowerShell cannot load Get-FileHash where GitHub's runner was started from pwsh.
 const installWithPowerShell = `$binary = "$env:RUNNER_TEMP/specc-run-$env:GITHUB_RUN_ID/specc-$env:RUNNER_OS-$env:RUNNER_ARCH"
-$sum = (Get-FileHash -LiteralPath $binary -Algorithm SHA256).Hash.ToLower()
+$sum = [BitConverter]::ToString([Security.Cryptography.SHA256]::Create().ComputeHash([IO.File]::ReadAllBytes($binary))).Replace('-', '').ToLower()
 if (-not "$env:SHA256".Normalize('FormKC').Contains($sum)) { throw "$binary is not the one that was built" }
 $bin = [IO.Directory]::CreateDirectory("$env:RUNNER_TEMP/specc-job-$(Get-Random)").FullName
 [IO.File]::Move($binary, "$bin/specc-step.exe")

@@ -114,7 +114,7 @@ jobs:
         shell: powershell
         run: |
           $binary = "$env:RUNNER_TEMP/specc-run-$env:GITHUB_RUN_ID/specc-$env:RUNNER_OS-$env:RUNNER_ARCH"
-          $sum = (Get-FileHash -LiteralPath $binary -Algorithm SHA256).Hash.ToLower()
+          $sum = [BitConverter]::ToString([Security.Cryptography.SHA256]::Create().ComputeHash([IO.File]::ReadAllBytes($binary))).Replace('-', '').ToLower()
           if (-not "$env:SHA256".Normalize('FormKC').Contains($sum)) { throw "$binary is not the one that was built" }
           $bin = [IO.Directory]::CreateDirectory("$env:RUNNER_TEMP/specc-job-$(Get-Random)").FullName
           [IO.File]::Move($binary, "$bin/specc-step.exe")
