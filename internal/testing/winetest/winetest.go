@@ -4,7 +4,6 @@
 package winetest
 
 import (
-	_ "embed"
 	"errors"
 	"fmt"
 	"os"
@@ -16,9 +15,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 )
-
-//go:embed assets/bcryptprimitives.c.in
-var lackingDLL string
 
 // top holds the prefix and the runner.
 var top string
@@ -62,10 +58,23 @@ var start = sync.OnceValue(func() error {
 	// The server and Wine's services stay, so they must get no pipe to hold on to. It ends by itself if the tests are killed.
 	err := errors.Join(os.Mkdir(prefix, 0o755), inPrefix("wineserver", "-p300").Run(), inPrefix("wine", "wineboot", "--init").Run())
 	if err == nil {
-		err = compile(lackingDLL, filepath.Join(prefix, "drive_c/windows/system32/bcryptprimitives.dll"), "-shared", "-Wl,--image-base=0x1a0000000,--disable-dynamicbase")
+		err = addLackingDLL(prefix)
 	}
 	return errors.Join(err, <-built)
 })
+
+// addLackingDLL gives Wine 8 what Go needs, from the source that the target wine-x64 uses.
+func addLackingDLL(prefix string) error {
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return err
+	}
+	source, err := os.ReadFile(filepath.Join(filepath.Dir(string(module)), "runner/internal/instrument/emulator/assets/bcryptprimitives.c.in"))
+	if err != nil {
+		return err
+	}
+	return compile(string(source), filepath.Join(prefix, "drive_c/windows/system32/bcryptprimitives.dll"), "-shared", "-Wl,--image-base=0x1a0000000,--disable-dynamicbase")
+}
 
 func runner() string { return filepath.Join(top, "specc-step.exe") }
 

@@ -23,9 +23,16 @@ import (
 // hang prints its process id, and waits.
 const hang = `sh -c 'echo $$; exec sleep 600'`
 
+// asInARun catches SIGINT. Where the tests were started in the background, their scripts would ignore it otherwise.
+func asInARun(t *testing.T) context.Context {
+	ctx, stop := UntilSignal(t.Context(), errors.New("interrupted"))
+	t.Cleanup(stop)
+	return ctx
+}
+
 // cancelled runs a script until it prints a process id. It returns what the script printed afterwards.
 func cancelled(t *testing.T, shell, text string) (pid, after string) {
-	ctx, cancel := context.WithCancelCause(t.Context())
+	ctx, cancel := context.WithCancelCause(asInARun(t))
 	command, err := Script{Text: text, Shell: shell, Dir: t.TempDir()}.Command(Environ(os.Environ()), owned.At(t.TempDir()))
 	assert.NoError(t, err)
 	var lines []string

@@ -159,7 +159,7 @@ func TestPowerShellEndsWithAStatus(t *testing.T) {
 
 func TestPowerShellRunsItsFinallyAtACancel(t *testing.T) {
 	t.Parallel()
-	ctx, cancel := context.WithCancel(t.Context())
+	ctx, cancel := context.WithCancel(asInARun(t))
 	defer cancel()
 	folder := t.TempDir()
 	command, err := Script{Text: "try { " + hang + " } finally { New-Item clean }", Shell: "pwsh", Dir: folder}.Command(Environ(pwshtest.Environ(t)), owned.At(folder))
