@@ -314,8 +314,10 @@ catalog: {
 		_flags: ["-fsanitize=undefined", for flag in _stack {flag}]
 		compilers: {
 			gcc: {flags: _flags, platforms: ["linux"]}
-			clang: flags:         _flags
+			// Neither LLVM nor MSYS2 builds the runtime for Windows on arm64.
+			clang: {flags: _flags, platforms: ["linux", "darwin", "freebsd", "windows/amd64", "windows/386"]}
 			"apple-clang": flags: _flags
+			"clang-cl": {flags: ["-fsanitize=undefined", "/Z7"], platforms: ["windows/amd64"]}
 		}
 		options: {halt_on_error: "1", print_stacktrace: "1"}
 		optionsOn: darwin: _exitsAsOnLinux
@@ -391,6 +393,15 @@ catalog: {
 		{match: "windows-(latest|[0-9]+)(-vs[0-9]+)?-arm(64)?", os: "windows", arch: "arm64"},
 		{match: "windows-(latest|[0-9]+)(-vs[0-9]+)?", os: "windows", arch: "amd64"},
 	]
+	// What people call toolchains and targets that have another name here.
+	otherNames: {
+		toolchain: {
+			for name in ["cl", "vs", "vc", "visual-studio"] {(name): "msvc"}
+			for name in ["ucrt64", "mingw64", "mingw32", "clang64", "clangarm64"] {(name): "msys2-\(name)"}
+			msys2: "msys2-ucrt64", msys: "msys2-ucrt64", "mingw-w64": "mingw", "llvm-mingw": "msys2-clang64"
+		}
+		target: {wine: "wine-x64", wine64: "wine-x64", "qemu-arm64": "qemu-aarch64", "windows-arm64": "windows-11-arm", "windows-arm": "windows-11-arm"}
+	}
 	// Offered for a misspelt target.
 	hostedExamples: ["ubuntu-latest", "ubuntu-24.04", "ubuntu-24.04-arm", "ubuntu-22.04", "macos-latest", "macos-15", "macos-15-intel", "windows-latest", "windows-2025", "windows-2022", "windows-11-arm"]
 

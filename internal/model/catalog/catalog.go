@@ -20,6 +20,7 @@ type Catalog struct {
 	Toolchains        map[string]json.RawMessage
 	Hosted            []Hosted
 	HostedExamples    []string
+	OtherNames        map[string]map[string]string
 	OSWords           map[string]string
 	ArchWords         map[string]string
 	X86Words          []string

@@ -21,6 +21,7 @@ const windowsLibraries = `
 mkdir sdk bin; ln -s "$(realpath "$(which clang)")" bin/clang-cl; cd sdk
 library() { echo "$2" > "$1.c"; clang -w --target=x86_64-pc-windows-msvc -c "$1.c" -o "$1.o"; llvm-lib "$1.o" "/out:$1.lib"; rm "$1.c" "$1.o"; }
 library msvcrt 'int main(); int mainCRTStartup() { return main(); } long long __security_cookie; void __security_check_cookie() {}'
+library clang_rt.ubsan_standalone-x86_64 '_Pragma("detect_mismatch(\"RuntimeLibrary\", \"static\")") void __ubsan_handle_add_overflow() {}'
 library clang_rt.asan_dynamic-x86_64 'void __asan_init() {} void __asan_version_mismatch_check_v8() {} void *__asan_shadow_memory_dynamic_address;'
 mkdir -p lib/windows; cp clang_rt.asan_dynamic-x86_64.lib lib/windows/clang_rt.asan-x86_64.lib; echo '!<arch>' > lib/windows/clang_rt.asan_cxx-x86_64.lib
 library clang_rt.asan_dynamic_runtime_thunk-x86_64 'const char *__asan_seh_interceptor = "the thunk";'
@@ -36,6 +37,9 @@ func windowsCell(t *testing.T, toolchain plan.Toolchain, settings string) *cell 
 	})
 	require.NoError(t, c.Command("sh", "-ec", windowsLibraries).Run(t.Context()))
 	c.Cell.Toolchain, c.Cell.Target.OS = toolchain, "windows"
+	if toolchain.Family == "clang" { // on Linux, the wrapper leaves code for Windows alone in any other cell
+		c.Cell.Target.Cross = &plan.Cross{Triple: "x86_64-pc-windows-msvc"}
+	}
 	c.Env["LIB"] = c.Abs("sdk")
 	c.Env.Prepend("PATH", c.Abs("bin"))
 	return c
@@ -69,6 +73,25 @@ func TestCMakesOwnTrialsAreNoEvidence(t *testing.T) {
 	for _, u := range e.units {
 		assert.Contains(t, u.sanitizers, "asan", u.name)
 	}
+}
+
+// Microsoft's C++ headers name the C runtime to the linker, and so does LLVM's UBSan.
+func TestUBSanOnWindowsGetsTheStaticCRuntime(t *testing.T) {
+	t.Parallel()
+	for toolchain, options := range map[string]string{"clang": "-DCMAKE_C_COMPILER_TARGET=x86_64-pc-windows-msvc", "clang-cl": "-DCMAKE_EXE_LINKER_FLAGS=/MANIFEST:NO"} {
+		c := windowsCell(t, plan.Toolchain{Name: toolchain, Family: toolchain, CC: plan.Text(toolchain), CXX: plan.Text(toolchain)}, "")
+		c.Cell.Sanitize.Tools = []plan.Sanitizer{{Name: "ubsan", Flags: facts.SanitizerNamed("ubsan").Compilers[toolchain].Flags}}
+		require.NoError(t, os.WriteFile(c.Abs("t.c"), []byte("#if defined(_DLL) || defined(_DEBUG)\n#pragma detect_mismatch(\"RuntimeLibrary\", \"other\")\n#endif\nint main(int n, char **v) { return n + 1; }\n"), 0o644))
+		c.build(`mv sdk/msvcrt.lib sdk/libcmt.lib; ` + configureForWindows + options + ` -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY && cmake --build $B`)
+		assert.NoError(t, c.verify(), toolchain)
+	}
+}
+
+func TestCLMakesItsCodeBeforeTheLink(t *testing.T) {
+	t.Parallel()
+	c := newCell(t, "clang", "asan", files{})
+	c.Cell.Toolchain, c.Cell.Sanitize.Tools[0].Flags = plan.Toolchain{Family: "msvc"}, []string{"/fsanitize=address"}
+	assert.Equal(t, "/fsanitize=address /GL-", c.open(workspace.Building).Env.Get("_CL_"))
 }
 
 func TestClangOnWindowsGetsASanWithoutTheDebugRuntime(t *testing.T) {

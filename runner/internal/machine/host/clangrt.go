@@ -68,10 +68,10 @@ func (m *machine) checkClangRuntime(ctx context.Context) error {
 	return m.environ(ctx)
 }
 
-// searchASanDLL lets programs and linkers find the ASan of LLVM for Windows, which is off every path.
-// It goes in front of Visual Studio's, which has the same name and does not fit.
-func (m *machine) searchASanDLL(ctx context.Context) {
-	if family := m.Family(); m.os != "windows" || family != facts.Clang && family != facts.ClangCL || !m.Cell.Sanitize.Has("asan") {
+// searchSanitizers lets programs and linkers find the runtimes of LLVM for Windows, which are off every path.
+// They go in front of Visual Studio's, which have the same names and do not fit.
+func (m *machine) searchSanitizers(ctx context.Context) {
+	if family := m.Family(); m.os != "windows" || family != facts.Clang && family != facts.ClangCL || len(m.Cell.Sanitize.Tools) == 0 {
 		return
 	}
 	resources, _ := remembered(m, "clang-resources", func() (string, error) {
@@ -79,7 +79,7 @@ func (m *machine) searchASanDLL(ctx context.Context) {
 	})
 	if folder := filepath.Join(resources, "lib", "windows"); resources != "" && disk.Exists(folder) {
 		m.Env.Prepend("PATH", folder)
-		if m.Family() == facts.ClangCL {
+		if m.variable("LIB") != "" {
 			m.Env.Prepend(m.spelling("LIB"), folder)
 		}
 	}

@@ -20,7 +20,7 @@ func (m *machine) environ(ctx context.Context) error {
 	}
 	m.msys2Environ()
 	maps.Copy(m.Env, m.compilers(ctx))
-	m.searchASanDLL(ctx)
+	m.searchSanitizers(ctx)
 	if m.lacksCgoCompiler(ctx) {
 		m.SetDefault("CGO_ENABLED", "0")
 	}

@@ -25,7 +25,8 @@ var visualStudio = map[string]struct{ component, arch, processor string }{
 // developerSettings is what vcvarsall.bat does to the variables.
 type developerSettings struct {
 	Variables map[string]string
-	Path      []string // the folders that it adds
+	// Path and Behind are the folders that it adds at each end. Its CMake, Ninja and clang-cl are behind the job's.
+	Path, Behind []string
 }
 
 var errNoVisualStudio = say.Error("no Visual Studio with C++ tools")
@@ -33,7 +34,9 @@ var errNoVisualStudio = say.Error("no Visual Studio with C++ tools")
 // developerEnvironment does what a Developer Command Prompt does, unless a
 // step of the job has done so, perhaps for another architecture.
 func (m *machine) developerEnvironment(ctx context.Context) error {
-	if m.os != "windows" || !m.Family().LikeCL() {
+	// Without LIB, clang would put Visual Studio's libraries first, and among them is another UBSan.
+	needsLIB := m.Family() == facts.Clang && m.Cell.Sanitize.Has("ubsan") && !m.inMSYS2()
+	if m.os != "windows" || !m.Family().LikeCL() && !needsLIB {
 		return nil
 	}
 	if arch := m.Cell.Target.BuildArch; arch != "" && m.Family() == facts.ClangCL {
@@ -52,7 +55,7 @@ func (m *machine) developerEnvironment(ctx context.Context) error {
 		m.Env[m.spelling(name)] = value
 	}
 	// In front, because Git for Windows has a link.exe of its own.
-	m.Env.Prepend("PATH", settings.Path...)
+	m.Env["PATH"] = strings.Join(slices.Concat(settings.Path, []string{m.Env["PATH"]}, settings.Behind), string(filepath.ListSeparator))
 	return err
 }
 
@@ -102,11 +105,16 @@ func (m *machine) changedVariables(listing string) developerSettings {
 		name, value, ok := strings.Cut(line, "=")
 		switch {
 		case !ok || value == m.variable(name) || slices.Contains([]string{"", "PROMPT", "PWD", "SPECC_VCVARS"}, name):
+		case name == "VCPKG_ROOT" && m.variable(name) != "": // it would be Visual Studio's own vcpkg
 		case strings.EqualFold(name, "PATH"):
-			before := strings.Split(m.Env["PATH"], ";")
-			settings.Path = slices.DeleteFunc(strings.Split(value, ";"), func(folder string) bool {
-				return folder == "" || slices.Contains(before, folder)
-			})
+			before, end := strings.Split(m.Env["PATH"], ";"), &settings.Path
+			for folder := range strings.SplitSeq(value, ";") {
+				if !slices.Contains(before, folder) && folder != "" {
+					*end = append(*end, folder)
+				} else if folder == before[0] {
+					end = &settings.Behind
+				}
+			}
 		default:
 			settings.Variables[name] = value
 		}

@@ -22,7 +22,7 @@ func withVisualStudio(t *testing.T, family, compiler, buildArch string) fake {
 	f.Env["ProgramFiles(x86)"] = f.system("x86")
 	f.quiet("x86/Microsoft Visual Studio/Installer/vswhere.exe", `case "$*" in *x86.x64*) echo /VS ;; esac`)
 	f.quiet("vc/cl", "")
-	wide, err := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("VCToolsInstallDir=vc\r\nLib=vc\r\nPath="+f.system("vc")+";"+f.Env["PATH"]+"\r\n")))
+	wide, err := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("VCToolsInstallDir=vc\r\nLib=vc\r\nVCPKG_ROOT=vs\r\nPath="+f.system("vc")+";"+f.Env["PATH"]+";/VS/CMake\r\n")))
 	require.NoError(t, err)
 	f.file("set", string(wide))
 	f.program("cmd", `cat vcvars.cmd > "$TOP/vcvars"; cat "$TOP/set"`)
@@ -41,6 +41,15 @@ func TestMSVCBuildsForTheTargetsArchitecture(t *testing.T) {
 	f := withVisualStudio(t, "msvc", "cl", "arm64")
 	require.NoError(t, f.environ(t.Context()))
 	assert.EqualError(t, f.check(t.Context()), "Visual Studio's component Microsoft.VisualStudio.Component.VC.Tools.ARM64 is not installed")
+}
+
+func TestVisualStudioLeavesTheJobItsCMakeAndVcpkg(t *testing.T) {
+	f := withVisualStudio(t, "msvc", "cl", "")
+	path := f.Env["PATH"]
+	f.Env["VCPKG_ROOT"] = "own"
+	require.NoError(t, f.environ(t.Context()))
+	assert.Equal(t, f.system("vc")+":"+path+":/VS/CMake", f.Env["PATH"])
+	assert.Equal(t, "own", f.Env["VCPKG_ROOT"])
 }
 
 func TestAStepsOwnVariablesMustBeForTheTarget(t *testing.T) {
@@ -64,16 +73,17 @@ func TestClangCLIsToldTheTarget(t *testing.T) {
 	assert.Contains(t, f.read("vcvars"), " x64_x86 ")
 }
 
-func TestClangsASanComesBeforeVisualStudios(t *testing.T) {
-	for _, compiler := range []string{"clang", "clang-cl"} {
+func TestClangsSanitizersComeBeforeVisualStudios(t *testing.T) {
+	for _, cell := range [][2]string{{"clang", "asan"}, {"clang", "ubsan"}, {"clang-cl", "asan"}, {"clang-cl", "ubsan"}} {
+		compiler, sanitizer := cell[0], cell[1]
 		f := withVisualStudio(t, compiler, compiler, "")
-		f.Cell.Sanitize = sanitized("asan")
+		f.Cell.Sanitize = sanitized(sanitizer)
 		f.program(compiler, `[ "$1" = -print-resource-dir ] && echo "$TOP/LLVM/lib/clang/20"`)
 		f.file("LLVM/lib/clang/20/lib/windows/clang_rt.asan_dynamic-x86_64.dll", "")
 		require.NoError(t, f.environ(t.Context()))
 		runtime := f.system("LLVM/lib/clang/20/lib/windows")
 		assert.Equal(t, runtime, filepath.SplitList(f.Env["PATH"])[0])
-		if compiler == "clang-cl" {
+		if compiler == "clang-cl" || sanitizer == "ubsan" {
 			assert.Equal(t, []string{runtime, "vc"}, filepath.SplitList(f.Env["Lib"]))
 		}
 	}

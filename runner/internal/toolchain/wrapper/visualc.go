@@ -14,21 +14,32 @@ func (in installer) addCL() {
 	if in.w.Family() == facts.MSVC {
 		in.extend(env, "_CL_", in.Flags...)
 		if len(sanitizers) > 0 {
-			in.extend(env, "_LINK_", "/INCREMENTAL:NO", "/DEBUG")
+			in.extend(env, "_CL_", "/GL-") // such an object has no code yet, which the proof reads
 		}
-		return
-	}
-	// CL goes in front. CMake ends the options with --, so that clang-cl would take _CL_ for files.
-	if !slices.Contains(sanitizers, "asan") {
+	} else {
+		// CL goes in front. CMake ends the options with --, so that clang-cl would take _CL_ for files.
 		in.extend(env, "CL", in.Flags...)
+		in.chooseCRuntime(sanitizers)
+	}
+	if len(sanitizers) > 0 {
+		in.extend(env, "_LINK_", "/INCREMENTAL:NO", "/DEBUG")
+	}
+}
+
+// chooseCRuntime gives all of clang-cl's code the C runtime that the sanitizer's own fits.
+func (in installer) chooseCRuntime(sanitizers []string) {
+	if len(sanitizers) == 0 {
 		return
 	}
-	// Build systems call the linker themselves, and clang's objects do not name their runtime.
-	// That differs with the C runtime, so all code gets the same one.
-	in.extend(env, "CL", append([]string{"-MD"}, in.Flags...)...)
-	in.overrideClang("s/^.M[DT]d?$/-MD/", "x/D_DEBUG", "x-D_DEBUG")
-	in.extend(env, "_LINK_", "/INCREMENTAL:NO", "/DEBUG", "clang_rt.asan_dynamic-x86_64.lib",
-		"/WHOLEARCHIVE:clang_rt.asan_dynamic_runtime_thunk-x86_64.lib", "/INCLUDE:__asan_seh_interceptor")
+	library := "-MT"
+	if slices.Contains(sanitizers, "asan") {
+		library = "-MD"
+		// Build systems call the linker themselves, and clang's objects do not name ASan's runtime.
+		in.extend(in.w.Env, "_LINK_", "clang_rt.asan_dynamic-x86_64.lib",
+			"/WHOLEARCHIVE:clang_rt.asan_dynamic_runtime_thunk-x86_64.lib", "/INCLUDE:__asan_seh_interceptor")
+	}
+	in.extend(in.w.Env, "CL", library)
+	in.overrideClang("s/^.M[DT]d?$/"+library+"/", "x/D_DEBUG", "x-D_DEBUG")
 }
 
 // usesVisualC holds for a clang that builds against Microsoft's C runtime.
@@ -38,10 +49,14 @@ func (in installer) usesVisualC() bool {
 }
 
 // avoidDebugRuntime turns the debug C runtime, whose heap clang's ASan cannot follow, into the ordinary one.
-// These are the ways in which CMake and Meson ask for it.
+// UBSan by itself links with the static one alone. These are the ways in which CMake and Meson ask for another.
 func (in installer) avoidDebugRuntime() {
-	if in.usesVisualC() && slices.Contains(Sanitizers(in.Flags), "asan") {
+	switch sanitizers := Sanitizers(in.Flags); {
+	case !in.usesVisualC():
+	case slices.Contains(sanitizers, "asan"):
 		in.overrideClang("x-D_DEBUG", `s/^(--dependent-lib=(msvcrt|libcmt))d$/\1/`, `s/^(-fms-runtime-lib=.*)_dbg$/\1/`)
+	case len(sanitizers) > 0:
+		in.overrideClang("x-D_DEBUG", "x-D_DLL", `s/^(--dependent-lib=)(msvcrt|libcmt)d?$/\1libcmt/`, `s/^(-fms-runtime-lib=).*/\1static/`)
 	}
 }
 
