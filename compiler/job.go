@@ -96,6 +96,7 @@ func (j *jobCompiler) checkCells() {
 	for _, c := range j.cells {
 		j.checkProject(c, driven)
 		j.checkMachine(c)
+		j.checkMSYS2(c)
 	}
 	j.checkPackages()
 }

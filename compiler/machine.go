@@ -51,6 +51,9 @@ func (c *compiler) checkMachineWords(target typed.Target) {
 			problem := c.problems.Errorf(value.Node.Pos, "bad-value", "unknown value %q for %q", value.Literal, value.Key.Text)
 			problem.Hint = "specc runs on " + usual
 			problem.Suggest(word, slices.Sorted(maps.Keys(words)))
+			if words["x86"] != "" && meansX86(word) {
+				problem.Hint = meant("x86")
+			}
 		}
 	}
 	check(target.OS, known.OSWords, "linux, macos or windows")

@@ -50,8 +50,10 @@ func (j *jobCompiler) checkPackages() {
 		j.checkManager(c, managers)
 		for _, list := range c.linuxPackages() {
 			if !onLinux && own(list.written) {
-				j.problems.Warnf(list.written.Key.Pos, "wrong-machine", "these packages are for %s, and no cell of this job runs on Linux", list.manager).
-					Hint = "list them under `brew` or `choco`"
+				problem := j.problems.Warnf(list.written.Key.Pos, "wrong-machine", "these packages are for %s, and no cell of this job runs on Linux", list.manager)
+				if problem.Hint = "list them under `brew` or `choco`"; list.manager == "pacman" && c.traits.target.os == "windows" {
+					problem.Hint = "list those of MSYS2 under `msys2`"
+				}
 			}
 		}
 		if list := c.keys.Packages.Msys2; !inMSYS2 && !j.broken && own(list) {

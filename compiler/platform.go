@@ -26,6 +26,11 @@ func (c *compiler) applyArch(t *target, written typed.Text) {
 		arch = x86
 	}
 	switch {
+	case arch == "" && word != "" && len(t.layers) > 1: // without `like` it is an error, and has been reported
+		problem := c.problems.Warnf(written.Node.Pos, "bad-value", `unknown value %q for "arch", so the programs are for the machine's own`, written.Literal)
+		if problem.Hint = "use x64, arm64 or x86; to build for another, give its `triple`"; meansX86(word) {
+			problem.Hint = meant("x86")
+		}
 	case arch == "":
 	case os == "windows" && (arch == x86 || t.hosted && arch != t.arch):
 		t.BuildArch = arch
@@ -75,6 +80,27 @@ func (c *cell) chooseMSYS2() {
 	}
 }
 
+// checkMSYS2 reports what would seem to put a cell into one of MSYS2's environments, and does not.
+func (j *jobCompiler) checkMSYS2(c *cell) {
+	if c.traits.target.assumedOS() != "windows" {
+		return
+	}
+	toolchain := c.plan.Toolchain
+	own := j.written.Setup.Node != nil || len(c.layers) > len(c.traits.target.layers) || len(c.plan.Path) > 0
+	if toolchain.MSYS2 == "" && !own && c.plan.Project.System == "autotools" {
+		j.problems.Warnf(cmp.Or(c.values.Get(toolchainAxis), j.written.Project.Node).Pos, "wrong-machine", "Windows has the autotools in MSYS2 alone, and this cell is not in it").
+			Hint = "use the toolchain mingw, or one such as msys2-clang64"
+	}
+	chosen := cmp.Or(j.written.Env.Node.Get("MSYSTEM"), j.top.Env.Node.Get("MSYSTEM"))
+	for _, layer := range slices.Backward(c.layers) {
+		chosen = cmp.Or(chosen, layer.Get("env", "MSYSTEM"))
+	}
+	if name := c.resolve(chosen).Str(); name != "" && c.traits.toolchain.makes.Arch != "" && toolchain.Root == "" && !strings.EqualFold(name, toolchain.MSYS2) {
+		j.problems.Warnf(chosen.Pos, "wrong-machine", "MSYSTEM does not choose the compiler; the toolchain does, and sets it").
+			Hint = "take it out, and use a toolchain such as " + cmp.Or(catalog.Get().OtherNames[toolchainAxis][strings.ToLower(name)], "msys2-ucrt64")
+	}
+}
+
 // checkRunnable reports a step that would start programs which the machine cannot run.
 func checkRunnable(c *cell, s step, faults *diag.List) {
 	if target := c.traits.target; target.cannotRun() && (s.Kind == plan.StepTest || s.Measures) {
@@ -102,6 +128,7 @@ func (t traits) platformConflict() string {
 		if makes.Arch != x86 || wanted.Arch != "amd64" {
 			return fmt.Sprintf("%s makes programs for %s, and %s is for %s", name, archNames[makes.Arch], target.Name, archNames[wanted.Arch])
 		}
+	case target.BuildArch != "" && toolchain.ownCC && target.Cross == nil: // it is taken to be the one for that architecture
 	case target.BuildArch != "" && (makes.Arch == "" || target.Cross != nil) && !facts.Family(t.checkedCompiler()).LikeCL():
 		return fmt.Sprintf("%s cannot be set to %s on Windows; msvc and clang-cl can", name, archNames[target.BuildArch])
 	}

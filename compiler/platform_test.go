@@ -2,6 +2,7 @@ package compiler_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,7 +62,7 @@ func TestMinGWUnderWineIsDebiansCrossCompiler(t *testing.T) {
 
 func TestMinGWMovesIntoMSYS2ForItsPackagesOrItsShell(t *testing.T) {
 	for keys, want := range map[string]string{"project: cmake": "", "project: autotools": "UCRT64", "project: cmake\npackages: {msys2: 'zlib:p'}": "UCRT64"} {
-		cells := compile(t, keys+"\nruns-on: windows-2025\nmatrix: {toolchain: [mingw, msys2-clang64, msvc]}").Cells
+		cells := compile(t, keys+"\nruns-on: windows-2025\nsetup: [run: x]\nmatrix: {toolchain: [mingw, msys2-clang64, msvc]}").Cells
 		assert.Equal(t, []string{want, "CLANG64", ""}, []string{cells[0].Toolchain.MSYS2, cells[1].Toolchain.MSYS2, cells[2].Toolchain.MSYS2}, keys)
 	}
 }
@@ -69,6 +70,7 @@ func TestMinGWMovesIntoMSYS2ForItsPackagesOrItsShell(t *testing.T) {
 func TestWhatAPlatformCannotDoIsRefused(t *testing.T) {
 	for job, want := range map[string]string{
 		"project: cmake\nmatrix: {toolchain: mingw}":                                           "wine-x64 can",
+		"project: autotools\nruns-on: windows-2025":                                            "in MSYS2 alone",
 		"project: go\nmatrix: {target: win32}":                                                 "go cannot be set to x86",
 		"project: cmake\nmatrix: {target: [win32, winarm]}":                                    "cannot run them",
 		"project: cmake\nmatrix: {target: winarm}\nsteps: [build, test: {run: x}]":             "cannot run them",
@@ -80,6 +82,39 @@ func TestWhatAPlatformCannotDoIsRefused(t *testing.T) {
 		assert.Contains(t, describe(faults)[0], want)
 	}
 	compile(t, "project: cmake\nmatrix: {target: [win32, winarm]}\nsteps: [build, {test: {}, if: matrix.target != 'winarm'}]", windowsTargets)
+}
+
+func TestAGuessLeadsToTheRightName(t *testing.T) {
+	const onWindows = "\nruns-on: windows-2025"
+	for keys, want := range map[string]string{
+		"matrix: {toolchain: clang64}":                                    `"msys2-clang64"`,
+		"matrix: {toolchain: UCRT64}":                                     `"msys2-ucrt64"`,
+		"matrix: {toolchain: mingw-w64}":                                  `"mingw"`,
+		"matrix: {toolchain: vs2022}":                                     `"msvc"`,
+		"matrix: {toolchain: clang-cl-18}":                                "clang-cl has no versions",
+		"matrix: {toolchain: msvc-x86}":                                   "arch: x86",
+		"matrix: {toolchain: gcc13}":                                      `"gcc-13"`,
+		"matrix: {target: wine}":                                          `"wine-x64"`,
+		"matrix: {target: qemu-arm64}":                                    `"qemu-aarch64"`,
+		"matrix: {target: windows-x86}":                                   "arch: x86",
+		"matrix: {target: msys2}":                                         "are toolchains",
+		"matrix: {target: guess}":                                         `for the machine's own (did you mean "x86"?)`,
+		"matrix: {toolchain: mingw}\nenv: {MSYSTEM: CLANG64}" + onWindows: "such as msys2-clang64",
+		"packages: {pacman: zlib}" + onWindows:                            "under `msys2`",
+	} {
+		_, faults := compileSource(source("project: cmake\n"+keys, "targets: {guess: {like: windows-2025, arch: Win32}}"))
+		require.Len(t, describe(faults), 1, keys)
+		assert.Contains(t, describe(faults)[0], want)
+	}
+}
+
+func TestAToolchainOfTheUsersOwnMayBeForX86(t *testing.T) {
+	compile(t, "project: cmake\nmatrix: {target: win32, toolchain: own}", windowsTargets, "toolchains: {own: {cc: gcc, root: 'C:/mingw32'}}")
+}
+
+func TestNoClangHasUBSanForWindowsOnArm(t *testing.T) {
+	job := compile(t, "project: cmake\nmatrix: {target: [windows-2025, windows-11-arm], sanitizer: [ubsan, none], toolchain: [clang, clang-cl, msys2-clangarm64]}")
+	assert.Equal(t, []string{"windows-2025/ubsan/clang", "windows-2025/ubsan/clang-cl"}, slices.DeleteFunc(ids(job), func(id string) bool { return strings.Contains(id, "none") }))
 }
 
 func TestAReportOnMacOSIsAnExitAndNoAbort(t *testing.T) {

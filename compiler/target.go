@@ -67,6 +67,7 @@ func (r resolver) targetLayers(name *tree.Node, within []string) ([]*tree.Node, 
 	problem := r.problems.Errorf(name.Pos, "unknown-target", "unknown target %q", name.Text)
 	problem.Hint = "for a runner of your own, define it: targets: {" + name.Text + ": {runs-on: LABEL}}"
 	problem.Suggest(name.Text, slices.Concat(keys(definitions), slices.Sorted(maps.Keys(known.Targets)), known.HostedExamples))
+	problem.Hint = cmp.Or(targetHint(strings.ToLower(name.Text)), problem.Hint)
 	return nil, false
 }
 

@@ -105,6 +105,7 @@ func (c *compiler) unknownToolchain(name *tree.Node, within []string) {
 	problem := c.problems.Errorf(name.Pos, "unknown-toolchain", "unknown toolchain %q", name.Text)
 	problem.Hint = "use " + strings.Join(builtIn, ", ") + ", a version such as gcc-13, or define it under `toolchains`"
 	problem.Suggest(name.Text, candidates)
+	problem.Hint = cmp.Or(toolchainHint(strings.ToLower(name.Text)), problem.Hint)
 	if _, ok := catalog.Get().Toolchain("rust-" + name.Text); ok && !strings.HasPrefix(name.Text, "1.") {
 		problem.Hint = `did you mean "rust-` + name.Text + `"?`
 	}
