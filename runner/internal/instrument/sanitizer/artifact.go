@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -17,9 +18,11 @@ import (
 // artifact is what the strings in an object, a library or a program say of
 // how it was built. They read alike in ELF, Mach-O, COFF and LLVM bitcode.
 type artifact struct {
-	path      string
-	linked    bool
-	arch      string
+	path   string
+	linked bool
+	arch   string
+	// native holds for Linux's code for this machine's processor.
+	native    bool
 	compilers []identity.Compiler
 	sources   []string // base names
 	signs     map[string]bool
@@ -76,11 +79,13 @@ func examine(path string) *artifact {
 	}
 	defer file.Close()
 	reader := bufio.NewReaderSize(file, 64<<10)
-	head, _ := reader.Peek(8)
+	head, _ := reader.Peek(20)
 	if !slices.ContainsFunc(binaryMagics, func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }) {
 		return nil
 	}
 	found := &artifact{path: path, linked: !isObject(path), arch: coffArch(head), signs: map[string]bool{}}
+	machine := map[string]string{"amd64": "\x3e\x00", "arm64": "\xb7\x00"}[runtime.GOARCH]
+	found.native = len(head) == 20 && head[0] == 0x7f && string(head[18:]) == machine
 	found.read(reader)
 	return found
 }

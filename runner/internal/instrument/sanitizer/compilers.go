@@ -1,6 +1,7 @@
 package sanitizer
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -110,7 +111,7 @@ func verifyCompilers(ctx context.Context, w workspace.Workspace, e *evidence) er
 	}
 	if files != nil {
 		return say.Errorf("wrong compiler: %s built %s, but the toolchain is %s; let the build use $CC and $CXX, or the toolchain's own cargo or go",
-			stranger, list(files), say.Own(w.Cell.Toolchain.Name))
+			stranger, list(files), say.Own(cmp.Or(w.Cell.Toolchain.Name, cCompiler(w)[0])))
 	}
 	if err := verifyCustomCompiler(ctx, w, e); err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -85,7 +86,14 @@ func suspects(w workspace.Workspace, compiles []wrapper.Compile) []string {
 func (all unlogged) add(e *evidence, a *artifact) {
 	own := slices.DeleteFunc(slices.Clone(a.sources), func(name string) bool { return all.project[name] == "" })
 	u := unit{name: shortPath(all.w, a.path), language: facts.C, compilers: a.builtBy(), sanitizers: all.sanitizers(a), own: len(own) > 0, arch: a.arch}
-	switch {
+	switch cross := all.w.Cell.Target.Cross; {
+	case a.native && cross != nil && (cross.GoArch != runtime.GOARCH || all.w.ForWindows()):
+		for _, name := range own {
+			if !slices.Contains(e.aside, all.project[name]) {
+				e.aside = append(e.aside, all.project[name])
+			}
+		}
+		return
 	case a.linked && !u.own:
 		return // a tool that the build fetched
 	case a.linked:

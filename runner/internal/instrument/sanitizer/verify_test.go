@@ -199,6 +199,8 @@ func TestCrossCompilerUnderQemu(t *testing.T) {
 	c := newCell(t, "gcc", "ubsan", files{"t.c": undefined, "generator.c": clean})
 	c.Cell.Target.Cross, c.Cell.Toolchain.CC, c.Cell.Toolchain.CXX = cross, "aarch64-linux-gnu-gcc", "aarch64-linux-gnu-g++"
 	require.NoError(t, c.probe())
+	c.build(`/usr/bin/gcc generator.c -o $B/generator`)
+	assert.ErrorContains(t, c.verify(), "built generator.c, and nothing was built for aarch64-linux-gnu")
 	c.build(`cc generator.c -o $B/generator; $B/generator`)
 	assert.ErrorContains(t, c.verify(), "nothing was built for aarch64-linux-gnu")
 	c.build(`$CC t.c -o $B/t`)
