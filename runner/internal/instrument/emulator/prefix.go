@@ -34,7 +34,7 @@ func (w wine) quietly(ctx context.Context, env proc.Env, args ...string) error {
 func (w wine) makePrefix(ctx context.Context) error {
 	unlock, err := lock(ctx, w.Template)
 	if err != nil {
-		return err
+		return say.Errorf("%w; set XDG_CACHE_HOME to a folder with room for it", err)
 	}
 	defer unlock()
 	if err := errors.Join(w.makeTemplate(ctx), w.Prefix.Discard()); err != nil {

@@ -31,8 +31,18 @@ func TestFindingWineAndMinGW(t *testing.T) {
 	wine, _ := f.wine()
 	assert.Equal(t, []string{f.system("usr/lib/wine/wine64"), f.system("usr/lib/wine/wineserver")}, []string{wine.Program, wine.Server})
 	assert.Contains(t, wine.Template.Path(), f.system("home/.cache/specc/wine"))
+	f.Env["XDG_CACHE_HOME"] = "relative"
+	wine, _ = f.wine()
+	assert.Contains(t, wine.Template.Path(), f.system("home/.cache/specc/wine"))
 	wine, _ = f.inCI().wine()
 	assert.Contains(t, wine.Template.Path(), f.Keep.Path(), "a reused machine keeps nothing of a job")
+}
+
+func TestLinuxsGCCIsNotMinGW(t *testing.T) {
+	f := debian(t, plan.Cell{Toolchain: plan.Toolchain{Name: "mingw", Family: "gcc", CC: "gcc"}, Target: plan.Target{OS: "windows"}})
+	f.program("gcc", "")
+	assert.Contains(t, f.mismatch(t.Context()), "wine-x64")
+	assert.ErrorContains(t, f.check(t.Context()), "use the target wine-x64")
 }
 
 func TestX86NeedsItsLoaderForTestsAlone(t *testing.T) {

@@ -92,6 +92,8 @@ var systemNames = map[string]string{"linux": "Linux", "darwin": "macOS", "window
 func (m *machine) mismatch(ctx context.Context) string {
 	target := m.Cell.Target
 	switch {
+	case m.lacksWindowsGCC() && m.os == "linux":
+		return "needs Windows; the target wine-x64 builds and tests for it on Linux"
 	case target.OS != "" && target.OS != m.os:
 		return fmt.Sprintf("needs %s; this machine runs %s", systemNames[target.OS], systemNames[m.os])
 	case target.Arch != "" && target.Arch != m.arch:
@@ -130,6 +132,12 @@ func (m *machine) check(ctx context.Context) error {
 	}
 	if target.Cross != nil && len(target.CPU) > 0 {
 		m.Note("the emulated CPU's features were not checked: %s", strings.Join(target.CPU, ", "))
+	}
+	if m.lacksWindowsGCC() {
+		return say.Errorf("%s makes programs for Windows, and this machine's gcc does not; use the target wine-x64", say.Own(m.Cell.Toolchain.Name))
+	}
+	if target.OS != "" && target.OS != m.os {
+		m.Note("this ran on %s, and not on %s", systemNames[m.os], systemNames[target.OS])
 	}
 	return inOrder(ctx, m.checkMSYS2, m.checkDeveloperEnvironment, m.checkCompilers, m.checkClangRuntime, m.ensureCrossTools, m.checkRust, m.checkGo)
 }

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
@@ -42,15 +41,23 @@ func (m *machine) wine() (wine Wine, named bool) {
 	wine.Server = first(filepath.Join(filepath.Dir(target), "wineserver"), "wineserver")
 
 	// A prefix has a link to /, so it stays out of the checkout, where searches would follow that.
-	top := m.Keep
-	if home := m.home(); !m.CI && home != m.Keep.Path() {
-		top = owned.At(filepath.Join(cmp.Or(m.Env["XDG_CACHE_HOME"], filepath.Join(home, ".cache")), "specc"))
+	top, cache := m.Keep, m.Env["XDG_CACHE_HOME"]
+	if !filepath.IsAbs(cache) {
+		cache = filepath.Join(m.home(), ".cache")
+	}
+	if !m.CI {
+		top = owned.At(filepath.Join(cache, "specc"))
 	}
 	folder := func(kind, path string) owned.Folder {
 		return top.Sub("wine", fmt.Sprintf("%s-%.8x", kind, sha256.Sum256([]byte(path))))
 	}
 	wine.Template, wine.Prefix = folder("template", target), folder("cell", m.Scratch.Path())
 	return wine, true
+}
+
+// lacksWindowsGCC holds for a cell whose plain "gcc" means MinGW, on another system than Windows.
+func (m *machine) lacksWindowsGCC() bool {
+	return m.os != "windows" && m.Cell.Target.OS == "windows" && (m.Cell.Toolchain.Name == "mingw" || m.Cell.Toolchain.MSYS2 != "")
 }
 
 // discardPrefix follows the end of the cell's processes.
