@@ -18,6 +18,7 @@ import (
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/instrument/stacks"
 	"example.com/specc/runner/internal/say"
+	"example.com/specc/runner/internal/toolchain/launch"
 	"example.com/specc/runner/internal/workspace"
 	"example.com/specc/runner/plan"
 )
@@ -172,5 +173,5 @@ func copyFile(folder owned.Folder, to, from string) error {
 	if info, err := os.Stat(from); err != nil || !info.Mode().IsRegular() {
 		return err
 	}
-	return folder.CopyIn(from, to, 0o666)
+	return errors.Join(folder.CopyIn(from, to, 0o666), launch.Unmark(to))
 }

@@ -23,13 +23,14 @@ var windowsSource string
 
 const printedCrash = "specc: crash "
 
-// Printed reads the last crash that a program for Windows has printed.
+// Printed reads the last crash that a program for Windows has printed, or why Wine could not start it.
 func (w *Watch) Printed(ctx context.Context, output string) (crash incident.Incident, found bool) {
 	at := strings.LastIndex(output, printedCrash)
 	if at < 0 || !w.w.ForWindows() {
-		// Wine 8 leaves a handler no room after an overflow.
-		crash.Kind, crash.Report = "stack overflow", "Wine has ended the program before it could print its stack"
-		return crash, strings.Contains(output, "err:virtual:virtual_setup_exception stack overflow")
+		_, rest, _ := strings.Cut(output, "err:module:import_dll Library ")
+		crash.Kind, crash.Function, crash.Report = "missing DLL", "the loader", "a program did not start; add its DLL's folder to WINEPATH"
+		crash.Message, _, found = strings.Cut(rest, " (which")
+		return crash, found
 	}
 	lines := strings.Split(strings.ReplaceAll(output[at+len(printedCrash):], "\r", ""), "\n")
 	kinds := map[string]string{"0": "abort", "c0000005": "access violation", "c00000fd": "stack overflow", "c000001d": "illegal instruction", "c0000094": "division by zero"}

@@ -3,6 +3,7 @@ package buildsys
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/runner/internal/proc"
@@ -58,6 +59,12 @@ func Build(ctx context.Context, w workspace.Workspace, step plan.Build) (err err
 		}
 	}
 	w.Progress("building")
+	// What is installed or packed must be as the linker left it. These targets begin with the default one anyway.
+	if own := p.buildStep(step); w.ForWindows() && slices.ContainsFunc(own.targets, installs) {
+		if err := errors.Join(p.system.build(ctx, buildStep{args: own.args}), restore()); err != nil {
+			return err
+		}
+	}
 	if err := p.system.build(ctx, p.buildStep(step)); err != nil {
 		return err
 	}

@@ -78,6 +78,7 @@ func (c cmake) test(ctx context.Context, r *testRun) error {
 	if len(r.again) == 0 {
 		r.fixtures, r.askedFor = c.findFixtures(ctx, r, command), cmp.Or(option(command.Args, "--tests-regex"), option(command.Args, "-R"))
 	}
+	defer c.failHiddenCrashes(ctx, r, command)()
 	switch {
 	case len(r.again) > 0:
 		command.Args = append(command.Args, "--rerun-failed")

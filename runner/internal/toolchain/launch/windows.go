@@ -112,15 +112,15 @@ func mark(path string) error {
 // unmarkAll also finds the copies that were made meanwhile.
 func unmarkAll(root string) error {
 	if short, suffixed := strings.CutSuffix(root, ".exe"); suffixed && isMarked(short) {
-		if err := unmark(short); err != nil {
+		if err := Unmark(short); err != nil {
 			return err
 		}
 	}
-	return eachProgram(root, unmark)
+	return eachProgram(root, Unmark)
 }
 
-// unmark meets NAME before NAME.exe.
-func unmark(path string) error {
+// Unmark makes a program, or a copy of one, as the linker left it. It must meet NAME before NAME.exe.
+func Unmark(path string) error {
 	head := disk.Head(path, headerSize)
 	if len(head) < headerSize || !isMarked(path) {
 		return nil
