@@ -59,5 +59,20 @@ func (j *jobCompiler) checkout(compiled *ir.Job) {
 	for _, pair := range with.Pairs {
 		inputs.Set(pair.Key.Text, asTyped(pair.Value))
 	}
-	compiled.Checkout = &ir.Action{If: condition, With: inputs}
+	compiled.Checkout = &ir.Action{If: condition, With: inputs, Env: j.checkoutEnv()}
+}
+
+// checkoutEnv keeps Git for Windows from ending lines with CR, which MSYS2's autoconf takes for part of a file's name.
+func (j *jobCompiler) checkoutEnv() *tree.Node {
+	const variable = "GIT_CONFIG_PARAMETERS"
+	setting := j.perCell("git", func(c *cell) *tree.Node {
+		if c.plan.Toolchain.MSYS2 == "" {
+			return nil
+		}
+		return tree.String("'core.autocrlf=input'")
+	})
+	if setting == nil || j.setsVariable(variable) {
+		return nil
+	}
+	return tree.NewMap().Set(variable, setting)
 }

@@ -26,7 +26,8 @@ func (w workflow) managedSteps(job *ir.Job) []*tree.Node {
 	load := w.inWorkspace(mapping("name", "Load the plan", "id", planStepID), job.Keys)
 	steps := append(w.installRunner(job.Keys, job.OS), runnerStep(load, "load", carried("what each cell is, and does in each step", w.cellsPlan(job.Plan))))
 	if job.Checkout != nil {
-		steps = append(steps, mapping("name", "Check out", "if", job.Checkout.If, "uses", "actions/checkout").Set("with", job.Checkout.With))
+		steps = append(steps, mapping("name", "Check out", "if", job.Checkout.If, "uses", "actions/checkout").
+			Set("with", job.Checkout.With).Set("env", job.Checkout.Env))
 	}
 	for index, step := range job.Steps {
 		keys := step.Keys.Without()
@@ -77,14 +78,14 @@ func (w workflow) baselineSteps(job *ir.Job, index int, condition string) []*tre
 		}
 		return runnerStep(w.inWorkspace(keys, job.Keys), "baseline "+strconv.Itoa(index), remark("names the commit to compare with", nil))
 	}
+	with, env := tree.NewMap().Set("persist-credentials", no()), (*tree.Node)(nil)
+	if job.Checkout != nil {
+		with, env = job.Checkout.With.Without("fetch-depth"), job.Checkout.Env
+	}
 	checkout := func(name, wanted, ref, path string, with *tree.Node) *tree.Node {
 		with.Set("ref", tree.String(tree.Braces(ref))).Set("path", tree.String(tree.Braces(path)))
 		return mapping("name", name, "if", tree.Braces("!cancelled() && "+wanted), "uses", "actions/checkout").
-			Set("continue-on-error", yes()).Set("with", with)
-	}
-	with := tree.NewMap().Set("persist-credentials", no())
-	if job.Checkout != nil {
-		with = job.Checkout.With.Without("fetch-depth")
+			Set("continue-on-error", yes()).Set("with", with).Set("env", env)
 	}
 	id := "specc-baseline-" + strconv.Itoa(index)
 	steps, ref := []*tree.Node{find("Find the baseline", id, condition)}, stepOutput(id, "ref")

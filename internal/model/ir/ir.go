@@ -49,6 +49,7 @@ type Job struct {
 type Action struct {
 	If   string // empty for all cells
 	With *tree.Node
+	Env  *tree.Node
 }
 
 // Step is a step of the plan, as the workflow shows it.
