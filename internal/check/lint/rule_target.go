@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
@@ -15,22 +14,8 @@ const (
 	targetEvent = "pull_request_target"
 	// pullsCode is how a ref or a repository names a pull request's own code.
 	pullsCode = `pull_request\.(head\.(sha|ref|repo\.(full_name|clone_url))|merge_commit_sha)|github\.head_ref|\bGITHUB_HEAD_REF|\bpull/[^/\n]+/(merge|head)\b`
-)
-
-var (
-	namesPullsCode   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + pullsCode) })
-	fetchesPullsCode = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^[^#\n]*?\b(gh pr checkout|git (?:checkout|switch|merge|pull|reset|clone) [^#\n;&|]*(?:` + pullsCode + `))`)
-	})
-	fetchesPullsRef = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^[^#\n]*?\b(git fetch [^#\n;&|]*(?:` + pullsCode + `))(?s:.*)\bgit (?:checkout|switch|merge|reset) `)
-	})
-	// keepsForksOut matches a condition that leaves out that event, or its runs for forks.
-	keepsForksOut = sync.OnceValue(func() *regexp.Regexp {
-		const head = `github\.event\.pull_request\.head\.repo\.`
-		return regexp.MustCompile(`event_name != '` + targetEvent + `'|event_name == '(push|pull_request|schedule|workflow_dispatch|merge_group)'|` +
-			head + `full_name == github\.|github\.repository == ` + head + `full_name|! ?` + head + `fork|` + head + `fork == false`)
-	})
+	// unknownRef is one that only the run can tell.
+	unknownRef = `\b(needs|steps|inputs|vars|matrix)\.`
 )
 
 // checkPullRequestTarget finds the two ways to go wrong on that event: to test
@@ -42,15 +27,15 @@ func checkPullRequestTarget(s *spec.Spec, faults *diag.List) {
 	}
 	testsBase := false
 	for _, job := range s.Jobs {
-		if job.Broken || guarded(job.Node) {
+		if job.Broken || !anyPull.mayRun(job.Node) {
 			continue
 		}
-		places, checksOut := headCheckouts(job)
+		places, choosesCode := headCheckouts(job, s.Root.Get("env"))
 		for _, place := range places {
 			faults.Warnf(place, "unsafe-checkout", "on %s, this runs a fork's code with the repository's secrets, token and cache", targetEvent).
 				Hint = "build and test on pull_request, which gives a fork none of them"
 		}
-		testsBase = testsBase || job.Managed && !checksOut
+		testsBase = testsBase || job.Managed && !choosesCode && job.Node.Get("checkout").Str() != "false"
 	}
 	if !testsBase {
 		return
@@ -62,24 +47,27 @@ func checkPullRequestTarget(s *spec.Spec, faults *diag.List) {
 	faults.Warnf(at.Pos, "tests-the-base", "%s checks out the base, so the cells do not test the pull request", targetEvent).Hint = "use pull_request"
 }
 
-func guarded(node *tree.Node) bool {
-	condition := strings.Join(strings.Fields(node.Get("if").Str()), " ")
-	return !strings.Contains(condition, "||") && keepsForksOut().MatchString(condition)
-}
-
-// headCheckouts lists where a job takes the pull request's code with no guard. found counts the guarded steps too.
-func headCheckouts(job spec.Job) (places []diag.Pos, found bool) {
+// headCheckouts lists where a job takes a stranger's code. found also counts what is guarded, and a ref that is not known.
+func headCheckouts(job spec.Job, topEnv *tree.Node) (places []diag.Pos, found bool) {
 	add := func(step *tree.Node, place diag.Pos) {
-		if found = true; !guarded(step) {
+		if found = true; strangersPull.mayRun(job.Node) && strangersPull.mayRun(step) {
 			places = append(places, place)
 		}
 	}
+	code := func(step *tree.Node) string {
+		return orVariables(tree.Merge(tree.Merge(topEnv, job.Node.Get("env")), step.Get("env")))
+	}
 	inputs := func(step, with *tree.Node) {
+		found = found || regexp.MustCompile(unknownRef).MatchString(with.Get("ref").Str())
+		names := regexp.MustCompile(`(?i)` + code(step))
 		for _, input := range []*tree.Node{with.Get("ref"), with.Get("repository")} {
-			if namesPullsCode().MatchString(input.Str()) {
+			if names.MatchString(input.Str()) {
 				add(step, input.Pos)
 				return
 			}
+		}
+		if allowed := with.Get("allow-unsafe-pr-checkout"); allowed.Str() == "true" {
+			add(step, allowed.Pos)
 		}
 	}
 	inputs(nil, job.Node.Get("checkout"))
@@ -87,13 +75,38 @@ func headCheckouts(job spec.Job) (places []diag.Pos, found bool) {
 		if action, _, _ := strings.Cut(step.Get("uses").Str(), "@"); strings.EqualFold(action, "actions/checkout") {
 			inputs(step, step.Get("with"))
 		}
-		run := step.Get("run")
-		for _, pattern := range []*regexp.Regexp{fetchesPullsCode(), fetchesPullsRef()} {
-			if match := pattern.FindStringSubmatchIndex(run.Str()); match != nil {
-				add(step, run.At(match[2], match[3]))
-				break
+		if run := step.Get("run"); run != nil {
+			if start, end, takes := takesCode(run.Str(), code(step)); takes {
+				add(step, run.At(start, end))
 			}
 		}
 	}
 	return places, found
+}
+
+// orVariables is pullsCode, with the variables that hold such a name.
+func orVariables(env *tree.Node) string {
+	pattern, names := pullsCode, regexp.MustCompile(`(?i)`+pullsCode)
+	for _, pair := range env.Entries() {
+		if names.MatchString(pair.Value.Str()) {
+			pattern += `|(\$\{?|\benv[.:])` + regexp.QuoteMeta(pair.Key.Text) + `\b`
+		}
+	}
+	return pattern
+}
+
+// takesCode finds the command of a script that puts such code into a folder.
+func takesCode(script, code string) (start, end int, found bool) {
+	const git = `git (?:-[Cc] \S+ )*`
+	naming := ` [^\n;&|]*(?:` + code + `)`
+	script = regexp.MustCompile(`#.*|\b(echo|printf) [^;&|\n]*`).ReplaceAllStringFunc(script, func(said string) string { return strings.Repeat(" ", len(said)) })
+	for _, pattern := range []string{
+		`(gh pr checkout|` + git + `(?:checkout|switch|merge|pull|reset|clone|worktree add)` + naming + `)`,
+		`(` + git + `fetch` + naming + `)(?s:.*)\b` + git + `(?:checkout|switch|merge|reset|worktree add) `,
+	} {
+		if match := regexp.MustCompile(`\b` + pattern).FindStringSubmatchIndex(script); match != nil {
+			return match[2], match[3], true
+		}
+	}
+	return 0, 0, false
 }

@@ -36,3 +36,31 @@ jobs:
     if: github.event_name == 'push'
     project: make
     checkout: {ref: "${{ github.head_ref }}"}
+  variables:
+    runs-on: x
+    env: {SHA: "${{ github.event.pull_request.head.sha }}", BASE: "${{ github.sha }}"}
+    steps:
+      - uses: actions/checkout@v6
+        with: {ref: "${{ env.SHA }}"} #! unsafe-checkout
+      - run: git -C src checkout "$SHA" #! unsafe-checkout
+      - run: git checkout "$BASE"
+      - run: echo "To try it, gh pr checkout 1"
+      - uses: actions/checkout@v7
+        with: {ref: "${{ vars.REF }}", allow-unsafe-pr-checkout: true} #! unsafe-checkout
+  guards:
+    runs-on: x
+    steps:
+      - run: gh pr checkout 1
+        if: github.event_name!='pull_request_target' || github.event.pull_request.head.repo.full_name == github.repository
+      - run: gh pr checkout 1
+        if: ${{ !github.event.pull_request.head.repo.fork && (vars.A || vars.B) }}
+      - run: gh pr checkout 1
+        if: github.event.pull_request.merged == true
+      - run: gh pr checkout 1
+        if: github.event.pull_request.user.login == 'dependabot[bot]'
+      - run: gh pr checkout 1 #! unsafe-checkout
+        if: github.actor == 'dependabot[bot]'
+      - run: gh pr checkout 1 #! unsafe-checkout
+        if: ${{ !(github.event.pull_request.head.repo.full_name == github.repository) }}
+      - run: gh pr checkout 1 #! unsafe-checkout
+        if: github.event_name == 'push' || contains(github.event.pull_request.labels.*.name, 'safe')
