@@ -72,6 +72,16 @@ func TestTrapsRunAndEverythingEnds(t *testing.T) {
 	cases.Wait()
 }
 
+func TestAGroupsLeaderIsWokenLast(t *testing.T) {
+	leader := exec.Command("sleep", "600")
+	isolate(leader)
+	require.NoError(t, leader.Start())
+	defer func() { _, _ = leader.Process.Kill(), leader.Wait() }()
+	root, child, grandchild, orphan := leader.Process.Pid, -2, -3, -4
+	assert.Equal(t, []int{grandchild, child, orphan, root},
+		innermostFirst(map[int]bool{root: true, child: true, grandchild: true, orphan: true}, map[int]int{child: root, grandchild: child}))
+}
+
 func TestDefaultTrapsChangeNothingElse(t *testing.T) {
 	command, err := Script{Text: "#!/bin/bash\ntrap 'echo $?' EXIT\necho $LINENO\nexit 3", Shell: "bash"}.Command(Environ(os.Environ()), owned.At(t.TempDir()))
 	require.NoError(t, err)

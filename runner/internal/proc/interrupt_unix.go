@@ -40,7 +40,8 @@ func interrupt(ctx context.Context, first syscall.Signal, list func() []int) {
 	// A shell's background jobs ignore SIGINT. They stay until the others have ended, since a trap may need them.
 	// A shell runs no trap before its command has ended, so the innermost programs lose their grace early.
 	heeding, early := map[int]bool{}, map[int]bool{}
-	hasChild := slices.Collect(maps.Values(parents()))
+	parent := parents()
+	hasChild := slices.Collect(maps.Values(parent))
 	for pid := range all {
 		ignored, _ := strconv.ParseUint(statusOf(pid, "SigIgn"), 16, 64) // only Linux tells
 		heeds := ignored>>(first-1)&1 == 0
@@ -51,8 +52,9 @@ func interrupt(ctx context.Context, first syscall.Signal, list func() []int) {
 			early[pid] = true
 		}
 	}
-	send(all, first)
-	send(all, syscall.SIGCONT)
+	for _, pid := range innermostFirst(all, parent) {
+		_, _ = syscall.Kill(pid, first), syscall.Kill(pid, syscall.SIGCONT) // it may have ended
+	}
 	deadline := time.Now().Add(grace)
 	ended := func(awaited map[int]bool) func() bool {
 		return func() bool {
@@ -66,7 +68,9 @@ func interrupt(ctx context.Context, first syscall.Signal, list func() []int) {
 		}
 	}
 	await(ctx, deadline.Add(-2*time.Second), ended(heeding))
-	send(early, syscall.SIGTERM)
+	for pid := range early {
+		_ = syscall.Kill(pid, syscall.SIGTERM)
+	}
 	await(ctx, deadline.Add(-time.Second), ended(all))
 	rest := func(set map[int]bool) func() []int {
 		return func() []int { return withDescendants(slices.Collect(maps.Keys(set))) }
@@ -76,10 +80,19 @@ func interrupt(ctx context.Context, first syscall.Signal, list func() []int) {
 	killAll(rest(all))
 }
 
-func send(processes map[int]bool, signal syscall.Signal) {
+// innermostFirst is the order in which to wake processes. Should a group lose its
+// leader, or the leader its parent, while a member is stopped, all of it would get SIGHUP.
+func innermostFirst(processes map[int]bool, parent map[int]int) []int {
+	rank := map[int]int{}
 	for pid := range processes {
-		_ = syscall.Kill(pid, signal) // it may have ended
+		if group, _ := syscall.Getpgid(pid); group != pid {
+			rank[pid]++
+		}
+		for above := parent[pid]; processes[above]; above = parent[above] {
+			rank[pid] += 2
+		}
 	}
+	return slices.SortedFunc(maps.Keys(processes), func(a, b int) int { return rank[b] - rank[a] })
 }
 
 // statusOf is a field of a process's status, which is empty on any system but Linux.

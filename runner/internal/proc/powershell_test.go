@@ -162,7 +162,7 @@ func TestPowerShellRunsItsFinallyAtACancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(asInARun(t))
 	defer cancel()
 	folder := t.TempDir()
-	command, err := Script{Text: "try { " + hang + " } finally { New-Item clean }", Shell: "pwsh", Dir: folder}.Command(Environ(pwshtest.Environ(t)), owned.At(folder))
+	command, err := Script{Text: "try { echo begun; Start-Sleep 600 } finally { New-Item clean }", Shell: "pwsh", Dir: folder}.Command(Environ(pwshtest.Environ(t)), owned.At(folder))
 	require.NoError(t, err)
 	command.Stdout = NewLines(func([]byte) { cancel() })
 	assert.ErrorIs(t, command.Run(ctx), context.Canceled)
