@@ -57,5 +57,9 @@ export function publish(root, remote, options, inputs) {
   mirror(root, remote);
   const head = git(root, "rev-parse", "HEAD");
   if (options.event === "pull_request") return pullRequest(root, remote, head, options.base, options.fork);
+  if (options.event === "pull_request_target") {
+    const pull = pullRequest(root, remote, head, options.base, options.fork);
+    return { ...pull, sha: pull.event.pull_request.base.sha, ref: "refs/heads/main", ref_name: "main" };
+  }
   return push(root, remote, head, options, inputs);
 }

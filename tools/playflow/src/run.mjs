@@ -57,7 +57,7 @@ export async function runWorkflow(file, options) {
     log: options.quiet ? () => {} : console.error,
     result: { conclusion: "failure", jobs: [], errors: [], overwritten: [] },
     secrets: pairs(options.secret),
-    fork: options.fork,
+    fork: options.fork && options.event !== "pull_request_target",
     reuse: options.reuse,
   };
   fs.writeFileSync(run.gitConfig, addresses(api.url, run.repos));

@@ -23,6 +23,7 @@ library() { echo "$2" > "$1.c"; clang -w --target=x86_64-pc-windows-msvc -c "$1.
 library msvcrt 'int main(); int mainCRTStartup() { return main(); } long long __security_cookie; void __security_check_cookie() {}'
 library clang_rt.ubsan_standalone-x86_64 '_Pragma("detect_mismatch(\"RuntimeLibrary\", \"static\")") void __ubsan_handle_add_overflow() {}'
 library clang_rt.asan_dynamic-x86_64 'void __asan_init() {} void __asan_version_mismatch_check_v8() {} void *__asan_shadow_memory_dynamic_address;'
+cp clang_rt.ubsan_standalone-x86_64.lib clang_rt.ubsan_standalone.lib
 mkdir -p lib/windows; cp clang_rt.asan_dynamic-x86_64.lib lib/windows/clang_rt.asan-x86_64.lib; echo '!<arch>' > lib/windows/clang_rt.asan_cxx-x86_64.lib
 library clang_rt.asan_dynamic_runtime_thunk-x86_64 'const char *__asan_seh_interceptor = "the thunk";'
 for name in libcmt oldnames kernel32 user32 gdi32 winspool shell32 ole32 oleaut32 uuid comdlg32 advapi32; do echo '!<arch>' > $name.lib; done
