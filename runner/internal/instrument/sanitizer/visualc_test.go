@@ -88,13 +88,6 @@ func TestUBSanOnWindowsGetsTheStaticCRuntime(t *testing.T) {
 	}
 }
 
-func TestCLMakesItsCodeBeforeTheLink(t *testing.T) {
-	t.Parallel()
-	c := newCell(t, "clang", "asan", files{})
-	c.Cell.Toolchain, c.Cell.Sanitize.Tools[0].Flags = plan.Toolchain{Family: "msvc"}, []string{"/fsanitize=address"}
-	assert.Equal(t, "/fsanitize=address /GL-", c.open(workspace.Building).Env.Get("_CL_"))
-}
-
 func TestClangOnWindowsGetsASanWithoutTheDebugRuntime(t *testing.T) {
 	t.Parallel()
 	c := windowsCell(t, plan.Toolchain{Name: "clang", Family: "clang", CC: "clang", CXX: "clang++"}, "")

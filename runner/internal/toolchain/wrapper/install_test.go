@@ -122,7 +122,7 @@ func TestCompilersThatReadTheirFlagsFromVariables(t *testing.T) {
 	w = withFlags(w, "/fsanitize=address")
 	worktest.Setenv(&w, "_CL_", "/W4")
 	w = worktest.Add(t, w, Install, Install)
-	assert.Equal(t, "/W4 /fsanitize=address", w.Env.Get("_CL_"))
+	assert.Equal(t, "/W4 /fsanitize=address /GL-", w.Env.Get("_CL_"))
 	assert.Contains(t, w.Env.Get("_LINK_"), "/INCREMENTAL:NO")
 
 	w = worktest.New(t, plan.Cell{Toolchain: plan.Toolchain{Family: "clang", HIP: "hipcc"}}, nil)
