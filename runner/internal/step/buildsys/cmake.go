@@ -11,6 +11,8 @@ import (
 
 	"example.com/specc/internal/base/buildargs"
 	"example.com/specc/internal/base/facts"
+	"example.com/specc/runner/internal/files/disk"
+	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/toolchain/identity"
 )
@@ -115,6 +117,8 @@ func (c cmake) cellDefines(preset cmakePreset) (own []string) {
 		own = append(own, c.findRoots()...)
 		if len(c.w.Extras().Launcher) > 0 {
 			own = append(own, "CMAKE_CROSSCOMPILING_EMULATOR="+c.launcher().Path())
+		} else if cross.Triple == host.X86Triple && disk.Exists(host.X86Loader) {
+			own = append(own, "CMAKE_CROSSCOMPILING=FALSE") // or try_run refuses to run its program
 		}
 	}
 	if platform := visualStudioPlatforms[c.w.Cell.Target.BuildArch]; platform != "" && c.choosesVisualStudio() && !buildargs.Mentions(c.args, "-A") {
