@@ -80,6 +80,8 @@ func (r *testRun) addPrintedCrashes(ctx context.Context, a attribution) {
 			a.causes[c] = append(a.causes[c], cause{crash, !containsAny(c.Output, ": Failure", ": error: ")})
 		} else if r.w.ForWindows() && strings.Contains(c.Output, "wine: Unhandled") {
 			r.watch.ExplainNoCrash()
+		} else if r.w.ForWindows() && strings.Contains(c.Output, "Exec format error") {
+			r.w.Note("a test could not start a program for Windows; it must put $SPECC_LAUNCHER in front")
 		}
 	}
 }
