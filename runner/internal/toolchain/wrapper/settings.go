@@ -133,7 +133,11 @@ func (s *settings) restore(env proc.Env) {
 
 // replace sets a variable so that Unwrapped can put it back.
 func (s *settings) replace(env proc.Env, name, value string) {
-	s.Replaced[name] = replacement{Original: env[name], Wrapped: value}
+	original := env[name]
+	if earlier, again := s.Replaced[name]; again && earlier.Wrapped == original {
+		original = earlier.Original
+	}
+	s.Replaced[name] = replacement{Original: original, Wrapped: value}
 	env[name] = value
 }
 
