@@ -71,6 +71,9 @@ func (w *Workflow) write(header stamp.Stamp, pins lock.Lock, usersLicence, notic
 		w.Uses = append(w.Uses, use)
 		return use.Pinned
 	})
+	if w.terse {
+		w.Tree = withAliases(w.Tree)
+	}
 	body := tree.Marshal(w.Tree)
 	if usersLicence != "" {
 		notice = usersLicence + "\n# " + notice

@@ -8,9 +8,15 @@ import (
 
 const pushToDefaultBranch = "github.event_name == 'push' && github.ref == format('refs/heads/{0}', github.event.repository.default_branch)"
 
+// The report's job writes the first, and may have left it on the machine where the history's job downloads the second.
+const (
+	recordFolder  = runFolder + "-record"
+	historyFolder = runFolder + "-history"
+)
+
 // handOnRecord gives the history's job what the report has merged, also from a red run.
 func (w workflow) handOnRecord() *tree.Node {
-	step := upload("Hand the record to the history", "always() && "+pushToDefaultBranch, w.artifactPrefix()+"-record", runFolder+"-record")
+	step := upload("Hand the record to the history", "always() && "+pushToDefaultBranch, w.artifactPrefix()+"-record", recordFolder)
 	step.Get("with").Set("retention-days", tree.Literal(runnerDays)).Set("if-no-files-found", tree.String("ignore"))
 	return step
 }
@@ -29,8 +35,8 @@ func (w workflow) historyJob() *tree.Node {
 		job.Set("permissions", mapping("contents", "write"))
 	}
 	// Unlike a name, a pattern may find nothing.
-	record := mapping("pattern", w.artifactPrefix()+"-record", "path", runFolder+"-history").Set("merge-multiple", yes())
-	add := mapping("name", "Add it to the history").Set("env", mapping("GITHUB_TOKEN", "${{ github.token }}"))
+	record := mapping("pattern", w.artifactPrefix()+"-record", "path", historyFolder).Set("merge-multiple", yes())
+	add := mapping("name", "Add it to the history").Set("env", mapping("GITHUB_TOKEN", "${{ github.token }}", "SPECC_RECORD", historyFolder))
 	return job.Set("steps", tree.NewList(append(w.installRunner(nil, nil),
 		mapping("name", "Download the record", "uses", "actions/download-artifact").Set("with", record),
 		runnerStep(w.inWorkspace(add, nil), "history", tree.String("# pushes the record to refs/specc/history\n")),

@@ -2,7 +2,6 @@ package emit
 
 import (
 	"slices"
-	"strings"
 
 	"example.com/specc/internal/syntax/tree"
 )
@@ -12,12 +11,14 @@ const runFolder = "${{ runner.temp }}/specc-run-${{ github.run_id }}"
 
 // Any job of a run can replace an artifact, so the binary is checked before it runs. The download
 // moves to a new folder first: what root leaves there is then in no later job's way.
-const installWithSh = `bin=$(mktemp -d "$RUNNER_TEMP/specc-job-XXXXXX")
+const installWithSh = `# A reused machine may still hold an earlier job's folder.
+bin=$(mktemp -d "$RUNNER_TEMP/specc-job-XXXXXX")
 cd "$bin"
 mv "../specc-run-$GITHUB_RUN_ID" built
 binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
-` + requireBinary + `sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
-export LC_ALL=C # the sums come in full-width digits, which no secret matches
+test -f "$binary" || { echo "::error::No runner was built for $RUNNER_OS $RUNNER_ARCH. Give this machine's target an os and an arch."; exit 1; }
+sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
+` + whyFullWidth + `export LC_ALL=C
 echo "$SHA256" | tr '\220-\231\201-\206' 0-9a-f | tr -dc 0-9a-f | grep -q "${sum:-none}" ||
   { echo "::error::$binary is not the one that was built"; exit 1; }
 mv "$binary" specc-step
@@ -25,14 +26,12 @@ chmod 755 . specc-step
 echo "$bin" >> "$GITHUB_PATH"
 `
 
-// A machine whose labels name no system is taken for Linux.
-const requireBinary = `test -f "$binary" || { echo "::error::No runner was built for $RUNNER_OS $RUNNER_ARCH. Give this machine's target an os and an arch."; exit 1; }
-`
+const whyFullWidth = "# SHA256 comes in full-width digits, since GitHub drops an output that contains a secret.\n"
 
 // Windows PowerShell cannot load Get-FileHash where GitHub's runner was started from pwsh.
 const installWithPowerShell = `$binary = "$env:RUNNER_TEMP/specc-run-$env:GITHUB_RUN_ID/specc-$env:RUNNER_OS-$env:RUNNER_ARCH"
 $sum = [BitConverter]::ToString([Security.Cryptography.SHA256]::Create().ComputeHash([IO.File]::ReadAllBytes($binary))).Replace('-', '').ToLower()
-if (-not "$env:SHA256".Normalize('FormKC').Contains($sum)) { throw "$binary is not the one that was built" }
+` + whyFullWidth + `if (-not "$env:SHA256".Normalize('FormKC').Contains($sum)) { throw "$binary is not the one that was built" }
 $bin = [IO.Directory]::CreateDirectory("$env:RUNNER_TEMP/specc-job-$(Get-Random)").FullName
 [IO.File]::Move($binary, "$bin/specc-step.exe")
 [IO.File]::AppendAllText($env:GITHUB_PATH, $bin + [Environment]::NewLine)
@@ -46,9 +45,6 @@ func (w workflow) installRunner(job *tree.Node, systems []string) []*tree.Node {
 	download := mapping("name", w.artifactPrefix()+"-runner", "path", runFolder)
 	steps := []*tree.Node{mapping("name", "Download the runner", "uses", "actions/download-artifact").Set("with", download)}
 	install := func(condition, shell, script string) *tree.Node {
-		if w.terse {
-			script = strings.Replace(script, requireBinary, "", 1)
-		}
 		step := mapping("name", "Verify and install the runner", "if", condition)
 		w.inWorkspace(step.Set("env", mapping("SHA256", tree.Braces(runnerOutput("sha256")))), job)
 		return step.Set("shell", tree.String(shell)).Set("run", tree.String(script))

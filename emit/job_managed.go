@@ -32,9 +32,6 @@ func (w workflow) managedJob(job *ir.Job) *tree.Node {
 	}
 
 	steps := w.managedSteps(job)
-	if w.terse {
-		steps = withoutOwnNames(steps)
-	}
 	cellVariable := mapping("SPECC_CELL", cell)
 	if env := out.Get("env"); env.IsScalar() {
 		for i, step := range steps {

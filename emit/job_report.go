@@ -5,6 +5,8 @@ import (
 	"example.com/specc/internal/syntax/tree"
 )
 
+const resultsFolder = runFolder + "-results"
+
 const aJobFailed = "contains(needs.*.result, 'failure') || contains(needs.*.result, 'cancelled')"
 
 // A report that finds a failed job fails itself, so this runs only when there was none.
@@ -25,7 +27,10 @@ func (w workflow) reportJob() *tree.Node {
 	}
 	job := mapping("name", w.Plan.Workflow+" result").Set("needs", needs).Set("if", tree.String("always()")).
 		Set("runs-on", w.RunsOn).Set("timeout-minutes", tree.Literal("15"))
-	env := mapping("SPECC_NEEDS", "${{ toJSON(needs) }}")
+	env := mapping("SPECC_NEEDS", "${{ toJSON(needs) }}", "SPECC_RESULTS", resultsFolder)
+	if w.Plan.Report.History {
+		env.Set("SPECC_RECORD", tree.String(recordFolder))
+	}
 	if job.Set("permissions", w.reportPermissions()); w.Plan.Report.Comment || w.Plan.Report.History {
 		if env.Set("GITHUB_TOKEN", tree.String("${{ github.token }}")); w.callable() {
 			env.Set("SPECC_INPUTS", tree.String("${{ toJSON(inputs) }}"))
@@ -33,7 +38,7 @@ func (w workflow) reportJob() *tree.Node {
 	}
 
 	steps := w.installRunner(nil, nil)
-	results := mapping("pattern", w.artifactPrefix()+"-cell-*", "path", runFolder+"-results")
+	results := mapping("pattern", w.artifactPrefix()+"-cell-*", "path", resultsFolder)
 	steps = append(steps,
 		mapping("name", "Download the results", "uses", "actions/download-artifact").Set("with", results),
 		runnerStep(w.inWorkspace(mapping("name", "Report").Set("env", env), nil), "report", carried("the cells whose results are merged into one summary", w.reportPlan())),

@@ -2,6 +2,8 @@ package emit
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/plan"
@@ -9,7 +11,7 @@ import (
 )
 
 // A workflow that would pass GitHub's limit on size is written tersely. Its plan is
-// a committed file, which the first job appends to the binaries, and it explains less.
+// a committed file, which the first job appends to the binaries. It explains less, and repeats less.
 
 func committedPlan(spec string) string { return stamp.Dir + "/" + spec + ".committed.json" }
 
@@ -26,13 +28,44 @@ func withoutPrefaces(whole *plan.Plan) *plan.Plan {
 	return &terse
 }
 
-// withoutOwnNames leaves it to GitHub to name specc's own steps that install, fetch and store.
-func withoutOwnNames(steps []*tree.Node) []*tree.Node {
-	for i, step := range steps {
-		uses, shell := step.Get("uses"), step.Get("shell").Str()
-		if uses != nil && uses.Pos.File == "" || shell == "sh" || shell == "powershell" || step.Get("id").Str() == planStepID {
-			steps[i] = step.Without("name")
+// withAliases has YAML name what specc repeats in the steps. Each `uses` stays written out, where stamps and bots find it.
+func withAliases(root *tree.Node) *tree.Node {
+	first := map[string]*tree.Node{}
+	anchors := 0
+	shared := func(node *tree.Node) *tree.Node {
+		for scalar := range node.Scalars() {
+			if scalar.Pos.File != "" {
+				return node
+			}
 		}
+		text := string(tree.Marshal(node))
+		same := first[text]
+		if same == nil {
+			own := *node
+			same, first[text] = &own, &own
+		} else if same.Anchor == "" {
+			anchors++
+			same.Anchor = "s" + strconv.Itoa(anchors)
+		}
+		return same
 	}
-	return steps
+	return mapKey(root, "jobs", func(jobs *tree.Node) *tree.Node {
+		return mapChildren(jobs, func(job *tree.Node) *tree.Node {
+			return mapKey(job, "steps", func(steps *tree.Node) *tree.Node {
+				return mapChildren(steps, func(step *tree.Node) *tree.Node {
+					if step.Get("uses") == nil && !isPlanStep(step) {
+						return shared(step)
+					}
+					return mapKey(mapKey(mapKey(step, "if", shared), "env", shared), "with", shared)
+				})
+			})
+		})
+	})
+}
+
+// isPlanStep holds for a step that stands for one of the spec's, which a reader should find in its job.
+func isPlanStep(step *tree.Node) bool {
+	command, _, _ := strings.Cut(strings.TrimPrefix(step.Get("shell").Str(), "specc-step "), " ")
+	_, err := strconv.Atoi(command)
+	return err == nil
 }

@@ -12,7 +12,7 @@ import (
 
 const (
 	// The least that the compiler writes around a managed job, and around each of its scripts.
-	managedJobBytes    = 1500
+	managedJobBytes    = 700
 	managedScriptBytes = 64
 	remarkLine         = "          # \n"
 )

@@ -94,13 +94,15 @@ jobs:
         working-directory: .
         shell: sh
         run: |
+          # A reused machine may still hold an earlier job's folder.
           bin=$(mktemp -d "$RUNNER_TEMP/specc-job-XXXXXX")
           cd "$bin"
           mv "../specc-run-$GITHUB_RUN_ID" built
           binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
           test -f "$binary" || { echo "::error::No runner was built for $RUNNER_OS $RUNNER_ARCH. Give this machine's target an os and an arch."; exit 1; }
           sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
-          export LC_ALL=C # the sums come in full-width digits, which no secret matches
+          # SHA256 comes in full-width digits, since GitHub drops an output that contains a secret.
+          export LC_ALL=C
           echo "$SHA256" | tr '\220-\231\201-\206' 0-9a-f | tr -dc 0-9a-f | grep -q "${sum:-none}" ||
             { echo "::error::$binary is not the one that was built"; exit 1; }
           mv "$binary" specc-step
@@ -115,14 +117,13 @@ jobs:
         run: |
           $binary = "$env:RUNNER_TEMP/specc-run-$env:GITHUB_RUN_ID/specc-$env:RUNNER_OS-$env:RUNNER_ARCH"
           $sum = [BitConverter]::ToString([Security.Cryptography.SHA256]::Create().ComputeHash([IO.File]::ReadAllBytes($binary))).Replace('-', '').ToLower()
+          # SHA256 comes in full-width digits, since GitHub drops an output that contains a secret.
           if (-not "$env:SHA256".Normalize('FormKC').Contains($sum)) { throw "$binary is not the one that was built" }
           $bin = [IO.Directory]::CreateDirectory("$env:RUNNER_TEMP/specc-job-$(Get-Random)").FullName
           [IO.File]::Move($binary, "$bin/specc-step.exe")
           [IO.File]::AppendAllText($env:GITHUB_PATH, $bin + [Environment]::NewLine)
       - name: Load the plan
         id: specc-plan
-        env:
-          SPECC_PATH: ${{ env.PATH }}
         working-directory: .
         shell: specc-step load "{0}"
         run: |
@@ -141,8 +142,6 @@ jobs:
               {"id":"ci/test/private/go-1.26/20","matrix":{"minutes":"20","target":"private","toolchain":"go-1.26"},"toolchain":{"name":"go-1.26","go":"1.26"},"target":{"name":"private","container":{"image":"registry.example/build:\u0024{{ vars.TAG }}"}}},
               {"id":"ci/test/windows-2025/go/40","matrix":{"minutes":"40","target":"windows-2025","toolchain":"go"},"toolchain":{"name":"go","go":"installed"},"target":{"name":"windows-2025","os":"windows","arch":"amd64"}}]}]}
       - name: Install git
-        env:
-          SPECC_PATH: ${{ env.PATH }}
         working-directory: .
         shell: specc-step git "{0}"
         run: '# installs git if the image lacks it, so that the checkout is a clone'
@@ -154,7 +153,6 @@ jobs:
       - name: Start the cell
         env:
           SPECC_VALUE_1: ${{ github.sha }}
-          SPECC_PATH: ${{ env.PATH }}
         working-directory: .
         shell: specc-step 0 "{0}"
         run: '# exports the variables of the cell'
@@ -162,7 +160,6 @@ jobs:
         if: matrix.target == 'private'
         env:
           SPECC_VALUE_1: ${{ github.sha }}
-          SPECC_PATH: ${{ env.PATH }}
         shell: specc-step 1 "{0}"
         run: ./unpack-sdk
       - name: Set up Go
@@ -176,7 +173,6 @@ jobs:
         if: matrix.target == 'windows-2025'
         env:
           SPECC_VALUE_1: ${{ github.sha }}
-          SPECC_PATH: ${{ env.PATH }}
         working-directory: .
         shell: specc-step go 2 "{0}"
         run: '# asks for a Go if the machine has none that is as new as go.mod''s'
@@ -191,7 +187,6 @@ jobs:
         id: specc-prepare
         env:
           SPECC_VALUE_1: ${{ github.sha }}
-          SPECC_PATH: ${{ env.PATH }}
         working-directory: .
         shell: specc-step 2 "{0}"
         run: '# installs what is missing'
@@ -206,7 +201,6 @@ jobs:
       - name: Build
         env:
           SPECC_VALUE_1: ${{ github.sha }}
-          SPECC_PATH: ${{ env.PATH }}
         working-directory: .
         shell: specc-step 3 "{0}"
         run: |
@@ -222,7 +216,6 @@ jobs:
         env:
           SPECC_VALUE_1: ${{ github.sha }}
           SPECC_VALUE_2: ${{ inputs.baseline }}
-          SPECC_PATH: ${{ env.PATH }}
         working-directory: .
         shell: specc-step baseline 4 "{0}"
         run: '# names the commit to compare with'
@@ -242,7 +235,6 @@ jobs:
         env:
           SPECC_VALUE_1: ${{ github.sha }}
           SPECC_VALUE_2: ${{ inputs.baseline }}
-          SPECC_PATH: ${{ env.PATH }}
         working-directory: .
         shell: specc-step baseline 4 "{0}"
         run: '# names the commit to compare with'
@@ -259,7 +251,6 @@ jobs:
         env:
           SPECC_VALUE_1: ${{ github.sha }}
           SPECC_VALUE_2: ${{ inputs.baseline }}
-          SPECC_PATH: ${{ env.PATH }}
         shell: specc-step 4 "{0}"
         run: |-
           # specc's settings; the script follows them
@@ -273,7 +264,6 @@ jobs:
         env:
           SPECC_JOB_STATUS: ${{ job.status }}
           SPECC_VALUE_1: ${{ github.sha }}
-          SPECC_PATH: ${{ env.PATH }}
         working-directory: .
         shell: specc-step 5 "{0}"
         run: |
@@ -306,7 +296,7 @@ jobs:
         if: always() && steps.specc-plan.outcome != 'skipped'
         working-directory: .
         shell: specc-step hand-back "{0}"
-        run: '# gives what root wrote to the owner of the workspace'
+        run: '# gives what root wrote to the user of a self-hosted machine'
 
   specc-report:
     name: ci result
@@ -329,13 +319,15 @@ jobs:
         working-directory: .
         shell: sh
         run: |
+          # A reused machine may still hold an earlier job's folder.
           bin=$(mktemp -d "$RUNNER_TEMP/specc-job-XXXXXX")
           cd "$bin"
           mv "../specc-run-$GITHUB_RUN_ID" built
           binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
           test -f "$binary" || { echo "::error::No runner was built for $RUNNER_OS $RUNNER_ARCH. Give this machine's target an os and an arch."; exit 1; }
           sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
-          export LC_ALL=C # the sums come in full-width digits, which no secret matches
+          # SHA256 comes in full-width digits, since GitHub drops an output that contains a secret.
+          export LC_ALL=C
           echo "$SHA256" | tr '\220-\231\201-\206' 0-9a-f | tr -dc 0-9a-f | grep -q "${sum:-none}" ||
             { echo "::error::$binary is not the one that was built"; exit 1; }
           mv "$binary" specc-step
@@ -351,6 +343,7 @@ jobs:
         if: needs.specc-runner.result == 'success'
         env:
           SPECC_NEEDS: ${{ toJSON(needs) }}
+          SPECC_RESULTS: ${{ runner.temp }}/specc-run-${{ github.run_id }}-results
         working-directory: .
         shell: specc-step report "{0}"
         run: |

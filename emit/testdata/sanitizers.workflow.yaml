@@ -86,13 +86,15 @@ jobs:
           SHA256: ${{ needs.specc-runner.outputs.sha256 }}
         shell: sh
         run: |
+          # A reused machine may still hold an earlier job's folder.
           bin=$(mktemp -d "$RUNNER_TEMP/specc-job-XXXXXX")
           cd "$bin"
           mv "../specc-run-$GITHUB_RUN_ID" built
           binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
           test -f "$binary" || { echo "::error::No runner was built for $RUNNER_OS $RUNNER_ARCH. Give this machine's target an os and an arch."; exit 1; }
           sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
-          export LC_ALL=C # the sums come in full-width digits, which no secret matches
+          # SHA256 comes in full-width digits, since GitHub drops an output that contains a secret.
+          export LC_ALL=C
           echo "$SHA256" | tr '\220-\231\201-\206' 0-9a-f | tr -dc 0-9a-f | grep -q "${sum:-none}" ||
             { echo "::error::$binary is not the one that was built"; exit 1; }
           mv "$binary" specc-step
@@ -189,13 +191,15 @@ jobs:
           SHA256: ${{ needs.specc-runner.outputs.sha256 }}
         shell: sh
         run: |
+          # A reused machine may still hold an earlier job's folder.
           bin=$(mktemp -d "$RUNNER_TEMP/specc-job-XXXXXX")
           cd "$bin"
           mv "../specc-run-$GITHUB_RUN_ID" built
           binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
           test -f "$binary" || { echo "::error::No runner was built for $RUNNER_OS $RUNNER_ARCH. Give this machine's target an os and an arch."; exit 1; }
           sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
-          export LC_ALL=C # the sums come in full-width digits, which no secret matches
+          # SHA256 comes in full-width digits, since GitHub drops an output that contains a secret.
+          export LC_ALL=C
           echo "$SHA256" | tr '\220-\231\201-\206' 0-9a-f | tr -dc 0-9a-f | grep -q "${sum:-none}" ||
             { echo "::error::$binary is not the one that was built"; exit 1; }
           mv "$binary" specc-step
@@ -211,6 +215,7 @@ jobs:
         if: needs.specc-runner.result == 'success'
         env:
           SPECC_NEEDS: ${{ toJSON(needs) }}
+          SPECC_RESULTS: ${{ runner.temp }}/specc-run-${{ github.run_id }}-results
         shell: specc-step report "{0}"
         run: |
           # the cells whose results are merged into one summary

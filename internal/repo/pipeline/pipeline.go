@@ -85,9 +85,15 @@ func Render(inputs stamp.Files) *Rendering {
 	return r
 }
 
+// maxNodes is the limit of GitHub's parser, which counts what an alias stands for each time.
+const maxNodes = 50_000
+
 func checkWorkflow(s *spec.Spec, w *emit.Workflow) (faults diag.List) {
 	if len(w.Text) <= ir.MaxWorkflowBytes {
-		return lint.Workflow(s, w.Tree, w.Text)
+		if nodes := w.Tree.Events(); nodes > maxNodes {
+			faults.Warnf(start(s), "limit", "the workflow has %d YAML nodes, and GitHub's parser stops at %d", nodes, maxNodes).Hint = "split the spec"
+		}
+		return append(faults, lint.Workflow(s, w.Tree, w.Text)...)
 	}
 	faults.Errorf(start(s), "limit", "the workflow would be %d KB, past GitHub's limit of 500 KB", len(w.Text)>>10).
 		Hint = "split the spec, or move long scripts into files of their own"

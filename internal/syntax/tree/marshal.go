@@ -19,7 +19,7 @@ const mark = "\uE000"
 // others read back as the same string under YAML 1.1 and 1.2.
 func Marshal(root *Node) []byte {
 	var (
-		w       writer
+		w       = writer{anchored: map[string]bool{}}
 		encoded bytes.Buffer
 	)
 	encoder := yaml.NewEncoder(&encoded)
@@ -31,19 +31,26 @@ func Marshal(root *Node) []byte {
 }
 
 type writer struct {
-	held []string
+	held     []string
+	anchored map[string]bool
 }
 
 func (w *writer) convert(n *Node, flow bool) *yaml.Node {
 	if n == nil {
 		n = Literal("null")
 	}
+	if n.Anchor != "" {
+		if w.anchored[n.Anchor] {
+			return &yaml.Node{Kind: yaml.AliasNode, Value: n.Anchor}
+		}
+		w.anchored[n.Anchor] = true
+	}
 	if n.Kind == Scalar {
 		y := w.scalar(n, flow)
-		y.LineComment = comment(strings.ReplaceAll(n.Comment, "\n", " "))
+		y.Anchor, y.LineComment = n.Anchor, comment(strings.ReplaceAll(n.Comment, "\n", " "))
 		return y
 	}
-	y := &yaml.Node{Kind: yaml.SequenceNode, HeadComment: comment(n.Comment)}
+	y := &yaml.Node{Kind: yaml.SequenceNode, Anchor: n.Anchor, HeadComment: comment(n.Comment)}
 	if flow = flow || n.Flow && n.fitsLine(); flow {
 		y.Style = yaml.FlowStyle
 	}

@@ -37,6 +37,8 @@ type Node struct {
 	Flow bool
 	// Comment is written after a scalar; on a key, above it.
 	Comment string
+	// Anchor has a node written once, and as an alias wherever its name comes again.
+	Anchor string
 	// Refused names the keys whose values the schema left out, in whole or in
 	// part. A list that lost something holds its own key.
 	Refused []string
@@ -208,6 +210,21 @@ func (n *Node) scalars(yield func(*Node) bool) (more bool) {
 	}
 	return !slices.ContainsFunc(n.Items, func(item *Node) bool { return !item.scalars(yield) }) &&
 		!slices.ContainsFunc(n.Pairs, func(pair Pair) bool { return !pair.Key.scalars(yield) || !pair.Value.scalars(yield) })
+}
+
+// Events counts what a YAML parser reports for a node: each scalar, and each start and end of a list or map.
+func (n *Node) Events() int {
+	if n == nil || n.Kind == Scalar {
+		return 1
+	}
+	events := 2
+	for _, item := range n.Items {
+		events += item.Events()
+	}
+	for _, pair := range n.Pairs {
+		events += 1 + pair.Value.Events()
+	}
+	return events
 }
 
 // Search finds the first scalar whose text holds one of the parts.

@@ -73,6 +73,9 @@ func (c *cell) whole() result.Cell {
 func (r *run) findTrends(ctx context.Context, in Input) (err error) {
 	var changed []benchTrend
 	for _, c := range r.cells() {
+		if c.state == notRun {
+			continue
+		}
 		for i, key := range trend.KeysOf(&history.Run{Spec: in.Plan.Spec, Call: r.call}, c.whole()) {
 			if bench := c.Bench[i]; bench.Verdict == result.Slower || bench.Verdict == result.Faster {
 				changed = append(changed, benchTrend{cell: c, bench: bench, key: key})

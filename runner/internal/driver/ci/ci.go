@@ -2,6 +2,7 @@
 package ci
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,6 +48,7 @@ func Run(ctx context.Context, p *plan.Plan, args []string, env proc.Env, log io.
 			err = j.beginCell()
 		}
 	case args[0] == "path" && len(args) == 2:
+		err = j.export(jobPath, j.env[jobPath])
 	case args[0] == "git" && len(args) == 2:
 		if err = j.recallPlan(); err == nil {
 			err = j.provideGit(ctx)
@@ -75,7 +77,7 @@ func Run(ctx context.Context, p *plan.Plan, args []string, env proc.Env, log io.
 	default:
 		return 0, false
 	}
-	if err == nil {
+	if err = cmp.Or(err, j.notePath()); err == nil {
 		return 0, true
 	}
 	if !errors.Is(err, errShown) {

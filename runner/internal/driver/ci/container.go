@@ -9,20 +9,37 @@ import (
 	"strings"
 
 	"example.com/specc/internal/base/owned"
-	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/format/actions"
+	"example.com/specc/runner/plan"
 )
 
 const (
 	// imagePath is the variable with the PATH that a step has if the job sets none. Only a container's job has it.
 	imagePath = "SPECC_IMAGE_PATH"
+	// jobPath is the variable with the PATH that the job or the step has set.
+	jobPath = "SPECC_PATH"
+	onHost  = "SPECC_ON_HOST"
 	// dockerPath is what Docker gives an image that declares none.
 	dockerPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 )
 
+// cell finds the job's. It has no container where the expression for that came out empty.
+func (j job) cell() (*plan.Job, *plan.Cell) {
+	planned, c := j.plan.Find(j.env["SPECC_CELL"])
+	if c != nil && j.env[onHost] == "true" {
+		c.Target.Container = nil
+	}
+	return planned, c
+}
+
 func (j job) inContainer() bool {
-	_, c := j.plan.Find(j.env["SPECC_CELL"])
+	_, c := j.cell()
 	return c != nil && c.Target.Container != nil
+}
+
+// export sets a variable for the later steps. A script may have left its last line open.
+func (j job) export(name, value string) error {
+	return errors.Join(actions.Append(j.env["GITHUB_ENV"], "\n"), actions.Set(j.env["GITHUB_ENV"], name, value))
 }
 
 // cutPath splits PATH after the runner's folder. That was the job's first entry in GITHUB_PATH, so all later ones precede it.
@@ -32,10 +49,24 @@ func (j job) cutPath() (added, rest string, found bool) {
 	return (added + bin)[1:], strings.TrimSuffix(rest, ":"), found && bin != "::"
 }
 
-func (j job) rememberImagePath() error {
+// beginContainer hands on what only the job's first step knows.
+func (j job) beginContainer() error {
+	if j.env[onHost] == "true" {
+		return j.export(onHost, "true")
+	}
 	if _, rest, found := j.cutPath(); found && j.inContainer() {
 		j.env[imagePath] = cmp.Or(rest, dockerPath)
-		return errors.Join(actions.Set(j.env["GITHUB_ENV"], imagePath, j.env[imagePath]), j.restorePath())
+		return errors.Join(j.export(imagePath, j.env[imagePath]), j.export(jobPath, j.env[jobPath]), j.restorePath())
+	}
+	return nil
+}
+
+// notePath hands on a PATH that this step has written to GITHUB_ENV. The workflow does so for one that an action wrote.
+func (j job) notePath() error {
+	if j.env[imagePath] != "" {
+		if exported, _ := actions.ReadPairs(j.env["GITHUB_ENV"]); exported["PATH"] != "" { // GitHub reports a malformed file
+			return j.export(jobPath, exported["PATH"])
+		}
 	}
 	return nil
 }
@@ -44,12 +75,11 @@ func (j job) rememberImagePath() error {
 // has added, and then the job's own. In a container GitHub puts the image's in place of that.
 // The following actions get it through GITHUB_PATH, whose lines GitHub only joins.
 func (j job) restorePath() error {
-	own, told := j.env["SPECC_PATH"]
 	added, _, found := j.cutPath()
-	if !told || !found || j.env[imagePath] == "" {
+	if !found || j.env[imagePath] == "" {
 		return nil
 	}
-	given, wanted := j.env["PATH"], added+cmp.Or(strings.TrimSpace(own), j.env[imagePath])
+	given, wanted := j.env["PATH"], added+cmp.Or(strings.TrimSpace(j.env[jobPath]), j.env[imagePath])
 	if j.env["PATH"] = wanted; strings.HasPrefix(given+":", wanted+":") {
 		return nil
 	}
@@ -74,19 +104,15 @@ func (j job) provideGit(ctx context.Context) error {
 
 // handBack gives the machine's user what a container's root wrote, or no later job could clean up.
 func (j job) handBack() {
-	if os.Geteuid() != 0 {
+	if os.Geteuid() != 0 || j.env["RUNNER_ENVIRONMENT"] == "github-hosted" {
 		return
 	}
-	workspace, temp := j.env["GITHUB_WORKSPACE"], j.temp().Path()
-	// A job may have taken the workspace, to quiet git.
-	owner := cmp.Or(owned.At(workspace).Owner(), j.temp().Owner())
-	// The container's /github/home is a folder of temp.
-	folders := []string{workspace, temp}
-	if j.env["RUNNER_ENVIRONMENT"] == "self-hosted" {
-		for _, shared := range []string{j.env["RUNNER_WORKSPACE"], j.env["RUNNER_TOOL_CACHE"], filepath.Join(temp, "..", "_actions")} {
-			if shared != "" && disk.Exists(shared) && owned.At(shared).Owner() == owner {
-				folders = append(folders, shared)
-			}
+	// A job may give its workspace to anyone, but GitHub's runner must go on writing to temp. That also holds /github/home.
+	temp, owner := j.temp().Path(), j.temp().Owner()
+	folders := []string{j.env["GITHUB_WORKSPACE"], temp}
+	for _, shared := range []string{j.env["RUNNER_WORKSPACE"], j.env["RUNNER_TOOL_CACHE"], filepath.Join(temp, "..", "_actions")} {
+		if shared != "" && owned.At(shared).Owner() == owner {
+			folders = append(folders, shared)
 		}
 	}
 	for _, folder := range folders {

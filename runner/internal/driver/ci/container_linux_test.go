@@ -62,7 +62,7 @@ func handsBack(s *server) {
       - run: |
           mkdir -p ~/.cache/a ../build "$RUNNER_TOOL_CACHE/go" "$RUNNER_TEMP/own/a" "$(printf 'odd\377/a')"
           ln -s /tmp/outside folder; ln -s /tmp/outside/file file
-          mkdir -m 0 closed; touch other; chown 7:7 other; chown 0:0 .
+          mkdir -m 0 closed; touch other; chown 7:7 other; chown 8:8 .
           exit 1
 `})
 	s.mounts = nil
@@ -95,7 +95,8 @@ func keepsPath(s *server) {
       - uses: some/action@v1
       - run: ` + show + `
       - {run: '` + show + `', env: {PATH: '/step:/bin'}}
-      - run: ` + show + `; echo PATH=/exported:/bin >> "$GITHUB_ENV"
+      - run: ` + show + `; printf PATH=/exported:/bin >> "$GITHUB_ENV"
+      - run: ` + show + `
       - {uses: some/action@v1, with: {does: 'echo PATH=/by-action:/bin >> "$GITHUB_ENV"; echo /added >> "$GITHUB_PATH"'}}
       - uses: some/action@v1
       - {uses: some/action@v1, env: {PATH: '/action:/bin'}}
@@ -112,8 +113,12 @@ func keepsPath(s *server) {
 		log := regexp.MustCompile(`(?m)^(action: .*?:/bin):.*`).ReplaceAllString(regexp.MustCompile(`/__w/_temp/[^:\n]*:`).ReplaceAllString(p.log, ""), "$1")
 		assert.Equal(s, []string{
 			"action: /spec:" + job.want, "step: /spec:" + job.want, "step: /spec:/step:/bin", "step: /spec:" + job.want,
-			"action: /spec:/exported:/bin", "action: /added:/spec:/by-action:/bin", "action: /added:/spec:/action:/bin", "step: /added:/spec:/by-action:/bin",
+			"step: /spec:/exported:/bin", "action: /spec:/exported:/bin", "action: /added:/spec:/by-action:/bin", "action: /added:/spec:/action:/bin", "step: /added:/spec:/by-action:/bin",
 		}, regexp.MustCompile(`(?m)^(action|step): .*`).FindAllString(log, -1))
+
+		// With no action before them, the workflow tells the steps nothing.
+		p = s.play(containerJob{spec: strings.Replace(spec, "- uses: some/action@v1", "- run: 'true'", 1) + job.env, user: root, run: "1", repository: "a", imagePath: job.imagePath})
+		assert.Regexp(s, "(?s)step: [^\n]*:"+job.want+"\n.*step: [^\n]*:/step:/bin\n.*step: [^\n]*:"+job.want+"\n.*step: [^\n]*:/exported:/bin\n.*action: [^\n]*:/exported:/bin:", p.log)
 	}
 }
 

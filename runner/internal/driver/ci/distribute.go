@@ -10,6 +10,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -26,7 +27,8 @@ func (j job) distribute(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	outputs := []string{"prefix", newPrefix()}
+	// Only an older workflow reads `relevant`.
+	outputs := []string{"prefix", newPrefix(), "relevant", strconv.FormatBool(relevant)}
 	if !relevant {
 		fmt.Fprintln(j.log, "No changed file passes the path filters, so only the report runs.")
 		outputs = append(outputs, "irrelevant", fullWidth("true"))

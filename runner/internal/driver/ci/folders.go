@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"cmp"
 	"crypto/rand"
 	"os"
 	"path/filepath"
@@ -19,8 +20,12 @@ const (
 
 func (j job) temp() owned.Folder { return owned.At(j.env["RUNNER_TEMP"]) }
 
-// ofRun names something in $RUNNER_TEMP as the workflow does.
-func (j job) ofRun(what string) string { return "specc-run-" + j.env["GITHUB_RUN_ID"] + "-" + what }
+// ofRun starts the names in $RUNNER_TEMP that are this run's, the workflow's too.
+func (j job) ofRun() string { return "specc-run-" + j.env["GITHUB_RUN_ID"] + "-" }
+
+// results and record are folders of $RUNNER_TEMP. An older workflow does not say which.
+func (j job) results() string { return filepath.Base(cmp.Or(j.env["SPECC_RESULTS"], "specc-results")) }
+func (j job) record() string  { return filepath.Base(cmp.Or(j.env["SPECC_RECORD"], "specc-record")) }
 
 // binFolder is the runner's entry on PATH, or empty.
 func (j job) binFolder() string {
@@ -35,9 +40,9 @@ func (j job) sweep() {
 	entries, _ := os.ReadDir(j.temp().Path())
 	for _, entry := range entries {
 		name := entry.Name()
-		if strings.HasPrefix(name, "specc-run-") && !strings.HasPrefix(name, j.ofRun("")) ||
+		if strings.HasPrefix(name, "specc-run-") && !strings.HasPrefix(name, j.ofRun()) ||
 			strings.HasPrefix(name, "specc-job-") && name != filepath.Base(j.binFolder()) {
-			_ = j.temp().RemoveAll(name)
+			j.setAside(name)
 		}
 	}
 }
@@ -53,5 +58,5 @@ func (j job) setAside(name string) {
 func (j job) beginCell() error {
 	j.setAside(cellFolder)
 	j.setAside(cacheFolder)
-	return j.rememberImagePath()
+	return j.beginContainer()
 }

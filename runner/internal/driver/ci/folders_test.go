@@ -38,3 +38,15 @@ func TestAJobFindsNothingOfAnEarlierOne(t *testing.T) {
 	left, _ := filepath.Glob(filepath.Join(temp, "specc-*"))
 	assert.Equal(t, []string{filepath.Join(temp, "specc-cell"), filepath.Join(temp, "specc-of-the-user")}, left)
 }
+
+func TestAJobWhoseImageCameOutEmptyIsInNoContainer(t *testing.T) {
+	t.Parallel()
+	for onHost, shell := range map[string]string{"true": "bash", "false": "sh"} {
+		m := newMachine(t, header+"      - run: echo \"in $(cat /proc/$$/comm).\"\n    container: ${{ vars.IMAGE }}")
+		status, log := machine{t, m.plan, m.env.With("SPECC_ON_HOST", onHost)}.call("load", "script")
+		require.Zero(t, status, log)
+		m.step(0)
+		_, log = m.step(1)
+		assert.Contains(t, log, "in "+shell+".")
+	}
+}

@@ -25,8 +25,8 @@ func (j job) history(ctx context.Context) {
 }
 
 func (j job) addRecord(ctx context.Context, push history.Run) (err error) {
-	defer j.setAside(j.ofRun("history"))
-	files, err := readRecord(j.temp().Sub(j.ofRun("history")))
+	defer j.setAside(j.record())
+	files, err := readRecord(j.temp().Sub(j.record()))
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(files) == 0 {
 		return errors.New("no cell left a result, or the report did not get to its end")
 	} else if err != nil {

@@ -26,7 +26,8 @@ func TestAPushIsKeptAndALaterReportShowsIt(t *testing.T) {
 	reported := func(push int, branch string, ratio float64) machine {
 		m := newMachine(t, "on: push\nreport: {history: true}\njobs: {speed: {steps: [bench: {run: x, baseline: base}]}}")
 		m.env = m.env.With("GITHUB_SERVER_URL", "file://"+filepath.Dir(server), "GITHUB_REPOSITORY", filepath.Base(server), "GITHUB_REF", "refs/heads/"+branch,
-			"GITHUB_SHA", fmt.Sprint("c", push), "GITHUB_RUN_ID", fmt.Sprint(push), "SPECC_NEEDS", `{"speed": {"result": "failure"}}`)
+			"GITHUB_SHA", fmt.Sprint("c", push), "GITHUB_RUN_ID", fmt.Sprint(push), "SPECC_NEEDS", `{"speed": {"result": "failure"}}`,
+			"SPECC_RESULTS", fmt.Sprintf("specc-run-%d-results", push), "SPECC_RECORD", fmt.Sprintf("specc-run-%d-record", push))
 		files := map[string]string{"GITHUB_EVENT_PATH": fmt.Sprintf(`{"before": "c%d", "repository": {"default_branch": "trunk"}}`, push-1)}
 		if ratio > 0 {
 			files[fmt.Sprintf("specc-run-%d-results/%s", push, result.File)] = fmt.Sprintf(`{"id": "ci/speed", "status": "failed", "bench": [{"name": "parse", "unit": "ns",
@@ -38,7 +39,8 @@ func TestAPushIsKeptAndALaterReportShowsIt(t *testing.T) {
 		return m
 	}
 	kept := func(m machine) string {
-		if run := filepath.Join(m.env["RUNNER_TEMP"], "specc-run-"+m.env["GITHUB_RUN_ID"]); disk.Exists(run + "-record") {
+		run := filepath.Join(m.env["RUNNER_TEMP"], "specc-run-"+m.env["GITHUB_RUN_ID"])
+		if m.env["SPECC_RECORD"] = run + "-history"; disk.Exists(run + "-record") {
 			require.NoError(t, os.CopyFS(run+"-history", os.DirFS(run+"-record")))
 		}
 		status, log := m.call("history", "script")

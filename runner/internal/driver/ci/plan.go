@@ -13,7 +13,7 @@ import (
 )
 
 // keptPlan is where a job's plan lies in $RUNNER_TEMP, for the steps after the one that brought it.
-func (j job) keptPlan() string { return j.ofRun(j.env["GITHUB_JOB"] + ".json") }
+func (j job) keptPlan() string { return j.ofRun() + j.env["GITHUB_JOB"] + ".json" }
 
 // readPlan takes the plan that is a step's script, and returns it as plain JSON.
 func (j *job) readPlan(scriptFile string) ([]byte, error) {

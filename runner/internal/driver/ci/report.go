@@ -11,8 +11,8 @@ import (
 // report is the specc-report job.
 func (j job) report(ctx context.Context) error {
 	// A workflow that is called twice has two reports in one run.
-	defer j.setAside(j.ofRun("results"))
-	j.setAside(j.ofRun("record"))
+	defer j.setAside(j.results())
+	j.setAside(j.record())
 	var needs map[string]struct {
 		Result  string
 		Outputs map[string]string
@@ -21,13 +21,13 @@ func (j job) report(ctx context.Context) error {
 		return fmt.Errorf("reading the jobs' results: %w", err)
 	}
 	input := report.Input{
-		Plan: j.plan, Env: j.env, Log: j.log, Dir: j.temp().Path(j.ofRun("results")),
-		Jobs: map[string]string{}, NotRun: j.leftOut(), Inputs: j.env["SPECC_INPUTS"], Record: j.temp().Sub(j.ofRun("record")),
+		Plan: j.plan, Env: j.env, Log: j.log, Dir: j.temp().Path(j.results()),
+		Jobs: map[string]string{}, NotRun: j.leftOut(), Inputs: j.env["SPECC_INPUTS"], Record: j.temp().Sub(j.record()),
 	}
 	for id, need := range needs {
 		input.Jobs[id] = need.Result
 	}
-	if needs["specc-runner"].Outputs["irrelevant"] != "" {
+	if first := needs["specc-runner"].Outputs; first["irrelevant"] != "" || first["relevant"] == "false" {
 		for _, planned := range j.plan.Jobs {
 			for _, c := range planned.Cells {
 				if _, leftOut := input.NotRun[c.ID]; !leftOut {

@@ -23,7 +23,7 @@ import (
 // runner finds the job's cell, and the step of it that the workflow names.
 func (j job) runner(number string) (*cell.Runner, cell.Invocation, error) {
 	index, _ := strconv.Atoi(number)
-	planned, c := j.plan.Find(j.env["SPECC_CELL"])
+	planned, c := j.cell()
 	if c == nil || index < 0 || index >= len(planned.Steps) {
 		return nil, cell.Invocation{}, fmt.Errorf("the runner knows no step %s of a cell %q; run `specc generate` and commit its files", number, j.env["SPECC_CELL"])
 	}

@@ -25,7 +25,7 @@ const (
 
 // remedies go by what a failed probe printed. MAJOR is the compiler's version.
 var remedies = []struct{ sign, remedy string }{
-	{"libclang_rt", "install clang's runtimes: apt-get install libclang-rt-MAJOR-dev"},
+	{"libclang_rt", "install clang's runtimes; on Debian: apt-get install libclang-rt-MAJOR-dev"},
 	{"cannot find -l", installGCCRuntimes},
 	{"san_preinit.o", installGCCRuntimes},
 	{"error while loading shared libraries", "put the folder of the compiler's runtimes on LD_LIBRARY_PATH"},
@@ -40,7 +40,7 @@ var remedies = []struct{ sign, remedy string }{
 	{"personality", lowerEntropy},
 	{"only accepted on the nightly", "use the toolchain rust-nightly"},
 	{"requires cgo", "install a C compiler, and leave CGO_ENABLED unset"},
-	{"redirection", "install the C library's symbols: apt-get install libc6-dbg"},
+	{"redirection", "install the C library's symbols; on Debian: apt-get install libc6-dbg"},
 }
 
 // fault explains a failed probe, which says nothing about the user's code.
@@ -86,7 +86,7 @@ func crashesAtRandom(w workspace.Workspace) bool {
 // noteBlindSpots says what a working sanitizer still does not check.
 func (p *probe) noteBlindSpots() {
 	if p.has(facts.Runtime.Is) && needsSymbolizer(p.w) && findSymbolizer(p.w) == "" {
-		p.w.Note("reports lack files and lines, and suppressions may not match: install llvm-symbolizer (apt-get install llvm)")
+		p.w.Note("reports lack files and lines, and suppressions may not match: install llvm-symbolizer (usually in the package llvm)")
 	}
 	if !slices.Contains(p.tools, "asan") {
 		return

@@ -101,8 +101,11 @@ func (m *machine) absent(ctx context.Context, pm manager, packages []string) []s
 
 func isOption(word string) bool { return strings.HasPrefix(word, "-") }
 
-// installCommand is what a user would type to install packages.
+// installCommand is what a user would type to install packages. A Linux with no manager may be of any family.
 func (m *machine) installCommand(pm manager, packages []string) string {
+	if pm.os == "linux" && !m.Env.Has(pm.install[0]) {
+		return ""
+	}
 	if pm.root {
 		return m.typedAsRoot(slices.Concat(pm.install, packages)...)
 	}

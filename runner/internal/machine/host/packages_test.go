@@ -138,6 +138,8 @@ func TestRemedies(t *testing.T) {
 		{"linux", "apt-get", "x86_64-linux-gnu-gcc-13", "apt-get install -y g++-13-x86-64-linux-gnu"},
 		{"linux", "apt-get", "/opt/cc/bin/gcc", ""},
 		{"linux", "apt-get", "cargo", "curl -sSf https://sh.rustup.rs | sh -s -- --default-toolchain stable"},
+		{"linux", "no-manager", "cmake", ""},
+		{"darwin", "no-manager", "cmake", "brew install cmake"},
 		{"linux", "dnf", "g++", "dnf install -y gcc-c++"},
 		{"linux", "apk", "cc", "apk add gcc musl-dev"},
 		{"linux", "pacman", "ninja", "pacman -S --needed --noconfirm ninja"},
