@@ -24,8 +24,8 @@ func (w workflow) withContainerSteps(job *ir.Job, steps []*tree.Node) []*tree.No
 		steps = slices.Insert(steps, loaded+1, own("Install git", "", "git", "installs git if the image lacks it, so that the checkout is a clone"))
 	}
 
-	if slices.ContainsFunc(job.Plan.Cells, mayHaveNoImage) {
-		steps[loaded] = withVariable(steps[loaded], "SPECC_ON_HOST", tree.String("${{ !job.container.id }}"), "the container's image may come out empty")
+	if image, whole := expr.Whole(cmp.Or(job.Container.Get("image"), job.Container).Str()); whole && slices.ContainsFunc(job.Plan.Cells, mayHaveNoImage) {
+		steps[loaded] = withVariable(steps[loaded], "SPECC_ON_HOST", tree.String(tree.Braces("!("+strings.TrimSpace(image)+")")), "the container's image may come out empty")
 	}
 
 	// Once the runner's folder is in GITHUB_PATH, GitHub gives a container's steps the image's PATH and not the job's.
@@ -67,9 +67,11 @@ func maySetPath(keys *tree.Node) bool {
 }
 
 func mayHaveNoImage(cell plan.Cell) bool {
-	return cell.Target.Container != nil && !slices.ContainsFunc(expr.Split(string(cell.Target.Container.Image)), func(part expr.Part) bool {
-		return !part.Expression && strings.TrimSpace(part.Text) != ""
-	})
+	if cell.Target.Container == nil {
+		return false
+	}
+	_, whole := expr.Whole(string(cell.Target.Container.Image))
+	return whole
 }
 
 func withVariable(step *tree.Node, name string, value *tree.Node, comment string) *tree.Node {

@@ -86,7 +86,7 @@ export async function runSteps(list, job, run, contexts, outerEnv, records) {
     status,
     hashFiles: (globs) => hashFiles(job, globs),
     stepEnv: { ...outerEnv, ...env },
-    contexts: { job: { status, container: job.container ? { id: "played" } : null }, ...contexts, steps, env: { ...job.env, ...outerEnv, ...env } },
+    contexts: { job: { status }, ...contexts, steps, env: { ...job.env, ...outerEnv, ...env } },
   });
   for (const step of list) {
     const scope = scopeWith(renderTexts(step.env, scopeWith({})));
