@@ -14,7 +14,7 @@ const runFolder = "${{ runner.temp }}/specc-run-${{ github.run_id }}"
 const installWithSh = `# A reused machine may still hold an earlier job's folder.
 bin=$(mktemp -d "$RUNNER_TEMP/specc-job-XXXXXX")
 cd "$bin"
-mv "../specc-run-$GITHUB_RUN_ID" built
+mv "../specc-run-$GITHUB_RUN_ID.$GITHUB_JOB" built
 binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
 test -f "$binary" || { echo "::error::No runner was built for $RUNNER_OS $RUNNER_ARCH. Give this machine's target an os and an arch."; exit 1; }
 sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
@@ -29,7 +29,7 @@ echo "$bin" >> "$GITHUB_PATH"
 const whyFullWidth = "# SHA256 comes in full-width digits, since GitHub drops an output that contains a secret.\n"
 
 // Windows PowerShell cannot load Get-FileHash where GitHub's runner was started from pwsh.
-const installWithPowerShell = `$binary = "$env:RUNNER_TEMP/specc-run-$env:GITHUB_RUN_ID/specc-$env:RUNNER_OS-$env:RUNNER_ARCH"
+const installWithPowerShell = `$binary = "$env:RUNNER_TEMP/specc-run-${env:GITHUB_RUN_ID}.$env:GITHUB_JOB/specc-$env:RUNNER_OS-$env:RUNNER_ARCH"
 $sum = [BitConverter]::ToString([Security.Cryptography.SHA256]::Create().ComputeHash([IO.File]::ReadAllBytes($binary))).Replace('-', '').ToLower()
 ` + whyFullWidth + `if (-not "$env:SHA256".Normalize('FormKC').Contains($sum)) { throw "$binary is not the one that was built" }
 $bin = [IO.Directory]::CreateDirectory("$env:RUNNER_TEMP/specc-job-$(Get-Random)").FullName
@@ -42,7 +42,8 @@ func (w workflow) installRunner(job *tree.Node, systems []string) []*tree.Node {
 	if !w.runner.isBuilt() {
 		return []*tree.Node{w.runner.action()}
 	}
-	download := mapping("name", w.artifactPrefix()+"-runner", "path", runFolder)
+	// A job that is cancelled after this leaves a folder of root's, which must not be in the way of the report.
+	download := mapping("name", w.artifactPrefix()+"-runner", "path", runFolder+".${{ github.job }}")
 	steps := []*tree.Node{mapping("name", "Download the runner", "uses", "actions/download-artifact").Set("with", download)}
 	install := func(condition, shell, script string) *tree.Node {
 		step := mapping("name", "Verify and install the runner", "if", condition)

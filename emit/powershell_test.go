@@ -26,10 +26,10 @@ func TestPowerShellInstallsOnlyTheRunnerThatWasBuilt(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			temp := filepath.Join(t.TempDir(), "Jürgen's [temp]")
-			require.NoError(t, os.MkdirAll(filepath.Join(temp, "specc-run-7"), 0o755))
-			require.NoError(t, os.WriteFile(filepath.Join(temp, "specc-run-7", "specc-Windows-X64"), []byte(c.content), 0o644))
+			require.NoError(t, os.MkdirAll(filepath.Join(temp, "specc-run-7.test"), 0o755))
+			require.NoError(t, os.WriteFile(filepath.Join(temp, "specc-run-7.test", "specc-Windows-X64"), []byte(c.content), 0o644))
 			output, err := pwshtest.Command(t, script,
-				"RUNNER_TEMP="+temp, "RUNNER_OS=Windows", "RUNNER_ARCH=X64", "GITHUB_RUN_ID=7", "GITHUB_PATH="+temp+"/path", "SHA256="+c.sums).CombinedOutput()
+				"RUNNER_TEMP="+temp, "RUNNER_OS=Windows", "RUNNER_ARCH=X64", "GITHUB_RUN_ID=7", "GITHUB_JOB=test", "GITHUB_PATH="+temp+"/path", "SHA256="+c.sums).CombinedOutput()
 			if c.complaint != "" {
 				assert.Error(t, err)
 				assert.Contains(t, string(output), c.complaint)

@@ -86,7 +86,7 @@ jobs:
         uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: specc-runner
-          path: ${{ runner.temp }}/specc-run-${{ github.run_id }}
+          path: ${{ runner.temp }}/specc-run-${{ github.run_id }}.${{ github.job }}
       - name: Verify and install the runner
         if: runner.os != 'Windows'
         env:
@@ -97,7 +97,7 @@ jobs:
           # A reused machine may still hold an earlier job's folder.
           bin=$(mktemp -d "$RUNNER_TEMP/specc-job-XXXXXX")
           cd "$bin"
-          mv "../specc-run-$GITHUB_RUN_ID" built
+          mv "../specc-run-$GITHUB_RUN_ID.$GITHUB_JOB" built
           binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
           test -f "$binary" || { echo "::error::No runner was built for $RUNNER_OS $RUNNER_ARCH. Give this machine's target an os and an arch."; exit 1; }
           sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
@@ -115,7 +115,7 @@ jobs:
         working-directory: .
         shell: powershell
         run: |
-          $binary = "$env:RUNNER_TEMP/specc-run-$env:GITHUB_RUN_ID/specc-$env:RUNNER_OS-$env:RUNNER_ARCH"
+          $binary = "$env:RUNNER_TEMP/specc-run-${env:GITHUB_RUN_ID}.$env:GITHUB_JOB/specc-$env:RUNNER_OS-$env:RUNNER_ARCH"
           $sum = [BitConverter]::ToString([Security.Cryptography.SHA256]::Create().ComputeHash([IO.File]::ReadAllBytes($binary))).Replace('-', '').ToLower()
           # SHA256 comes in full-width digits, since GitHub drops an output that contains a secret.
           if (-not "$env:SHA256".Normalize('FormKC').Contains($sum)) { throw "$binary is not the one that was built" }
@@ -311,7 +311,7 @@ jobs:
         uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: specc-runner
-          path: ${{ runner.temp }}/specc-run-${{ github.run_id }}
+          path: ${{ runner.temp }}/specc-run-${{ github.run_id }}.${{ github.job }}
       - name: Verify and install the runner
         if: needs.specc-runner.result == 'success'
         env:
@@ -322,7 +322,7 @@ jobs:
           # A reused machine may still hold an earlier job's folder.
           bin=$(mktemp -d "$RUNNER_TEMP/specc-job-XXXXXX")
           cd "$bin"
-          mv "../specc-run-$GITHUB_RUN_ID" built
+          mv "../specc-run-$GITHUB_RUN_ID.$GITHUB_JOB" built
           binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
           test -f "$binary" || { echo "::error::No runner was built for $RUNNER_OS $RUNNER_ARCH. Give this machine's target an os and an arch."; exit 1; }
           sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)

@@ -80,7 +80,7 @@ jobs:
         uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: specc-runner
-          path: ${{ runner.temp }}/specc-run-${{ github.run_id }}
+          path: ${{ runner.temp }}/specc-run-${{ github.run_id }}.${{ github.job }}
       - name: Verify and install the runner
         env:
           SHA256: ${{ needs.specc-runner.outputs.sha256 }}
@@ -89,7 +89,7 @@ jobs:
           # A reused machine may still hold an earlier job's folder.
           bin=$(mktemp -d "$RUNNER_TEMP/specc-job-XXXXXX")
           cd "$bin"
-          mv "../specc-run-$GITHUB_RUN_ID" built
+          mv "../specc-run-$GITHUB_RUN_ID.$GITHUB_JOB" built
           binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
           test -f "$binary" || { echo "::error::No runner was built for $RUNNER_OS $RUNNER_ARCH. Give this machine's target an os and an arch."; exit 1; }
           sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)
@@ -184,7 +184,7 @@ jobs:
         uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: specc-runner
-          path: ${{ runner.temp }}/specc-run-${{ github.run_id }}
+          path: ${{ runner.temp }}/specc-run-${{ github.run_id }}.${{ github.job }}
       - name: Verify and install the runner
         if: needs.specc-runner.result == 'success'
         env:
@@ -194,7 +194,7 @@ jobs:
           # A reused machine may still hold an earlier job's folder.
           bin=$(mktemp -d "$RUNNER_TEMP/specc-job-XXXXXX")
           cd "$bin"
-          mv "../specc-run-$GITHUB_RUN_ID" built
+          mv "../specc-run-$GITHUB_RUN_ID.$GITHUB_JOB" built
           binary=built/specc-$RUNNER_OS-$RUNNER_ARCH
           test -f "$binary" || { echo "::error::No runner was built for $RUNNER_OS $RUNNER_ARCH. Give this machine's target an os and an arch."; exit 1; }
           sum=$({ sha256sum "$binary" 2>/dev/null || shasum -a 256 "$binary"; } | cut -c1-64)

@@ -1,6 +1,7 @@
 package ci_test
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -104,9 +105,9 @@ func (s *server) sh(user, script string) string {
 	return said
 }
 
-// containerJob is one row of the job `test`.
+// containerJob is one row of a job, by default of `test`.
 type containerJob struct {
-	spec, cell, user, run string
+	spec, id, cell, user, run string
 	// repository has the workspace, and imagePath is the PATH that the image declares.
 	repository, imagePath string
 	// killedAt names the step at which the machine stops.
@@ -130,6 +131,7 @@ type player struct {
 }
 
 func (s *server) play(job containerJob) (p played) {
+	job.id = cmp.Or(job.id, "test")
 	rendering := pipeline.Render(map[string][]byte{".github/specs/ci.yaml": []byte(job.spec)})
 	for _, fault := range rendering.Diagnostics {
 		require.NotEqual(s, diag.Error, fault.Severity, fault.Message)
@@ -137,8 +139,9 @@ func (s *server) play(job containerJob) (p played) {
 	workflow, _ := tree.Parse("", rendering.Workflows[0].Text)
 	r := player{server: s, containerJob: job, workspace: "/__w/" + job.repository + "/src", values: map[string]string{
 		"matrix.specc-cell": job.cell, "needs.specc-runner.outputs.sha256": s.sum, "job.status": "success", "runner.temp": "/__w/_temp", "github.run_id": job.run,
+		"github.job": job.id,
 	}}
-	r.env = r.variables(workflow.Get("jobs", "test", "env"))
+	r.env = r.variables(workflow.Get("jobs", job.id, "env"))
 	s.sh(service, "rm -rf /__w/_temp/* || true; mkdir -p /__w/_temp/_github_home /__w/_tool "+r.workspace)
 	outer := s.mounts
 	defer func() { s.mounts = outer }()
@@ -146,7 +149,7 @@ func (s *server) play(job containerJob) (p played) {
 		s.mounts = append(slices.Clone(outer), "--bind", s.disk+"/work/_temp/_github_home", "/github/home")
 	}
 
-	for _, step := range workflow.Get("jobs", "test", "steps").Items {
+	for _, step := range workflow.Get("jobs", job.id, "steps").Items {
 		name, condition := step.Get("name").Str(), step.Get("if").Str()
 		if job.killedAt != "" && name == job.killedAt {
 			break
@@ -204,7 +207,7 @@ func (r *player) step(step *tree.Node) (said string, outputs map[string]string, 
 		shell, script = "/bin/sh -e /files/script", `echo "action: $PATH"; `+step.Get("with", "does").Str()
 	}
 	env := proc.Env{
-		"PATH": dockerPath, "HOME": "/github/home", "GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": "push", "GITHUB_JOB": "test", "GITHUB_RUN_ID": r.run,
+		"PATH": dockerPath, "HOME": "/github/home", "GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": "push", "GITHUB_JOB": r.id, "GITHUB_RUN_ID": r.run,
 		"GITHUB_RUN_ATTEMPT": "1", "GITHUB_WORKSPACE": r.workspace, "RUNNER_TEMP": "/__w/_temp", "RUNNER_TOOL_CACHE": "/__w/_tool",
 		"RUNNER_WORKSPACE": filepath.Dir(r.workspace), "RUNNER_ENVIRONMENT": "self-hosted", "RUNNER_OS": "Linux", "RUNNER_ARCH": actions.RunnerArch(runtime.GOARCH),
 	}

@@ -76,6 +76,8 @@ func outlivesAKilledJob(s *server) {
 	s.play(containerJob{spec: twoCells, cell: "good", user: root, run: "1", repository: "a", killedAt: "Judge the cell"})
 	require.Contains(s, s.sh(root, "find /__w/_temp -user 0"), "specc-cell/")
 
+	s.play(containerJob{spec: strings.Replace(twoCells, "test:", "early:", 1), id: "early", cell: "good", user: root, run: "1", repository: "a", killedAt: "Verify and install the runner"})
+
 	p := s.play(containerJob{spec: twoCells, cell: "bad", user: service, run: "1", repository: "b"})
 	assert.Equal(s, []string{"Test", "Judge the cell"}, p.failed)
 	assert.Equal(s, "ci/test/bad", p.cell.ID)
