@@ -20,7 +20,8 @@ func TestAContainersStepIsToldOnlyWhatTheRunnerCannotKnow(t *testing.T) {
 		"    container: gcc\n    steps: [run: a, uses: ./action, run: b, test]":                      {"Run b: SPECC_PATH", "Test: SPECC_PATH", "Judge the cell: SPECC_PATH"},
 		"    container: gcc\n    steps: [uses: ./a, {run: b, env: '${{ fromJSON(vars.E) }}'}, test]": {"Keep the job's PATH: SPECC_PATH", "Test: SPECC_PATH", "Judge the cell: SPECC_PATH"},
 	} {
-		root, _ := tree.Parse("", emitted(t, head+job))
+		// Not through emitted: the JavaScript edition of GitHub's parser refuses a step's env that is an expression.
+		root, _ := tree.Parse("", filesOf(t, head+job, "")[".github/workflows/ci.yaml"])
 		var told []string
 		for _, step := range root.Get("jobs", "a", "steps").Items {
 			for _, name := range []string{"SPECC_PATH", "SPECC_ON_HOST"} {

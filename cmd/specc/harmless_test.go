@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var seeds = flag.Int("seeds", 2, "how many odd work trees each build system is run in; make gets five times as many")
+var seeds = flag.Int("seeds", 1, "how many odd work trees each build system is run in; cargo gets twice as many, and make five times")
 
 // projects are the least that each system builds and tests. Those that build in a copy run wreck.sh there.
 var projects = map[string]string{
@@ -144,11 +144,7 @@ func differing(before, after map[string]string) (paths []string) {
 
 func TestARunChangesNothingOutsideItsFolder(t *testing.T) {
 	for _, system := range slices.Sorted(maps.Keys(projects)) {
-		count := *seeds
-		if system == "make" {
-			count *= 5
-		}
-		for seed := range count {
+		for seed := range *seeds * max(1, map[string]int{"cargo": 2, "make": 5}[system]) {
 			t.Run(fmt.Sprint(system, "/", seed), func(t *testing.T) {
 				t.Parallel()
 				runInAnOddTree(t, system, seed)

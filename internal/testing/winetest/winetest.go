@@ -4,6 +4,7 @@
 package winetest
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +15,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"example.com/specc/internal/bundle"
 )
 
 // top holds the prefix and the runner.
@@ -49,10 +52,8 @@ func complete(cmd *exec.Cmd) error {
 var start = sync.OnceValue(func() error {
 	built := make(chan error, 1)
 	go func() {
-		// With the flags of `specc publish`, the two share their compiles.
-		build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", runner(), "example.com/specc/runner/cmd/specc-runner")
-		build.Env = append(os.Environ(), "GOOS=windows", "GOARCH=amd64", "CGO_ENABLED=0")
-		built <- complete(build)
+		program, err := bundle.Build(context.Background(), bundle.Source(bundle.Runner), bundle.Runner, "windows", "amd64")
+		built <- errors.Join(err, os.WriteFile(runner(), program, 0o755))
 	}()
 	prefix := filepath.Join(top, "prefix")
 	// The server and Wine's services stay, so they must get no pipe to hold on to. It ends by itself if the tests are killed.

@@ -59,9 +59,9 @@ add_test(NAME own-emulator COMMAND qemu-aarch64 -L /usr/aarch64-linux-gnu ./t)
 
 func TestGoUnderQemu(t *testing.T) {
 	t.Parallel()
-	files := map[string]string{"go.mod": goHeader, "t_arm64_test.go": "package sample\nimport \"testing\"\nfunc TestOnArm(t *testing.T) {}\n"}
+	files := map[string]string{"go.mod": goHeader, "t_s390x_test.go": "package sample\nimport \"testing\"\nfunc TestOnS390x(t *testing.T) {}\n"}
 	w := newWorkspace(t, plan.Project{System: "go"}, files)
-	emulate(&w, "aarch64", "arm64")
+	emulate(&w, "s390x", "s390x") // as the tests of whole commands do, which saves a build of the standard library
 	require.NoError(t, Test(t.Context(), asStep(t, w), plan.Test{}, Retry{}))
 	assert.Equal(t, 1, w.Result.Tests.Passed)
 }
