@@ -164,7 +164,7 @@ func TestCallsOfGenerateShareNothing(t *testing.T) {
 	assert.Equal(t, given.files(), files)
 }
 
-// The other module is the manual's. In a workspace with this one it needs no network, and shares its compiles.
+// The other module is the manual's. It takes this one's requirements, so it needs no network.
 func TestAnotherModuleCanGenerate(t *testing.T) {
 	here, err := os.Getwd()
 	require.NoError(t, err)
@@ -175,13 +175,13 @@ func TestAnotherModuleCanGenerate(t *testing.T) {
 	}
 	program := regexp.MustCompile("(?s)```go\n(package main\n.*?)```").FindStringSubmatch(read("docs/api.md"))
 	require.NotNil(t, program)
-	version := regexp.MustCompile(`(?m)^go .*\n`).FindString(read("go.mod"))
 	run := exec.Command("go", "run", "-buildvcs=false", "-trimpath", ".")
-	run.Env = append(os.Environ(), "GOPROXY=off", "GOWORK=", "CGO_ENABLED=0")
+	run.Env = append(os.Environ(), "GOPROXY=off", "GOWORK=off", "CGO_ENABLED=0")
 	run.Dir = folderOf(t, texts{
 		"main.go": program[1],
-		"go.mod":  "module example.org/other\n" + version,
-		"go.work": version + "use .\nuse " + strconv.Quote(filepath.ToSlash(here)) + "\n",
+		"go.sum":  read("go.sum"),
+		"go.mod": strings.Replace(read("go.mod"), "module example.com/specc", "module example.org/other", 1) +
+			"require example.com/specc v0.0.0\nreplace example.com/specc => " + strconv.Quote(filepath.ToSlash(here)) + "\n",
 	}.files())
 	output, err := run.CombinedOutput()
 	require.NoError(t, err, string(output))
