@@ -22,6 +22,9 @@ type Folder struct {
 	top, below string
 }
 
+// ErrLocked says that someone else has locked a folder.
+var ErrLocked = errors.New("the folder is locked")
+
 // At takes a folder for specc's to change. The caller answers for that.
 func At(path string) Folder { return Folder{top: filepath.Clean(path), below: "."} }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/cell"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
@@ -21,6 +22,14 @@ const (
 )
 
 var errLocked = errors.New("another run is working on this cell")
+
+// lock keeps two runs out of one cell's folder.
+func lock(folder owned.Folder) (unlock func(), err error) {
+	if unlock, err = folder.Lock(); errors.Is(err, owned.ErrLocked) {
+		return nil, errLocked
+	}
+	return unlock, err
+}
 
 // Run runs the selected cells, prints their results and returns the exit status.
 func Run(ctx context.Context, r Request) (status int, err error) {

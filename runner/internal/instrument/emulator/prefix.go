@@ -8,8 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"example.com/specc/internal/base/facts"
+	"example.com/specc/internal/base/owned"
+	"example.com/specc/internal/base/wait"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/proc"
@@ -30,9 +33,21 @@ func (w wine) quietly(ctx context.Context, env proc.Env, args ...string) error {
 	return err
 }
 
+// lockTemplate waits until no other cell, of this run or another, has it.
+func (w wine) lockTemplate(ctx context.Context) (unlock func(), err error) {
+	for {
+		if unlock, err = w.Template.Lock(); !errors.Is(err, owned.ErrLocked) {
+			return unlock, err
+		}
+		if err := wait.For(ctx, 50*time.Millisecond); err != nil {
+			return nil, err
+		}
+	}
+}
+
 // makePrefix copies what a program may change, and links to the template for Windows' own files.
 func (w wine) makePrefix(ctx context.Context) error {
-	unlock, err := lock(ctx, w.Template)
+	unlock, err := w.lockTemplate(ctx)
 	if err != nil {
 		return say.Errorf("%w; set XDG_CACHE_HOME to a folder with room for it", err)
 	}
