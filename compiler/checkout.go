@@ -2,7 +2,6 @@ package compiler
 
 import (
 	"slices"
-	"strings"
 
 	"example.com/specc/internal/model/ir"
 	"example.com/specc/internal/model/typed"
@@ -12,11 +11,10 @@ import (
 
 // checksOutOwnRepository reports whether a step is the job's own checkout.
 func checksOutOwnRepository(step *tree.Node) bool {
-	action, _, _ := strings.Cut(step.Get("uses").Str(), "@")
 	repository := step.Get("with", "repository").Str()
 	source, _ := expr.Whole(repository)
 	own := repository == "" || source == "github.repository" || source == "github.event.pull_request.head.repo.full_name"
-	return strings.EqualFold(action, "actions/checkout") && own
+	return ir.ChecksOut(step) && own
 }
 
 // ownCheckout finds the step that fetches the code under test. Of several, one

@@ -59,11 +59,7 @@ func (c *compiler) checkMachineWords(target typed.Target) {
 	check(target.OS, known.OSWords, "linux, macos or windows")
 	// With a triple, arch may name the emulated processor.
 	if !target.Triple.Given() && !target.Like.Given() {
-		words := maps.Clone(known.ArchWords)
-		for _, word := range known.X86Words {
-			words[word] = x86
-		}
-		check(target.Arch, words, "x64, arm64 or x86; to build for another, give its `triple`")
+		check(target.Arch, targetArchWords(), "x64, arm64 or x86; to build for another, give its `triple`")
 	}
 	vendor, arch := target.GPU.Vendor.Literal, target.GPU.Arch
 	if vendor == "nvidia" && strings.HasPrefix(arch.Literal, "gfx") || vendor == "amd" && strings.HasPrefix(arch.Literal, "sm_") {

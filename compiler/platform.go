@@ -3,8 +3,10 @@ package compiler
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/model/catalog"
@@ -18,13 +20,19 @@ const x86 = "386"
 // archNames spells a GOARCH as a spec does.
 var archNames = map[string]string{"amd64": "x64", "arm64": "arm64", x86: "x86"}
 
+// targetArchWords gives the GOARCH of each word that a target's `arch` takes.
+var targetArchWords = sync.OnceValue(func() map[string]string {
+	words := maps.Clone(catalog.Get().ArchWords)
+	for _, word := range catalog.Get().X86Words {
+		words[word] = x86
+	}
+	return words
+})
+
 // applyArch reads a target's `arch`, which is the machine's own unless that cannot be.
 func (c *compiler) applyArch(t *target, written typed.Text) {
-	known, word := catalog.Get(), strings.ToLower(written.Literal)
-	arch, os := known.ArchWords[word], t.assumedOS()
-	if slices.Contains(known.X86Words, word) {
-		arch = x86
-	}
+	word := strings.ToLower(written.Literal)
+	arch, os := targetArchWords()[word], t.assumedOS()
 	switch {
 	case arch == "" && word != "" && len(t.layers) > 1: // without `like` it is an error, and has been reported
 		problem := c.problems.Warnf(written.Node.Pos, "bad-value", `unknown value %q for "arch", so the programs are for the machine's own`, written.Literal)

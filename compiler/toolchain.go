@@ -107,7 +107,7 @@ func (c *compiler) unknownToolchain(name *tree.Node, within []string) {
 	problem.Suggest(name.Text, candidates)
 	problem.Hint = cmp.Or(toolchainHint(strings.ToLower(name.Text)), problem.Hint)
 	if _, ok := catalog.Get().Toolchain("rust-" + name.Text); ok && !strings.HasPrefix(name.Text, "1.") {
-		problem.Hint = `did you mean "rust-` + name.Text + `"?`
+		problem.Hint = meant("rust-" + name.Text)
 	}
 }
 

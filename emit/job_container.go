@@ -20,7 +20,7 @@ func (w workflow) withContainerSteps(job *ir.Job, steps []*tree.Node) []*tree.No
 		return runnerStep(w.inWorkspace(mapping("name", name, "if", condition), job.Keys), command, remark(does, nil))
 	}
 	loaded := slices.IndexFunc(steps, func(step *tree.Node) bool { return step.Get("id").Str() == planStepID })
-	if slices.ContainsFunc(steps, checksOut) {
+	if slices.ContainsFunc(steps, ir.ChecksOut) {
 		steps = slices.Insert(steps, loaded+1, own("Install git", "", "git", "installs git if the image lacks it, so that the checkout is a clone"))
 	}
 
@@ -55,11 +55,6 @@ func (w workflow) withContainerSteps(job *ir.Job, steps []*tree.Node) []*tree.No
 		out = append(out, step)
 	}
 	return append(out, own("Hand the files back", "always() && steps."+planStepID+".outcome != 'skipped'", "hand-back", "gives what root wrote to the user of a self-hosted machine"))
-}
-
-func checksOut(step *tree.Node) bool {
-	action, _, _ := strings.Cut(step.Get("uses").Str(), "@")
-	return strings.EqualFold(action, "actions/checkout")
 }
 
 func maySetPath(keys *tree.Node) bool {

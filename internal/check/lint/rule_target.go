@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/model/ir"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/spec"
@@ -72,7 +73,7 @@ func headCheckouts(job spec.Job, topEnv *tree.Node) (places []diag.Pos, found bo
 	}
 	inputs(nil, job.Node.Get("checkout"))
 	for _, step := range slices.Concat(job.Node.Get("setup").Each(), job.Node.Get("steps").Each()) {
-		if action, _, _ := strings.Cut(step.Get("uses").Str(), "@"); strings.EqualFold(action, "actions/checkout") {
+		if ir.ChecksOut(step) {
 			inputs(step, step.Get("with"))
 		}
 		if run := step.Get("run"); run != nil {

@@ -3,6 +3,7 @@ package lint
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/rhysd/actionlint"
 
@@ -58,10 +59,13 @@ func (p pull) value(node actionlint.ExprNode) any {
 	return nil
 }
 
+// strangersNames are those that no spec knows. github.actor is not among them, since a stranger can make it a bot's.
+var strangersNames = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^github\.event\.pull_request\.(head\.repo\.(full_name|id|url|owner\.(login|id))|(head\.)?user\.(login|id))$`)
+})
+
 func (p pull) equal(a, b actionlint.ExprNode) (equal, known bool) {
-	// No spec knows a stranger's name. github.actor is not among these, since a stranger can make it a bot's.
-	names := regexp.MustCompile(`^github\.event\.pull_request\.(head\.repo\.(full_name|id|url|owner\.(login|id))|(head\.)?user\.(login|id))$`)
-	if p.byStranger && names.MatchString(propertyPath(a)) != names.MatchString(propertyPath(b)) {
+	if p.byStranger && strangersNames().MatchString(propertyPath(a)) != strangersNames().MatchString(propertyPath(b)) {
 		return false, true
 	}
 	left, right := p.value(a), p.value(b)

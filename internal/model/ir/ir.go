@@ -3,6 +3,8 @@
 package ir
 
 import (
+	"strings"
+
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/plan"
 )
@@ -50,6 +52,12 @@ type Action struct {
 	If   string // empty for all cells
 	With *tree.Node
 	Env  *tree.Node
+}
+
+// ChecksOut holds for a step that uses actions/checkout, at any version.
+func ChecksOut(step *tree.Node) bool {
+	action, _, _ := strings.Cut(step.Get("uses").Str(), "@")
+	return strings.EqualFold(action, "actions/checkout")
 }
 
 // Step is a step of the plan, as the workflow shows it.
