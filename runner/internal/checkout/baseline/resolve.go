@@ -111,7 +111,7 @@ func eventBase(ctx context.Context, repo repository) (string, error) {
 		return "", say.Errorf("reading the event, to find the baseline: %w", err)
 	}
 	switch name, pull := repo.w.Env.Get("GITHUB_EVENT_NAME"), payload.PullRequest; {
-	case pull.Base.SHA != "" && repo.lacksPullRequest(ctx, payload):
+	case pull.Base.SHA != "" && repo.lacksPullRequest(ctx, repo.commit(ctx, "HEAD"), payload):
 		repo.w.Result.Warn("no baseline: the commit under test is not the pull request's, so nothing is compared")
 	case pull.Base.SHA != "":
 		// The event's base can be stale. The merge commit knows better, if that is what was checked out.

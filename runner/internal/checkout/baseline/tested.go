@@ -16,15 +16,16 @@ func Tested(ctx context.Context, w workspace.Workspace) (commit string, unrelate
 		commit = repo.commit(ctx, "HEAD")
 	}
 	payload, _ := readEvent(w) // without one, there is no pull request
-	return commit, commit != "" && repo.lacksPullRequest(ctx, payload)
+	return commit, commit != "" && repo.lacksPullRequest(ctx, commit, payload)
 }
 
-func (r repository) lacksPullRequest(ctx context.Context, payload event) bool {
+// lacksPullRequest is given the commit that is checked out, which is empty where git cannot tell.
+func (r repository) lacksPullRequest(ctx context.Context, checkedOut string, payload event) bool {
 	pull, onBase := payload.PullRequest, r.w.Env.Get("GITHUB_EVENT_NAME") == "pull_request_target"
 	if pull.Head.SHA == "" {
 		return false
 	}
-	if r.commit(ctx, "HEAD") == "" {
+	if checkedOut == "" {
 		return onBase
 	}
 	own := []string{pull.Head.SHA, pull.Merge}

@@ -122,7 +122,7 @@ func unmarkAll(root string) error {
 // Unmark makes a program, or a copy of one, as the linker left it. It must meet NAME before NAME.exe.
 func Unmark(path string) error {
 	head := disk.Head(path, headerSize)
-	if len(head) < headerSize || !isMarked(path) {
+	if len(head) < headerSize || !bytes.HasPrefix(head, []byte(firstLine)) {
 		return nil
 	}
 	if folder, name := owned.Beside(path); disk.Exists(path + ".exe") {
