@@ -22,7 +22,9 @@ var (
 	codeBlock  = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
 	inlineCode = regexp.MustCompile("`[^`\n]*`")
 	fileName   = regexp.MustCompile(`\A(?:#|//) (\.github/spec\S+)\n`)
-	link       = regexp.MustCompile(`\]\(([^)#:]+)(?:#[^)]*)?\)`)
+	link       = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
+	heading    = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notInSlug  = regexp.MustCompile(`[^\pL\d _-]`)
 )
 
 func manualPages(t *testing.T) map[string]string {
@@ -103,12 +105,29 @@ func shown(output string) string {
 }
 
 func TestManualLinks(t *testing.T) {
-	for path, page := range manualPages(t) {
+	pages := manualPages(t)
+	for path, page := range pages {
 		for _, target := range link.FindAllStringSubmatch(inlineCode.ReplaceAllString(codeBlock.ReplaceAllString(page, ""), ""), -1) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(path), target[1]))
+			file := path
+			if target[1] != "" {
+				file = filepath.Join(filepath.Dir(path), target[1])
+			}
+			_, err := os.Stat(file)
 			assert.NoError(t, err, path)
+			if target[2] != "" {
+				assert.Contains(t, anchors(pages[file]), target[2], "%s links to a heading of %s", path, file)
+			}
 		}
 	}
+}
+
+// anchors lists a page's headings as GitHub spells them in a link.
+func anchors(page string) []string {
+	var all []string
+	for _, title := range heading.FindAllStringSubmatch(codeBlock.ReplaceAllString(page, ""), -1) {
+		all = append(all, strings.ReplaceAll(notInSlug.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-"))
+	}
+	return all
 }
 
 func TestExamplesCompile(t *testing.T) {
