@@ -26,7 +26,7 @@ package schemas
 	#WorkflowKeys
 	#Definitions
 
-	// What the workflow's result job does.
+	// Settings for the report, which the workflow's last job makes from all results.
 	report?: #Report
 } @in("a spec") @go(root)
 
@@ -34,13 +34,13 @@ package schemas
 #Config: {
 	#Definitions
 
-	// The pull request check, `specc-check.yml`. `false` turns it off.
+	// The workflow `specc-check.yml`, which fails when the generated files are out of date. `false` turns it off.
 	check?: #Check
 
-	// How the runner reaches a workflow; `packed` by default.
+	// Where a workflow gets the runner, specc's program that carries out a cell. `packed` (default) commits its source as one archive, and `source` as a tree of files.
 	runner?: #Runner
 
-	// Where specc's own jobs run.
+	// The machine for the jobs that specc adds, such as the report. It must run Linux or macOS.
 	"runs-on"?: #RunsOn
 } @in("specc.yaml") @go(root)
 
@@ -49,12 +49,12 @@ package schemas
 	// The version of this file's format, which is 1.
 	version!: #Positive
 
-	// The entries. `specc accept` adds to them.
+	// The reports of sanitizers and checkers that fail no cell. `specc accept` adds to them.
 	findings?: null | [...#KnownFinding]
 } @in("specc-known.yaml")
 
 #KnownFinding: {
-	// The checker that reports it, such as `asan`. A leak in an `asan` cell is `lsan`'s.
+	// The checker that reports it, such as `asan`. For a leak in an `asan` cell, it is `lsan`.
 	tool!: #Verbatim
 
 	// The finding's kind, such as `heap-buffer-overflow`.
@@ -63,23 +63,23 @@ package schemas
 	// The source file, from the repository's root. It is left out for a finding that has none.
 	file?: #Verbatim
 
-	// The function, with its scopes. It is left out for a finding that has none.
+	// The function, with its namespaces and classes. It is left out for a finding that has none.
 	function?: #Verbatim
 } @in("a known finding")
 
 #Definitions: {
-	// Named toolchains for the `toolchain` axis. One may shadow a built-in name.
+	// Named toolchains for the `toolchain` axis. A definition replaces a built-in one of the same name.
 	toolchains?: {[string]: #Toolchain}
 
-	// Named machines for the `target` axis. One may shadow a built-in name.
+	// Named machines for the `target` axis. A definition replaces a built-in one of the same name.
 	targets?: {[string]: #Target}
 
-	// Named job fragments, for `extends`.
+	// Named sets of job keys, which a job takes with `extends`.
 	templates?: {[string]: #Template} @go(as=Anything)
 }
 
 #Check: bool | {
-	// A command that installs specc. With it the check runs the full `lint` and `drift`; without it, it compares digests.
+	// A command that installs specc. With it, the check runs `specc lint` and `specc drift`. Without it, the check only compares the files' digests.
 	install?: #Script
 
 	// The branches whose pushes are checked, besides every pull request; `main` and `master` by default.
@@ -88,7 +88,7 @@ package schemas
 
 // `packed` commits the runner's source as one archive, and `source` as a tree of files.
 #Runner: "packed" | "source" | {
-	// A repository that `specc publish` has pushed the runner to. A run then builds nothing.
+	// A repository that `specc publish` has pushed the runner to. A workflow then need not build the runner.
 	from!: #Repository
 } | {
 	// A folder of this repository that holds specc's own source, such as a submodule.
@@ -99,10 +99,10 @@ package schemas
 #Inside: =~"^[^/~\\\\\\x00-\\x1f][^\\\\\\x00-\\x1f]*$" & !~"(^|/)\\.\\.(/|$)|\\$\\{\\{" @expect("a folder inside the repository, with forward slashes") @go(kind=Text)
 
 #Report: {
-	// Keeps one comment on the pull request up to date.
+	// Posts the report as one comment on the pull request, and keeps it up to date.
 	comment?: bool
 
-	// Moves the pull request's path filters inside the workflow, so that its result check always reports.
+	// Starts the workflow for every pull request and applies its path filters inside, so that a required check never waits for a run that did not start.
 	required?: bool
 
 	// Keeps the results of each push to the default branch on the git ref `refs/specc/history`.
@@ -117,16 +117,16 @@ package schemas
 }
 
 #WholeJobKeys: {
-	// The job's cells. It replaces `strategy.matrix`.
+	// The axes whose combinations the job runs. Each combination is a cell. It replaces `strategy.matrix`.
 	matrix?: #Matrix
 
-	// Which combinations of the matrix run: `all` (default) or `pairwise`, or one of those for each event. Rows that `include` adds always stay.
+	// Which combinations run: `all` (default), or `pairwise` for a few in which every two values meet. A mapping chooses by event. Rows that `include` adds always stay.
 	combine?: #Combine | {[#EventName]: #Combine}
 
 	// Splits each cell's tests over this many machines.
 	shards?: #Positive
 
-	// `run` and `uses` steps that prepare the machine. A local run takes them only with `--setup`.
+	// `run` and `uses` steps that prepare the machine. `specc run` skips them unless you add `--setup`.
 	setup?: #Setup
 }
 
@@ -147,19 +147,19 @@ package schemas
 	// The compiler cache that CI keeps for each cell: ccache, or cargo's or Go's. On by default.
 	cache?: #Switch | #Cache
 
-	// Tunes the cell's sanitizers.
+	// Settings for the cell's sanitizers, such as suppressions and options.
 	sanitize?: #Sanitize | #MatrixExpr @go(manual)
 
 	// Measures which lines the tests run.
 	coverage?: #Switch | #Coverage @go(manual)
 
-	// Kernel settings. One that the kernel lacks is a notice.
+	// Kernel settings for the length of the cell. If the kernel lacks one, the cell prints a note and goes on.
 	sysctl?: {[string]: #Text} | #MatrixExpr
 
 	// Filesystems to mount, each at `$SPECC_FS_<NAME>`.
 	filesystems?: {[#Identifier]: #Filesystem | #MatrixExpr} | #MatrixExpr
 
-	// Globs to upload under each name, whatever the outcome.
+	// Maps an artifact's name to globs of files, which are uploaded whether the cell passes or fails.
 	artifacts?: {[string]: #Texts} | #MatrixExpr @go(manual)
 
 	// Globs of files to print when the cell fails.
@@ -167,7 +167,7 @@ package schemas
 } @go(root, plan=Cell)
 
 #Extends: {
-	// Templates to start from, in order. Mappings merge, lists replace, and the job wins. A plain job stays plain.
+	// Templates to start from, in order. Mappings are merged, lists are replaced, and the job's own values win. This key alone does not make a job managed.
 	extends?: #Literal | [...#Literal]
 }
 
@@ -179,7 +179,7 @@ package schemas
 	// Checkers: `none`, a name such as `asan`, `tsan` or `valgrind`, or several joined with `+`, as in `asan+ubsan`.
 	sanitizer?: #Axis
 
-	// Machines: a label of GitHub's, a `qemu-` target, `wine-x64`, or one from `targets`.
+	// Machines: the label of one that GitHub hosts, a `qemu-` target, `wine-x64`, or one from `targets`.
 	target?: #Axis
 
 	// Rows that extend combinations or add new ones, as on GitHub. A new row may set its `id`.
@@ -207,7 +207,7 @@ package schemas
 	// A CMake configure preset.
 	preset?: #Text
 
-	// The build type, in the build system's own words. By default the preset's, else a debug build, or an optimised one in a job with `bench` or `profile`.
+	// The build type, such as `debug`, `release` or a name of the build system's own. The default is the preset's type, else `release` in a job with `bench` or `profile`, else `debug`.
 	type?: #Text
 
 	// Settings for the build system, such as CMake's `-D` and make's variables.
@@ -236,7 +236,7 @@ package schemas
 	// For Windows.
 	choco?: #Words
 
-	// For MSYS2, with `mingw` or one of its own toolchains. `zlib:p` is the zlib of the cell's environment.
+	// For MSYS2, when the toolchain is `mingw` or one of MSYS2's. The suffix `:p`, as in `zlib:p`, picks the package for the cell's MSYS2 environment.
 	msys2?: #Words
 
 	// Python packages, on any system.
@@ -244,7 +244,7 @@ package schemas
 } @go(short=apt, plan=Packages)
 
 #Cache: {
-	// The most that ccache keeps.
+	// The size limit of ccache's cache.
 	size?: #Size
 
 	// More folders to keep between runs.
@@ -253,16 +253,16 @@ package schemas
 
 // Any other key is a sanitizer's name, with settings that add to its defaults.
 #Sanitize: {
-	// A folder whose `asan.supp`, `tsan.supp` and their like are used where they exist.
+	// A folder of suppression files that are named after their tools, such as `asan.supp` and `tsan.supp`.
 	suppressions?: #Text
 
-	// `false` leaves all flags to the project's own switch. The checks still run.
+	// With `false`, specc adds no sanitizer flags, and the project's own build must add them. specc still checks that the code is instrumented.
 	instrument?: #Switch
 
 	// Reports that a test causes on purpose.
 	expect?: #Expected | [...#Expected] | #MatrixExpr
 
-	// Globs of C and C++ source files that go uninstrumented. The result names them.
+	// Globs of C and C++ source files to compile without the sanitizer. The cell's result lists them.
 	skip?: #Texts
 
 	[!~"^(suppressions|instrument|expect|skip)$"]: #Tuning | #MatrixExpr
@@ -303,24 +303,24 @@ package schemas
 	// The least share of all lines that the tests must run.
 	min?: #Percent
 
-	// The least share of the lines that a pull request changed.
+	// The least share of a pull request's changed lines that the tests must run.
 	"min-patch"?: #Percent
 
 	// The least share of all branches that the tests must take.
 	"min-branch"?: #Percent
 
-	// The points of line coverage that a change may lose against its base.
+	// The percentage points by which line coverage may fall, compared with the change's base commit.
 	"max-drop"?: #Percent
 
-	// `false` leaves Rust's test code out of the total. It never counts for `min-patch`.
+	// `false` leaves Rust's test code out of the total. Test code never counts for `min-patch`.
 	tests?: #Switch
 } @go(short=enabled:Switch, plan=Coverage)
 
 #Filesystem: {
-	// ext4 and xfs are made on a loop device.
+	// The kind of filesystem. ext4 and xfs are made on a loop device.
 	type!: "ext4" | "xfs" | "tmpfs" | #Expr
 
-	// How much it holds.
+	// The filesystem's size.
 	size?: #Size
 } @go(plan=Filesystem, named)
 
@@ -353,13 +353,13 @@ package schemas
 	// A target to start from.
 	like?: #Literal
 
-	// The runner's labels. A job's own `runs-on` wins.
+	// The machine's labels, as on GitHub. A job's own `runs-on` wins.
 	"runs-on"?: #RunsOn
 
-	// The machine's system, where its labels do not tell: `linux`, `macos` or `windows`.
+	// The machine's system, if its labels do not say: `linux`, `macos` or `windows`.
 	os?: #Literal
 
-	// The architecture to build for: `x64`, `arm64` or `x86`. Where the labels tell none, the first two are also the machine's.
+	// The architecture to build for: `x64`, `arm64` or `x86`. If the labels name no architecture, `x64` or `arm64` also says what the machine is.
 	arch?: #Literal
 
 	// The container to run in. A job's own `container` wins.
@@ -398,10 +398,10 @@ package schemas
 	// Who makes the devices.
 	vendor!: "amd" | "nvidia"
 
-	// Their architecture, such as `gfx942` or `sm_90`.
+	// The devices' architecture, such as `gfx942` or `sm_90`.
 	arch?: #Literal
 
-	// How many are needed; 1 by default.
+	// How many devices are needed; 1 by default.
 	count?: #Positive
 }
 
@@ -425,23 +425,23 @@ package schemas
 	#StepKeys
 	#ScriptKeys
 
-	// Measures every point of a sweep.
+	// Benchmarks a command, and can compare it with another commit.
 	bench!: #Bench @go(step="Benchmark", measures)
 } | {
 	#StepKeys
 	#ScriptKeys
 
-	// Shows where the time goes. Its timings are never results.
+	// Shows where a command spends its time. Its timings do not count as benchmark results.
 	profile!: #Profile @go(step="Profile", measures)
 }
 
 #RetryKey: {
-	// Attempts in all, on any step of a managed job but `uses`. On `test` it reruns the failed tests, and marks those that then pass as flaky.
+	// How often to try the step, counting the first attempt. Any step of a managed job but `uses` takes it. A `test` step reruns only the failed tests, and marks those that then pass as flaky.
 	retry?: #Positive | #Retry | #Expr
 }
 
 #Retry: {
-	// Attempts in all.
+	// The number of attempts, counting the first.
 	attempts!: #Positive | #Expr
 
 	// The pause between attempts.
@@ -489,13 +489,13 @@ package schemas
 } @go(plan=Test)
 
 #Measured: {
-	// The command to measure. `${{ sweep.NAME }}` is the point's value.
+	// The command to measure. It reads the values of `sweep` as `${{ sweep.NAME }}`.
 	run!: #Script @go(manual)
 
-	// Named lists or ranges of values. Every combination is a point.
+	// Named lists or ranges of values. The command is measured for every combination, which is called a point.
 	sweep?: {[#Identifier]: #Texts | #Range} | #MatrixExpr
 
-	// What to compare with: `base` (the pull request's base, or the commit before the push), any ref, or `{tag: GLOB}`. Empty means nothing.
+	// What to compare with: `base` (the pull request's base, or the commit before the push), any ref, or `{tag: GLOB}`. An empty value turns the comparison off.
 	baseline?: #Value | #Baseline @go(manual)
 } @go(root)
 
@@ -508,7 +508,7 @@ package schemas
 	// The first value.
 	from!: #Amount
 
-	// The bound, which is included.
+	// The value to stop at, which is included.
 	to!: #Amount
 
 	// Multiplies each value to give the next.
@@ -521,31 +521,31 @@ package schemas
 #Bench: {
 	#Measured
 
-	// Where the figures come from. `time` (default) times the whole process.
+	// The format in which the command reports its figures. With `time` (default), specc times the whole process instead.
 	format?: "time" | "google" | "go" | "criterion" | "catch2" | "libtest" | "json" | "size" | #Expr
 
-	// A script that each side runs once before it is measured, untimed.
+	// An untimed script that runs once before measuring, for your commit and for the baseline.
 	prepare?: #Script @go(manual)
 
-	// Runs to throw away first.
+	// The number of first runs of each point that do not count.
 	warmup?: #Count | #Expr
 
-	// The least number of runs a side. Sampling goes on until the verdict is clear or `budget` is spent.
+	// The least number of runs of each point, for your commit and for the baseline. Sampling goes on until the verdict is clear or `budget` is spent.
 	samples?: #Positive | #Expr
 
-	// Repeats the whole sweep, each time with its own warm-up.
+	// How many times to measure the whole sweep, each time with its own warm-up.
 	trials?: #Positive | #Expr
 
-	// The swept value that speed-ups are given against, as in `{impl: scalar}`.
+	// A value of `sweep`, as in `{impl: scalar}`. The other values are reported as speed-ups over it.
 	reference?: {[string]: #Text} | #MatrixExpr
 
 	// The slowdown against the baseline that fails the step.
 	gate?: #Share | #Gate @go(manual)
 
-	// What is compared: `time` (default), `cpu`, `memory`, `instructions`, or a unit that the harness reports. Each of a list has its own rows.
+	// What is compared: `time` (default), `cpu`, `memory`, `instructions`, or a unit that the harness reports. With a list, each metric is reported separately.
 	metric?: #Texts @go(manual)
 
-	// Which way is better, where the harness does not say: for all metrics, or for each by its name or its place in `metric`.
+	// Whether `lower` or `higher` is better, if the harness does not say. Give one word for all metrics, a mapping by name, or a list in the order of `metric`.
 	better?: #Better | [...#Better] | {[string]: #Better} @go(as=Data, manual)
 
 	// The most time to spend on sampling.
@@ -553,16 +553,16 @@ package schemas
 } @go(plan=Bench)
 
 #Gate: {
-	// For any one benchmark.
+	// The slowdown of any one benchmark that fails the step.
 	each?: #Share
 
-	// For the geometric mean of all.
+	// The slowdown of the geometric mean of all benchmarks that fails the step.
 	geomean?: #Share
 
-	// In place of `each`, for the benchmarks whose names match a pattern, as in `{"Parse*": 10%}`.
+	// Limits that replace `each` for the benchmarks whose names match a pattern, as in `{"Parse*": 10%}`.
 	"by-name"?: {[string]: #Share} | #MatrixExpr
 
-	// Also fails on what could not be checked: an inconclusive verdict, a benchmark that is gone, a point that the baseline cannot run, and no comparison at all.
+	// Also fails the step when something could not be checked: a verdict is inconclusive, a benchmark is gone, the baseline cannot run a point, or nothing was compared.
 	strict?: #Switch
 } @go(short=each)
 
@@ -577,7 +577,7 @@ package schemas
 	// The perf events that `counters` counts.
 	events?: #Texts
 
-	// The number of runs in a timeline.
+	// The number of runs that `timeline` traces.
 	samples?: #Positive | #Expr
 } @go(plan=Profile)
 

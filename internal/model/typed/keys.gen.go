@@ -26,27 +26,27 @@ func (r Reader) Baseline(at Place) (v Baseline) {
 // Bench is #Bench.
 type Bench struct {
 	Place
-	// The command to measure. `${{ sweep.NAME }}` is the point's value.
+	// The command to measure. It reads the values of `sweep` as `${{ sweep.NAME }}`.
 	Run Text
-	// Named lists or ranges of values. Every combination is a point.
+	// Named lists or ranges of values. The command is measured for every combination, which is called a point.
 	Sweep Map[Range]
-	// What to compare with: `base` (the pull request's base, or the commit before the push), any ref, or `{tag: GLOB}`. Empty means nothing.
+	// What to compare with: `base` (the pull request's base, or the commit before the push), any ref, or `{tag: GLOB}`. An empty value turns the comparison off.
 	Baseline Baseline
-	// Where the figures come from. `time` (default) times the whole process.
+	// The format in which the command reports its figures. With `time` (default), specc times the whole process instead.
 	Format Text
-	// A script that each side runs once before it is measured, untimed.
+	// An untimed script that runs once before measuring, for your commit and for the baseline.
 	Prepare Text
-	// Runs to throw away first.
+	// The number of first runs of each point that do not count.
 	Warmup Count
-	// The least number of runs a side. Sampling goes on until the verdict is clear or `budget` is spent.
+	// The least number of runs of each point, for your commit and for the baseline. Sampling goes on until the verdict is clear or `budget` is spent.
 	Samples Count
-	// Repeats the whole sweep, each time with its own warm-up.
+	// How many times to measure the whole sweep, each time with its own warm-up.
 	Trials Count
-	// The swept value that speed-ups are given against, as in `{impl: scalar}`.
+	// A value of `sweep`, as in `{impl: scalar}`. The other values are reported as speed-ups over it.
 	Reference Map[Text]
 	// The slowdown against the baseline that fails the step.
 	Gate Gate
-	// What is compared: `time` (default), `cpu`, `memory`, `instructions`, or a unit that the harness reports. Each of a list has its own rows.
+	// What is compared: `time` (default), `cpu`, `memory`, `instructions`, or a unit that the harness reports. With a list, each metric is reported separately.
 	Metric List[Text]
 	Better Raw
 	// The most time to spend on sampling.
@@ -118,7 +118,7 @@ func (v Build) Plan() (p plan.Build) {
 // Cache is #Cache.
 type Cache struct {
 	Place
-	// The most that ccache keeps.
+	// The size limit of ccache's cache.
 	Size Size
 	// More folders to keep between runs.
 	Paths List[Text]
@@ -158,15 +158,15 @@ type CellKeys struct {
 	Path List[Text]
 	// The compiler cache that CI keeps for each cell: ccache, or cargo's or Go's. On by default.
 	Cache Cache
-	// Tunes the cell's sanitizers.
+	// Settings for the cell's sanitizers, such as suppressions and options.
 	Sanitize Sanitize
 	// Measures which lines the tests run.
 	Coverage Coverage
-	// Kernel settings. One that the kernel lacks is a notice.
+	// Kernel settings for the length of the cell. If the kernel lacks one, the cell prints a note and goes on.
 	Sysctl Map[Text]
 	// Filesystems to mount, each at `$SPECC_FS_<NAME>`.
 	Filesystems Map[Filesystem]
-	// Globs to upload under each name, whatever the outcome.
+	// Maps an artifact's name to globs of files, which are uploaded whether the cell passes or fails.
 	Artifacts Map[List[Text]]
 	// Globs of files to print when the cell fails.
 	Logs List[Text]
@@ -206,7 +206,7 @@ func (v CellKeys) Plan() (p plan.Cell) {
 // Check is #Check.
 type Check struct {
 	Place
-	// A command that installs specc. With it the check runs the full `lint` and `drift`; without it, it compares digests.
+	// A command that installs specc. With it, the check runs `specc lint` and `specc drift`. Without it, the check only compares the files' digests.
 	Install Text
 	// The branches whose pushes are checked, besides every pull request; `main` and `master` by default.
 	Branches List[Text]
@@ -228,16 +228,16 @@ func (r Reader) Check(at Place) (v Check) {
 // Config is #Config.
 type Config struct {
 	Place
-	// Named toolchains for the `toolchain` axis. One may shadow a built-in name.
+	// Named toolchains for the `toolchain` axis. A definition replaces a built-in one of the same name.
 	Toolchains Map[Toolchain]
-	// Named machines for the `target` axis. One may shadow a built-in name.
+	// Named machines for the `target` axis. A definition replaces a built-in one of the same name.
 	Targets   Map[Target]
 	Templates Raw
-	// The pull request check, `specc-check.yml`. `false` turns it off.
+	// The workflow `specc-check.yml`, which fails when the generated files are out of date. `false` turns it off.
 	Check Check
-	// How the runner reaches a workflow; `packed` by default.
+	// Where a workflow gets the runner, specc's program that carries out a cell. `packed` (default) commits its source as one archive, and `source` as a tree of files.
 	Runner Runner
-	// Where specc's own jobs run.
+	// The machine for the jobs that specc adds, such as the report. It must run Linux or macOS.
 	RunsOn Raw
 }
 
@@ -289,13 +289,13 @@ type Coverage struct {
 	Exclude List[Text]
 	// The least share of all lines that the tests must run.
 	Min Percent
-	// The least share of the lines that a pull request changed.
+	// The least share of a pull request's changed lines that the tests must run.
 	MinPatch Percent
 	// The least share of all branches that the tests must take.
 	MinBranch Percent
-	// The points of line coverage that a change may lose against its base.
+	// The percentage points by which line coverage may fall, compared with the change's base commit.
 	MaxDrop Percent
-	// `false` leaves Rust's test code out of the total. It never counts for `min-patch`.
+	// `false` leaves Rust's test code out of the total. Test code never counts for `min-patch`.
 	Tests Switch
 	// What stands in place of the mapping.
 	Enabled Switch
@@ -367,9 +367,9 @@ func (v Expected) Plan() (p plan.Expected) {
 // Filesystem is #Filesystem.
 type Filesystem struct {
 	Place
-	// ext4 and xfs are made on a loop device.
+	// The kind of filesystem. ext4 and xfs are made on a loop device.
 	Type Text
-	// How much it holds.
+	// The filesystem's size.
 	Size Size
 }
 
@@ -396,9 +396,9 @@ type GPU struct {
 	Place
 	// Who makes the devices.
 	Vendor Text
-	// Their architecture, such as `gfx942` or `sm_90`.
+	// The devices' architecture, such as `gfx942` or `sm_90`.
 	Arch Text
-	// How many are needed; 1 by default.
+	// How many devices are needed; 1 by default.
 	Count Count
 }
 
@@ -416,13 +416,13 @@ func (r Reader) GPU(at Place) (v GPU) {
 // Gate is #Gate.
 type Gate struct {
 	Place
-	// For any one benchmark.
+	// The slowdown of any one benchmark that fails the step.
 	Each Percent
-	// For the geometric mean of all.
+	// The slowdown of the geometric mean of all benchmarks that fails the step.
 	Geomean Percent
-	// In place of `each`, for the benchmarks whose names match a pattern, as in `{"Parse*": 10%}`.
+	// Limits that replace `each` for the benchmarks whose names match a pattern, as in `{"Parse*": 10%}`.
 	ByName Map[Percent]
-	// Also fails on what could not be checked: an inconclusive verdict, a benchmark that is gone, a point that the baseline cannot run, and no comparison at all.
+	// Also fails the step when something could not be checked: a verdict is inconclusive, a benchmark is gone, the baseline cannot run a point, or nothing was compared.
 	Strict Switch
 }
 
@@ -449,7 +449,7 @@ type Job struct {
 	Strategy    Raw
 	With        Raw
 	Secrets     Raw
-	// Templates to start from, in order. Mappings merge, lists replace, and the job wins. A plain job stays plain.
+	// Templates to start from, in order. Mappings are merged, lists are replaced, and the job's own values win. This key alone does not make a job managed.
 	Extends              List[Text]
 	Uses                 Raw
 	RunsOn               Raw
@@ -464,13 +464,13 @@ type Job struct {
 	Defaults             Raw
 	Snapshot             Raw
 	Steps                Raw
-	// The job's cells. It replaces `strategy.matrix`.
+	// The axes whose combinations the job runs. Each combination is a cell. It replaces `strategy.matrix`.
 	Matrix Raw
-	// Which combinations of the matrix run: `all` (default) or `pairwise`, or one of those for each event. Rows that `include` adds always stay.
+	// Which combinations run: `all` (default), or `pairwise` for a few in which every two values meet. A mapping chooses by event. Rows that `include` adds always stay.
 	Combine Map[Text]
 	// Splits each cell's tests over this many machines.
 	Shards Count
-	// `run` and `uses` steps that prepare the machine. A local run takes them only with `--setup`.
+	// `run` and `uses` steps that prepare the machine. `specc run` skips them unless you add `--setup`.
 	Setup List[Step]
 	// The build system, and how it is configured.
 	Project Project
@@ -482,15 +482,15 @@ type Job struct {
 	Path List[Text]
 	// The compiler cache that CI keeps for each cell: ccache, or cargo's or Go's. On by default.
 	Cache Cache
-	// Tunes the cell's sanitizers.
+	// Settings for the cell's sanitizers, such as suppressions and options.
 	Sanitize Sanitize
 	// Measures which lines the tests run.
 	Coverage Coverage
-	// Kernel settings. One that the kernel lacks is a notice.
+	// Kernel settings for the length of the cell. If the kernel lacks one, the cell prints a note and goes on.
 	Sysctl Map[Text]
 	// Filesystems to mount, each at `$SPECC_FS_<NAME>`.
 	Filesystems Map[Filesystem]
-	// Globs to upload under each name, whatever the outcome.
+	// Maps an artifact's name to globs of files, which are uploaded whether the cell passes or fails.
 	Artifacts Map[List[Text]]
 	// Globs of files to print when the cell fails.
 	Logs List[Text]
@@ -544,11 +544,11 @@ func (r Reader) Job(at Place) (v Job) {
 // Measured is #Measured.
 type Measured struct {
 	Place
-	// The command to measure. `${{ sweep.NAME }}` is the point's value.
+	// The command to measure. It reads the values of `sweep` as `${{ sweep.NAME }}`.
 	Run Text
-	// Named lists or ranges of values. Every combination is a point.
+	// Named lists or ranges of values. The command is measured for every combination, which is called a point.
 	Sweep Map[Range]
-	// What to compare with: `base` (the pull request's base, or the commit before the push), any ref, or `{tag: GLOB}`. Empty means nothing.
+	// What to compare with: `base` (the pull request's base, or the commit before the push), any ref, or `{tag: GLOB}`. An empty value turns the comparison off.
 	Baseline Baseline
 }
 
@@ -578,7 +578,7 @@ type Packages struct {
 	Brew Words
 	// For Windows.
 	Choco Words
-	// For MSYS2, with `mingw` or one of its own toolchains. `zlib:p` is the zlib of the cell's environment.
+	// For MSYS2, when the toolchain is `mingw` or one of MSYS2's. The suffix `:p`, as in `zlib:p`, picks the package for the cell's MSYS2 environment.
 	Msys2 Words
 	// Python packages, on any system.
 	Pip Words
@@ -616,17 +616,17 @@ func (v Packages) Plan() (p plan.Packages) {
 // Profile is #Profile.
 type Profile struct {
 	Place
-	// The command to measure. `${{ sweep.NAME }}` is the point's value.
+	// The command to measure. It reads the values of `sweep` as `${{ sweep.NAME }}`.
 	Run Text
-	// Named lists or ranges of values. Every combination is a point.
+	// Named lists or ranges of values. The command is measured for every combination, which is called a point.
 	Sweep Map[Range]
-	// What to compare with: `base` (the pull request's base, or the commit before the push), any ref, or `{tag: GLOB}`. Empty means nothing.
+	// What to compare with: `base` (the pull request's base, or the commit before the push), any ref, or `{tag: GLOB}`. An empty value turns the comparison off.
 	Baseline Baseline
 	// What to collect; `counters` by default.
 	Tools List[Text]
 	// The perf events that `counters` counts.
 	Events List[Text]
-	// The number of runs in a timeline.
+	// The number of runs that `timeline` traces.
 	Samples Count
 }
 
@@ -662,7 +662,7 @@ type Project struct {
 	Dir Text
 	// A CMake configure preset.
 	Preset Text
-	// The build type, in the build system's own words. By default the preset's, else a debug build, or an optimised one in a job with `bench` or `profile`.
+	// The build type, such as `debug`, `release` or a name of the build system's own. The default is the preset's type, else `release` in a job with `bench` or `profile`, else `debug`.
 	Type Text
 	// Settings for the build system, such as CMake's `-D` and make's variables.
 	Defines Map[Text]
@@ -699,7 +699,7 @@ type Range struct {
 	Place
 	// The first value.
 	From Number
-	// The bound, which is included.
+	// The value to stop at, which is included.
 	To Number
 	// Multiplies each value to give the next.
 	Factor Number
@@ -736,9 +736,9 @@ func (v Range) Plan() (p plan.Axis) {
 // Report is #Report.
 type Report struct {
 	Place
-	// Keeps one comment on the pull request up to date.
+	// Posts the report as one comment on the pull request, and keeps it up to date.
 	Comment Switch
-	// Moves the pull request's path filters inside the workflow, so that its result check always reports.
+	// Starts the workflow for every pull request and applies its path filters inside, so that a required check never waits for a run that did not start.
 	Required Switch
 	// Keeps the results of each push to the default branch on the git ref `refs/specc/history`.
 	History Switch
@@ -758,7 +758,7 @@ func (r Reader) Report(at Place) (v Report) {
 // Retry is #Retry.
 type Retry struct {
 	Place
-	// Attempts in all.
+	// The number of attempts, counting the first.
 	Attempts Count
 	// The pause between attempts.
 	Wait Duration
@@ -784,7 +784,7 @@ func (v Retry) Plan() (p plan.Retry) {
 // Runner is #Runner.
 type Runner struct {
 	Place
-	// A repository that `specc publish` has pushed the runner to. A run then builds nothing.
+	// A repository that `specc publish` has pushed the runner to. A workflow then need not build the runner.
 	From Text
 	// A folder of this repository that holds specc's own source, such as a submodule.
 	Path Text
@@ -806,13 +806,13 @@ func (r Reader) Runner(at Place) (v Runner) {
 // Sanitize is #Sanitize.
 type Sanitize struct {
 	Place
-	// A folder whose `asan.supp`, `tsan.supp` and their like are used where they exist.
+	// A folder of suppression files that are named after their tools, such as `asan.supp` and `tsan.supp`.
 	Suppressions Text
-	// `false` leaves all flags to the project's own switch. The checks still run.
+	// With `false`, specc adds no sanitizer flags, and the project's own build must add them. specc still checks that the code is instrumented.
 	Instrument Switch
 	// Reports that a test causes on purpose.
 	Expect List[Expected]
-	// Globs of C and C++ source files that go uninstrumented. The result names them.
+	// Globs of C and C++ source files to compile without the sanitizer. The cell's result lists them.
 	Skip List[Text]
 	// All other keys.
 	Rest Map[Tuning]
@@ -851,12 +851,12 @@ type Spec struct {
 	Defaults    Raw
 	Concurrency Raw
 	Jobs        Raw
-	// Named toolchains for the `toolchain` axis. One may shadow a built-in name.
+	// Named toolchains for the `toolchain` axis. A definition replaces a built-in one of the same name.
 	Toolchains Map[Toolchain]
-	// Named machines for the `target` axis. One may shadow a built-in name.
+	// Named machines for the `target` axis. A definition replaces a built-in one of the same name.
 	Targets   Map[Target]
 	Templates Raw
-	// What the workflow's result job does.
+	// Settings for the report, which the workflow's last job makes from all results.
 	Report Report
 }
 
@@ -891,7 +891,7 @@ type Step struct {
 	TimeoutMinutes   Raw
 	Shell            Raw
 	WorkingDirectory Raw
-	// Attempts in all, on any step of a managed job but `uses`. On `test` it reruns the failed tests, and marks those that then pass as flaky.
+	// How often to try the step, counting the first attempt. Any step of a managed job but `uses` takes it. A `test` step reruns only the failed tests, and marks those that then pass as flaky.
 	Retry      Retry
 	Run        Raw
 	Background Switch
@@ -901,9 +901,9 @@ type Step struct {
 	Build Build
 	// Runs the tests. A step that ran none fails.
 	Test Test
-	// Measures every point of a sweep.
+	// Benchmarks a command, and can compare it with another commit.
 	Bench Bench
-	// Shows where the time goes. Its timings are never results.
+	// Shows where a command spends its time. Its timings do not count as benchmark results.
 	Profile  Profile
 	Wait     Raw
 	WaitAll  Raw
@@ -999,11 +999,11 @@ type Target struct {
 	Setup List[Step]
 	// A target to start from.
 	Like Text
-	// The runner's labels. A job's own `runs-on` wins.
+	// The machine's labels, as on GitHub. A job's own `runs-on` wins.
 	RunsOn Raw
-	// The machine's system, where its labels do not tell: `linux`, `macos` or `windows`.
+	// The machine's system, if its labels do not say: `linux`, `macos` or `windows`.
 	OS Text
-	// The architecture to build for: `x64`, `arm64` or `x86`. Where the labels tell none, the first two are also the machine's.
+	// The architecture to build for: `x64`, `arm64` or `x86`. If the labels name no architecture, `x64` or `arm64` also says what the machine is.
 	Arch Text
 	// The container to run in. A job's own `container` wins.
 	Container Container
