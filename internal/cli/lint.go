@@ -7,6 +7,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -55,7 +57,7 @@ func (a *app) lint(names []string, options lintOptions) error {
 	if err != nil {
 		return err
 	}
-	faults := pipeline.RenderAt(root, inputs).Diagnostics
+	faults := pipeline.Lint(root, inputs)
 	if err := diag.Write(a.stdout, options.format, faults, inputs, colorful(a.stdout)); err != nil {
 		return err
 	}
@@ -97,11 +99,20 @@ func (a *app) lintInputs(root string, names []string) (stamp.Files, error) {
 }
 
 // ballast is never touched, so it takes no memory, but the collector counts it.
-var ballast atomic.Pointer[[48 << 20]byte]
+var ballast atomic.Pointer[[16 << 20]byte]
 
 // favourSpeed suits a command that compiles and exits, where collecting garbage in a
 // small heap would take much of the time. A memory limit would make it thrash on a huge spec.
-func favourSpeed() { ballast.Store(new([48 << 20]byte)) }
+//
+// The ballast itself would start a collection, so it comes only after a first, late one.
+func favourSpeed() {
+	if usual := debug.SetGCPercent(800); usual != 800 {
+		runtime.AddCleanup(new([64]byte), func(usual int) {
+			ballast.Store(new([16 << 20]byte))
+			debug.SetGCPercent(usual)
+		}, usual)
+	}
+}
 
 func tally(faults diag.List) string {
 	warnings := 0

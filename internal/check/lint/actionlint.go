@@ -2,10 +2,10 @@ package lint
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/rhysd/actionlint"
 
+	"example.com/specc/internal/check/actionast"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/spec"
@@ -14,32 +14,34 @@ import (
 // maxRounds bounds how many faulty expressions are found in one scalar.
 const maxRounds = 8
 
-// checkEmitted runs actionlint on the workflow's text, and moves its findings to the spec.
-func checkEmitted(s *spec.Spec, emitted *tree.Node, text []byte) (faults diag.List) {
-	places := sync.OnceValue(func() *sourceMap { return newSourceMap(s, emitted, text) })
-	findings := runActionlint(text, allRules())
+// checkEmitted runs actionlint's rules on the workflow, and moves their findings to the spec.
+func checkEmitted(s *spec.Spec, emitted *tree.Node) (faults diag.List) {
+	syntax := actionast.Build(emitted)
+	places := &sourceMap{spec: s, emitted: emitted, syntax: syntax}
+	findings := append(visit(syntax.Syntax, allRules()...), syntax.Faults...)
 	for round := 1; ; round++ {
+		more := false
 		for _, finding := range findings {
 			if fault := translate(finding, places); fault != nil {
 				faults = append(faults, fault)
 			}
+			// actionlint leaves a scalar at its first finding, so a warning could hide an error after it.
+			more = finding.Kind == "expression" && syntax.Hide(finding) || more
 		}
-		// actionlint leaves a scalar at its first finding, so a warning could hide an error after it.
-		findings = slices.DeleteFunc(findings, func(finding *actionlint.Error) bool { return finding.Kind != "expression" })
-		if round == maxRounds || len(findings) == 0 || !places().hide(findings) {
+		if !more || round == maxRounds {
 			return withoutEchoes(faults)
 		}
-		findings = runActionlint(places().text, []actionlint.Rule{expressionRule()})
+		findings = visit(syntax.Syntax, expressionRule())
 	}
 }
 
 // translate returns nil for a finding that is not worth showing.
-func translate(finding *actionlint.Error, places func() *sourceMap) *diag.Diagnostic {
+func translate(finding *actionlint.Error, places *sourceMap) *diag.Diagnostic {
 	verdict := judge(finding)
 	if verdict.severity == "" {
 		return nil
 	}
-	at := places().find(finding)
+	at := places.find(finding)
 	// A broken job lacks the parts that were refused, and specc's own text is no news to a user.
 	if verdict.severity == diag.Warning && (at.job.Broken || at.ours) || at.job.Broken && finding.Kind != "expression" {
 		return nil
@@ -81,12 +83,7 @@ func expressionRule() actionlint.Rule {
 	return actionlint.NewRuleExpression(actionlint.NewLocalActionsCache(nil, nil), actionlint.NewLocalReusableWorkflowCache(nil, "", nil))
 }
 
-func runActionlint(text []byte, rules []actionlint.Rule) []*actionlint.Error {
-	workflow, findings := actionlint.Parse(text)
-	if workflow == nil {
-		return findings
-	}
-	regroupMatrices(workflow)
+func visit(workflow *actionlint.Workflow, rules ...actionlint.Rule) (findings []*actionlint.Error) {
 	visitor := actionlint.NewVisitor()
 	for _, rule := range rules {
 		visitor.AddPass(rule)

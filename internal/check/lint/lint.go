@@ -16,10 +16,9 @@ import (
 	"example.com/specc/spec"
 )
 
-// Workflow checks a spec and the workflow that it became, given as a tree and as
-// that tree's text. Every diagnostic points into the spec.
-func Workflow(s *spec.Spec, emitted *tree.Node, text []byte) diag.List {
-	faults := checkEmitted(s, emitted, text)
+// Workflow checks a spec and the workflow that it became. Every diagnostic points into the spec.
+func Workflow(s *spec.Spec, emitted *tree.Node) diag.List {
+	faults := checkEmitted(s, emitted)
 	checkLengths(s, emitted, &faults)
 	checkTriggers(s.Root, &faults)
 	checkPullRequestTarget(s, &faults)

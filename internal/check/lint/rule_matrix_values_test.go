@@ -50,14 +50,10 @@ jobs:
 `, axes, some(1, 3, entry), some(1, 3, entry))
 }
 
-func findingsOf(t *testing.T, text []byte, rule actionlint.Rule, prepare func(*actionlint.Workflow)) (found []string) {
+func matrixFindings(t *testing.T, text []byte) (found []string) {
 	workflow, faults := actionlint.Parse(text)
 	require.Empty(t, faults, "%s", text)
-	prepare(workflow)
-	visitor := actionlint.NewVisitor()
-	visitor.AddPass(rule)
-	require.NoError(t, visitor.Visit(workflow))
-	for _, finding := range rule.Errs() {
+	for _, finding := range visit(workflow, actionlint.NewRuleMatrix()) {
 		found = append(found, fmt.Sprint(finding.Column, " ", strings.Split(finding.Message, ". ")[0]))
 	}
 	slices.Sort(found)
@@ -78,15 +74,6 @@ func TestTheAuditOfAMatrixFindsWhatActionlintDoes(t *testing.T) {
 			found = append(found, fmt.Sprint(fault.Pos.Column, " ", fault.Message))
 		}
 		slices.Sort(found)
-		require.Equal(t, findingsOf(t, text, actionlint.NewRuleMatrix(), func(*actionlint.Workflow) {}), found, "%s", text)
-	}
-}
-
-// The finding about matrix.missing spells out the whole type of the matrix.
-func TestRegroupingChangesNoTypeAndHidesNoExpression(t *testing.T) {
-	t.Parallel()
-	for seed := range uint64(500) {
-		text := randomMatrixJob(seed)
-		require.Equal(t, findingsOf(t, text, expressionRule(), func(*actionlint.Workflow) {}), findingsOf(t, text, expressionRule(), regroupMatrices), "%s", text)
+		require.Equal(t, matrixFindings(t, text), found, "%s", text)
 	}
 }

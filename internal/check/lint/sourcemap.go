@@ -1,33 +1,23 @@
 package lint
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/rhysd/actionlint"
-	"gopkg.in/yaml.v3"
 
+	"example.com/specc/internal/check/actionast"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/spec"
 )
 
-// sourceMap leads from a place in the emitted text to the node that was written there.
+// sourceMap leads from a finding in the emitted workflow to the place in the spec.
 type sourceMap struct {
 	spec    *spec.Spec
-	entries []entry // in the order of the text
-	text    []byte  // with the expressions that hide has dealt with made literal
-	hidden  map[*yaml.Node]int
-}
-
-type entry struct {
-	written *yaml.Node
-	node    *tree.Node
-	near    diag.Pos // the nearest of the user's places above the node
-	job     spec.Job
+	emitted *tree.Node
+	syntax  *actionast.Workflow
 }
 
 // origin is what a finding is about.
@@ -39,82 +29,40 @@ type origin struct {
 	ours bool // specc wrote it
 }
 
-func newSourceMap(s *spec.Spec, emitted *tree.Node, text []byte) *sourceMap {
-	m := &sourceMap{spec: s, text: slices.Clone(text), hidden: map[*yaml.Node]int{}}
-	top := entry{written: &yaml.Node{}, node: tree.NewMap(), near: diag.Pos{File: s.Path, Line: 1, Column: 1}}
-	m.entries = append(m.entries, top)
-	var document yaml.Node
-	if yaml.Unmarshal(text, &document) == nil && len(document.Content) == 1 {
-		jobs := map[string]spec.Job{}
-		for _, job := range s.Jobs {
-			jobs[job.ID.Text] = job
-		}
-		m.add(document.Content[0], emitted, top, emitted.Get("jobs"), jobs)
-	}
-	return m
+// entry is a scalar of the emitted workflow.
+type entry struct {
+	node *tree.Node
+	near diag.Pos // its place, or the nearest of the user's above it
+	job  spec.Job
 }
 
-// add walks the text and the tree side by side. Section is the tree's `jobs`.
-func (m *sourceMap) add(written *yaml.Node, node *tree.Node, parent entry, section *tree.Node, jobs map[string]spec.Job) {
-	if node == nil || len(written.Content) != len(node.Items)+2*len(node.Pairs) {
-		return
-	}
-	e := entry{written: written, node: node, near: cmp.Or(node.Pos, parent.near), job: parent.job}
-	m.entries = append(m.entries, e)
-	for i, item := range node.Items {
-		m.add(written.Content[i], item, e, section, jobs)
-	}
-	for i, pair := range node.Pairs {
-		inner := e
-		if inner.near = cmp.Or(pair.Key.Pos, e.near); node == section {
-			inner.job = jobs[pair.Key.Text]
-		}
-		m.add(written.Content[2*i], pair.Key, inner, section, jobs)
-		m.add(written.Content[2*i+1], pair.Value, inner, section, jobs)
-	}
-}
-
-// locate finds the node that a finding is about, and for an expression the offset in its text.
 func (m *sourceMap) locate(finding *actionlint.Error) (e entry, offset int) {
-	i := sort.Search(len(m.entries), func(i int) bool {
-		at := m.entries[i].written
-		return cmp.Or(cmp.Compare(at.Line, finding.Line), cmp.Compare(at.Column, finding.Column)) > 0
-	})
-	e = m.entries[max(i-1, 0)]
-	offset = finding.Column - e.written.Column
-	if e.written.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
-		offset--
+	var id string
+	e.node, offset, id = m.syntax.Locate(finding)
+	if i := slices.IndexFunc(m.spec.Jobs, func(job spec.Job) bool { return job.ID.Text == id }); i >= 0 {
+		e.job = m.spec.Jobs[i]
 	}
-	return e, min(max(offset, 0), len(e.node.Text))
+	if e.near = e.node.Pos; e.near == (diag.Pos{}) {
+		job := m.emitted.Get("jobs").Entry(id)
+		near, _ := placeAbove(e.node, cmp.Or(job.Value, m.emitted))
+		e.near = cmp.Or(near, cmp.Or(job.Key, m.emitted).Pos, diag.Pos{File: m.spec.Path, Line: 1, Column: 1})
+	}
+	return e, offset
 }
 
-// hide spoils the opening of each expression up to a finding's, where more
-// follow in its scalar. It reports whether it changed the text.
-func (m *sourceMap) hide(findings []*actionlint.Error) (changed bool) {
-	const opening = "${{"
-	lines, starts := bytes.SplitAfter(m.text, []byte("\n")), map[int][]int{}
-	for _, finding := range findings {
-		e, offset := m.locate(finding)
-		seen := strings.Count(e.node.Text[:offset], opening)
-		if seen >= strings.Count(e.node.Text, opening) {
-			continue
-		}
-		number := e.written.Line - 1
-		if starts[number] == nil {
-			starts[number] = tree.CharacterStarts(string(lines[number]))
-		}
-		rest := lines[number][starts[number][e.written.Column-1]:]
-		for m.hidden[e.written] < seen {
-			if i := bytes.Index(rest, []byte(opening)); i >= 0 {
-				rest[i], changed = '_', true
-				m.hidden[e.written]++
-			} else {
-				number++
-				rest = lines[number]
-			}
+// placeAbove looks for a node below another, and gives the last of the user's places on the way.
+func placeAbove(wanted, n *tree.Node) (place diag.Pos, found bool) {
+	for _, item := range n.Items {
+		if place, found = placeAbove(wanted, item); found {
+			return cmp.Or(place, n.Pos), true
 		}
 	}
-	return changed
+	for _, pair := range n.Pairs {
+		if place, found = placeAbove(wanted, pair.Value); found || pair.Key == wanted {
+			return cmp.Or(place, pair.Key.Pos, n.Pos), true
+		}
+	}
+	return diag.Pos{}, n == wanted
 }
 
 func (m *sourceMap) find(finding *actionlint.Error) origin {

@@ -30,9 +30,7 @@ var verdicts = []verdict{
 	{"expression", nil, diag.Warning, "expression-type"},
 
 	{"syntax-check", []string{"is duplicated in"}, diag.Error, "duplicate-key"},
-	{"syntax-check", []string{"could not parse as YAML"}, diag.Error, "yaml-syntax"},
-	{"syntax-check", []string{"expecting a single ${{", "greater than zero", "must be specified in", `"image" is missing`}, diag.Warning, "doubtful-value"},
-	{"syntax-check", nil, "", ""},
+	{"syntax-check", nil, diag.Warning, "doubtful-value"},
 
 	{"events", []string{"unknown Webhook event", "invalid activity type", "is not available for", "cannot be specified for", "cannot be configured for"}, "", ""},
 	{"events", []string{"invalid CRON", "invalid timezone", "filters cannot be used for the same event", "maximum number of inputs"}, diag.Error, "bad-trigger"},

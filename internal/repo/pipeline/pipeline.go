@@ -12,7 +12,6 @@ import (
 	"example.com/specc/emit"
 	"example.com/specc/internal/check/lint"
 	"example.com/specc/internal/check/verdict"
-	"example.com/specc/internal/model/ir"
 	"example.com/specc/internal/model/lock"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/runner/stamp"
@@ -56,7 +55,10 @@ type Rendering struct {
 }
 
 // Render compiles the specs, then writes and lints their workflows.
-func Render(inputs stamp.Files) *Rendering {
+func Render(inputs stamp.Files) *Rendering { return render(inputs, true) }
+
+// render leaves out, unless all are wanted, the workflows that no check reads.
+func render(inputs stamp.Files, all bool) *Rendering {
 	set, compiled, faults := compile(inputs)
 	pins, lockText, lockFaults := lock.Read(inputs)
 	r := &Rendering{Inputs: inputs, Specs: set, Pins: pins, lockText: lockText}
@@ -70,7 +72,15 @@ func Render(inputs stamp.Files) *Rendering {
 	}
 	for i, c := range compiled {
 		group.Go(func() error {
-			if r.Workflows[i] = emit.SpecWorkflow(c, inputs, pins); !pastLimit[c.Spec.Path] {
+			own := isOwnWorkflow(c)
+			if all || !own {
+				r.Workflows[i] = emit.SpecWorkflow(c, inputs, pins)
+			}
+			switch {
+			case pastLimit[c.Spec.Path]:
+			case own:
+				found[i] = lint.Workflow(c.Spec, c.Spec.Root)
+			default:
 				found[i] = checkWorkflow(c.Spec, r.Workflows[i])
 			}
 			return nil
@@ -78,26 +88,12 @@ func Render(inputs stamp.Files) *Rendering {
 	}
 	_ = group.Wait() // faults are diagnostics
 	faults = slices.Concat(faults, lockFaults, slices.Concat(found...))
-	if check := emit.CheckWorkflow(set.Config, inputs, pins); check != nil {
-		r.Workflows = append(r.Workflows, check)
+	if all || set.Config != nil {
+		r.Workflows = append(r.Workflows, emit.CheckWorkflow(set.Config, inputs, pins))
 	}
+	r.Workflows = slices.DeleteFunc(r.Workflows, func(w *emit.Workflow) bool { return w == nil })
 	r.Diagnostics = lint.Silence(withVerdict(set, append(faults, r.checkPublished()...)), inputs)
 	return r
-}
-
-// maxNodes is the limit of GitHub's parser, which counts what an alias stands for each time.
-const maxNodes = 50_000
-
-func checkWorkflow(s *spec.Spec, w *emit.Workflow) (faults diag.List) {
-	if len(w.Text) <= ir.MaxWorkflowBytes {
-		if nodes := w.Tree.Events(); nodes > maxNodes {
-			faults.Warnf(start(s), "limit", "the workflow has %d YAML nodes, and GitHub's parser stops at %d", nodes, maxNodes).Hint = "split the spec"
-		}
-		return append(faults, lint.Workflow(s, w.Tree, w.Text)...)
-	}
-	faults.Errorf(start(s), "limit", "the workflow would be %d KB, past GitHub's limit of 500 KB", len(w.Text)>>10).
-		Hint = "split the spec, or move long scripts into files of their own"
-	return faults
 }
 
 // Files maps every generated path to its content. It is for a rendering without errors.

@@ -13,8 +13,12 @@ import (
 )
 
 // RenderAt is Render for inputs that were read from a folder. It adds what is wrong with their place.
-func RenderAt(root string, inputs stamp.Files) *Rendering {
-	r := Render(inputs)
+func RenderAt(root string, inputs stamp.Files) *Rendering { return render(inputs, true).at(root) }
+
+// Lint gives the diagnostics of RenderAt, and spares the work of writing what it does not check.
+func Lint(root string, inputs stamp.Files) diag.List { return render(inputs, false).at(root).Diagnostics }
+
+func (r *Rendering) at(root string) *Rendering {
 	r.Diagnostics = slices.Concat(r.Diagnostics, r.Misplaced(root)).Sorted()
 	return r
 }

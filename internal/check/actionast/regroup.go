@@ -1,4 +1,4 @@
-package lint
+package actionast
 
 import "github.com/rhysd/actionlint"
 
