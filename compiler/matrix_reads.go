@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/internal/syntax/expression"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 )
@@ -24,7 +25,7 @@ func (r *readKeys) add(node *expr.Node) {
 		r.all = true
 		return
 	}
-	if path, ok := propertyPath(node, "matrix"); ok {
+	if path, ok := expression.Path(node, "matrix"); ok {
 		if r.all = r.all || len(path) == 0; len(path) > 0 {
 			r.keys[strings.ToLower(path[0])] = true
 		}

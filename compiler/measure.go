@@ -9,6 +9,7 @@ import (
 	"example.com/specc/internal/model/catalog"
 	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/internal/syntax/expression"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 	"example.com/specc/runner/plan"
@@ -62,7 +63,7 @@ func (j *jobCompiler) checkBothSides(s step) {
 			{"env", "SPECC_BUILD", "SPECC_BUILD"}, {"env", "GITHUB_WORKSPACE", "GITHUB_WORKSPACE"}, {"github", "workspace", "GITHUB_WORKSPACE"},
 		} {
 			if node := j.parse(source); node != nil && node.Any(func(n *expr.Node) bool {
-				path, ok := propertyPath(n, folder.context)
+				path, ok := expression.Path(n, folder.context)
 				return ok && len(path) == 1 && strings.EqualFold(path[0], folder.name)
 			}) {
 				j.problems.Errorf(run.Find(source), "same-on-both-sides", "%s.%s is evaluated once, so the code would be compared with itself and not with the baseline", folder.context, folder.name).

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/internal/syntax/expression"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 )
@@ -82,7 +83,7 @@ func (r resolver) whole(at *tree.Node, source string) *tree.Node {
 
 // find is the row's node that an expression such as matrix.a.b names, if any.
 func (r resolver) find(source string) *tree.Node {
-	path, ok := propertyPath(r.parse(source), "matrix")
+	path, ok := expression.Path(r.parse(source), "matrix")
 	if !ok {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/internal/syntax/expression"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 	"example.com/specc/runner/plan"
@@ -38,7 +39,7 @@ func (j *jobCompiler) carry(env *tree.Node, nodes ...*tree.Node) {
 func (j *jobCompiler) checkExpression(at *tree.Node, source string) bool {
 	node, place := j.parse(source), at.Find(source)
 	if node == nil {
-		_, err := parseSyntax(source)
+		_, err := expression.Parse(source)
 		// The rest of the parser's message lists every token that it would have taken.
 		cause, _, _ := strings.Cut(err.Message, " while ")
 		j.problems.Errorf(place, "bad-expression", "cannot read %s: %s", tree.Braces(source), cause)
@@ -75,7 +76,7 @@ func (j *jobCompiler) unknownAxis(at diag.Pos, name string) {
 func matrixKeysOf(node *expr.Node) []string {
 	var names []string
 	node.Any(func(n *expr.Node) bool {
-		if path, ok := propertyPath(n, "matrix"); ok && len(path) == 1 {
+		if path, ok := expression.Path(n, "matrix"); ok && len(path) == 1 {
 			names = append(names, path[0])
 		}
 		return false
@@ -134,7 +135,7 @@ func (j *jobCompiler) carryCellValues(kind plan.StepKind) *tree.Node {
 // withoutLaterOutputs leaves out the values that read a step which is still to come.
 func (j *jobCompiler) withoutLaterOutputs(env *tree.Node) *tree.Node {
 	later := func(n *expr.Node) bool {
-		path, ok := propertyPath(n, "steps")
+		path, ok := expression.Path(n, "steps")
 		return ok && len(path) == 1 && containsFold(j.laterSteps, path[0])
 	}
 	kept := env.Without()
@@ -149,13 +150,13 @@ func (j *jobCompiler) withoutLaterOutputs(env *tree.Node) *tree.Node {
 // in that env, where GitHub shows them only the job's.
 func (j *jobCompiler) readOwnEnv(values, own *tree.Node) {
 	isOwn := func(n *expr.Node) bool {
-		path, ok := propertyPath(n, "env")
+		path, ok := expression.Path(n, "env")
 		return ok && len(path) == 1 && getFold(own, path[0]) != nil
 	}
 	for i, pair := range values.Pairs {
 		source, _ := expr.Whole(pair.Value.Text)
 		if node := j.parse(source); isOwn(node) {
-			path, _ := propertyPath(node, "env")
+			path, _ := expression.Path(node, "env")
 			values.Pairs[i].Value = getFold(own, path[0])
 		} else if node.Any(isOwn) {
 			j.problems.Errorf(pair.Value.Pos, "bad-expression", "%s cannot see the step's own env", tree.Braces(source)).

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/internal/syntax/expression"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 )
@@ -32,7 +33,7 @@ func readsSecret(node *expr.Node) bool {
 	if node == nil {
 		return false
 	}
-	if path, isGitHub := propertyPath(node, "github"); isGitHub {
+	if path, isGitHub := expression.Path(node, "github"); isGitHub {
 		return len(path) == 0 || strings.EqualFold(path[0], "token")
 	}
 	return node.Op == "context" && node.Name == "secrets" || slices.ContainsFunc(node.Args, readsSecret)

@@ -9,6 +9,7 @@ import (
 	"example.com/specc/internal/model/explain"
 	"example.com/specc/internal/model/ir"
 	"example.com/specc/internal/model/typed"
+	"example.com/specc/internal/syntax/expression"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 	"example.com/specc/runner/plan"
@@ -162,7 +163,7 @@ func (j *jobCompiler) markBaselines(compiled *ir.Job, steps []step) {
 
 // scriptVariable names the variable for an expression in the `run` of a built-in step.
 func (j *jobCompiler) scriptVariable(s step, run *tree.Node, source string, values *tree.Node) string {
-	if path, ok := propertyPath(j.parse(source), "sweep"); ok && len(path) == 1 && s.Measures {
+	if path, ok := expression.Path(j.parse(source), "sweep"); ok && len(path) == 1 && s.Measures {
 		return j.sweepVariable(s, run, path[0])
 	}
 	if !j.checkExpression(run, source) || ofMatrixAlone(j.parse(source)) {

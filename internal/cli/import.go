@@ -67,7 +67,7 @@ func (a *app) importWorkflows(ctx context.Context, names []string, options gener
 		fmt.Fprintln(a.stdout, "wrote", file)
 	}
 	a.printLabels(workflows, texts, unlabelled)
-	a.printCandidates(options.Edits)
+	a.printCandidates(root, options.Edits)
 	last := len(folders) - 1
 	fmt.Fprintf(a.stdout, "\nFrom now on edit the files in %s, and run `specc generate`. Commit %s and %s.\n",
 		stamp.SpecDir, strings.Join(folders[:last], ", "), folders[last])
@@ -99,13 +99,19 @@ func (a *app) specsOf(workflows, texts, inputs stamp.Files) (stamp.Files, error)
 	return specs, nil
 }
 
-func (a *app) printCandidates(specs stamp.Files) {
+// mostCandidates is as many as someone will look at.
+const mostCandidates = 5
+
+func (a *app) printCandidates(root string, specs stamp.Files) {
 	set, _ := spec.Load(specs)
-	heading := "\nThese jobs would gain from being managed. Each can move by itself:\n"
-	for _, s := range set.Specs {
-		for _, c := range lint.Candidates(s) {
-			fmt.Fprintf(a.stdout, "%s  %s:%d: %s\n      `project: %s` brings %s\n", heading, c.Pos.File, c.Pos.Line, c.Job, c.System, strings.Join(c.Gains, ", "))
-			heading = ""
-		}
+	candidates := lint.Candidates(set.Specs, lint.NewRepository(root, "."))
+	if len(candidates) > 0 {
+		fmt.Fprintln(a.stdout, "\nThese jobs would gain most from being managed, the best first. Each can move by itself:")
+	}
+	for _, c := range candidates[:min(len(candidates), mostCandidates)] {
+		fmt.Fprintf(a.stdout, "  %s:%d: %s\n      `project: %s` brings %s\n", c.Pos.File, c.Pos.Line, c.Job, c.System, strings.Join(c.Gains, ", "))
+	}
+	if more := len(candidates) - mostCandidates; more > 0 {
+		fmt.Fprintf(a.stdout, "  and %s\n", count(more, "more job"))
 	}
 }

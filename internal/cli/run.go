@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/specc/compiler"
 	"example.com/specc/emit"
 	"example.com/specc/internal/repo/pipeline"
 	"example.com/specc/internal/syntax/diag"
@@ -107,7 +109,7 @@ func (a *app) loadPlans(options *runner.Options, patterns []string) error {
 		return errors.New("there is no spec in " + stamp.SpecDir + "; `specc init` writes one")
 	}
 	workflows, faults := pipeline.Compile(inputs)
-	if len(faults) > 0 {
+	if faults = withoutOthersWarnings(faults, workflows, patterns); len(faults) > 0 {
 		if err := diag.Write(a.stderr, "text", faults, inputs, colorful(a.stderr)); err != nil {
 			return err
 		}
@@ -122,6 +124,23 @@ func (a *app) loadPlans(options *runner.Options, patterns []string) error {
 		}
 	}
 	return nil
+}
+
+// withoutOthersWarnings keeps the warnings of the specs that have cells, and that a pattern may mean.
+func withoutOthersWarnings(faults diag.List, workflows []*compiler.Workflow, patterns []string) diag.List {
+	other := map[string]bool{}
+	for _, w := range workflows {
+		means := func(pattern string) bool {
+			first, _, deeper := strings.Cut(pattern, "/")
+			if star := strings.Index(first, "*"); star >= 0 && !deeper {
+				first = first[:star+1] // it may reach into the other segments, as in *asan*
+			}
+			matches, _ := path.Match(first, w.Spec.Name) // a malformed pattern matches nothing
+			return matches || first == w.Spec.Name
+		}
+		other[w.Spec.Path] = w.Plan == nil || len(patterns) > 0 && !slices.ContainsFunc(patterns, means)
+	}
+	return slices.DeleteFunc(faults, func(d *diag.Diagnostic) bool { return d.Severity == diag.Warning && other[d.Pos.File] })
 }
 
 func (a *app) completeCells(*cobra.Command, []string, string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {

@@ -74,6 +74,8 @@ type reader struct {
 	mesonFiles map[string][]*node
 	surveys    map[string]*survey // by their settings
 	steps      int
+	// anySystem leaves open what is otherwise taken to be a native build on Linux.
+	anySystem bool
 }
 
 func (p Project) reader() *reader {

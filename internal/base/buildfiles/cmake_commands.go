@@ -26,6 +26,7 @@ func (c *cmake) builtin(now command) {
 	case "cmake_dependent_option":
 		c.dependentOption(first, rest)
 	case "set_property":
+		c.blind = c.blind || slices.Contains(rest, "TEST_INCLUDE_FILES")
 		if first == "CACHE" && at(rest, 2) == "STRINGS" {
 			c.offer(rest[0], items(strings.Join(rest[3:], ";")))
 		}
@@ -36,7 +37,7 @@ func (c *cmake) builtin(now command) {
 	case "add_subdirectory", "subdirs":
 		c.addFolder(first)
 	case "enable_testing":
-		c.testingEnabled = true
+		c.enableTesting()
 	case "add_executable":
 		c.addTarget(c.relative() + "/" + first)
 	case "message":
@@ -95,11 +96,11 @@ func (c *cmake) setDefault(name, value string) {
 
 func (c *cmake) option(name, help, initial string) {
 	c.setDefault(name, initial)
-	c.declareSwitch(name, help, c.value(name))
+	c.declareSwitch(name, help, c.value(name), false)
 }
 
-func (c *cmake) declareSwitch(name, help, value string) {
-	o := option{name: name, help: help, file: c.file, line: c.line, on: isOn(value), others: []string{"ON"}, nested: c.nested}
+func (c *cmake) declareSwitch(name, help, value string, assumed bool) {
+	o := option{name: name, help: help, file: c.file, line: c.line, on: isOn(value), others: []string{"ON"}, nested: c.nested, assumed: assumed}
 	if o.on == yes || o.on == maybe && anyAmong(wordsOf(name), negatingWords) {
 		o.others = []string{"OFF"}
 	}
@@ -132,7 +133,9 @@ func (c *cmake) dependentOption(name string, words []string) {
 func (c *cmake) includeNamed(name string) {
 	if name == "CTest" {
 		c.option("BUILD_TESTING", "", "ON")
-		c.testingEnabled = c.testingEnabled || isOn(c.value("BUILD_TESTING")) != no
+		if isOn(c.value("BUILD_TESTING")) != no {
+			c.enableTesting()
+		}
 		return
 	}
 	for _, folder := range items(c.value("CMAKE_MODULE_PATH")) {
@@ -140,7 +143,18 @@ func (c *cmake) includeNamed(name string) {
 			return
 		}
 	}
-	c.include(c.absolute(name))
+	isCMakes := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	if !c.include(c.absolute(name)) && !slices.ContainsFunc(strings.Fields("Check CMake CPack ExternalProject Feature FetchContent Find Generate GNU GoogleTest Install Test"), isCMakes) {
+		c.unread, c.blind = true, c.blind || !isKnown(name)
+	}
+}
+
+func (c *cmake) enableTesting() {
+	if c.testingEnabled = true; c.folder == c.top {
+		c.notEnabled = false
+	} else if c.enabledBelow == nil {
+		c.enabledBelow = &Setting{File: inFiles(c.file), Line: c.line}
+	}
 }
 
 func (c *cmake) addFolder(name string) {
@@ -237,5 +251,7 @@ func (c *cmake) guess(name string, words []string) {
 		c.addTest(at(words, 0), c.relative())
 	case parts[len(parts)-1] == "option":
 		c.option(words[0], at(words, 1), cmp.Or(at(words, slices.IndexFunc(words, isConstant)), unknown))
+	case strings.Contains(name, "test") || slices.Contains(words, "TEST_INCLUDE_FILES") || name == "cmake_language":
+		c.blind = true
 	}
 }

@@ -40,9 +40,11 @@ type function struct {
 func playCMake(r *reader, s *survey, given map[string]string) {
 	top := path.Join(sourceRoot, r.Dir)
 	c := &cmake{survey: s, reader: r, cache: given, functions: map[string]function{}, guarded: map[string]bool{}, top: top}
-	c.scope = &scope{values: map[string]string{
-		"CMAKE_SOURCE_DIR": top, "CMAKE_BINARY_DIR": "/build", "CMAKE_VERSION": "3.28.0", "CMAKE_GENERATOR": "Ninja", "CMAKE_SYSTEM_NAME": "Linux", "UNIX": "1",
-	}}
+	c.scope = &scope{values: map[string]string{"CMAKE_SOURCE_DIR": top, "CMAKE_BINARY_DIR": "/build"}}
+	if !r.anySystem {
+		maps.Copy(c.scope.values, map[string]string{"CMAKE_VERSION": "3.28.0", "CMAKE_GENERATOR": "Ninja", "CMAKE_SYSTEM_NAME": "Linux", "UNIX": "1"})
+	}
+	s.notEnabled = true
 	c.enter(top)
 	s.buildType = c.value("CMAKE_BUILD_TYPE")
 	if !c.testingEnabled {
@@ -109,7 +111,9 @@ func (c *cmake) play(commands []command) flow {
 		switch now.name {
 		case "if":
 			left = c.choose(commands[i:])
-		case "elseif", "else", "while": // choose has played the first two
+		case "elseif", "else": // choose has played them
+		case "while":
+			c.blind = c.blind || slices.ContainsFunc(body, func(inner command) bool { return inner.name == "add_subdirectory" || strings.Contains(inner.name, "test") })
 		case "foreach":
 			left = c.loop(c.words(now.args), body)
 		case "function", "macro":

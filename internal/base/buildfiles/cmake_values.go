@@ -7,6 +7,8 @@ const (
 	unknown = "\x00"
 	// unset hides a variable of an outer scope.
 	unset = "\x01"
+	// ofOtherSystems are not set in a native build on Linux with one configuration.
+	ofOtherSystems = "WIN32 MSVC MSVC_IDE MINGW CYGWIN APPLE IOS XCODE ANDROID EMSCRIPTEN WASI CMAKE_CROSSCOMPILING CMAKE_BUILD_TYPE CMAKE_CONFIGURATION_TYPES"
 )
 
 func isKnown(value string) bool { return !strings.Contains(value, unknown) }
@@ -42,10 +44,13 @@ func (c *cmake) value(name string) string {
 	switch value, ok := c.variable(name); {
 	case ok:
 		return value
-	case among(name, "WIN32 MSVC MSVC_IDE MINGW CYGWIN APPLE IOS XCODE ANDROID EMSCRIPTEN WASI SKBUILD BUILD_SHARED_LIBS CMAKE_CROSSCOMPILING CMAKE_BUILD_TYPE CMAKE_CONFIGURATION_TYPES CMAKE_MODULE_PATH"):
+	case among(name, "SKBUILD BUILD_SHARED_LIBS CMAKE_MODULE_PATH"):
+		return ""
+	case c.reader.anySystem && (strings.HasPrefix(name, "ENV{") || among(name, ofOtherSystems)):
+	case among(name, ofOtherSystems):
 		return ""
 	case isSwitchName(name):
-		c.declareSwitch(name, "", "")
+		c.declareSwitch(name, "", "", true)
 		return ""
 	}
 	return unknown

@@ -31,6 +31,8 @@ func (m *meson) call(n *node, args []any, named map[string]any) any {
 			}
 		}
 		m.addFolder(path.Join(folder, first), found)
+	case "subproject":
+		m.blind = true
 	case "subdir_done":
 		m.left = endFile
 	case "test":
@@ -106,6 +108,10 @@ func (m *meson) option(name string, line int, named map[string]any) {
 		value = strings.Join(texts(named["value"]), ",")
 	} else if !given {
 		value = map[string]string{"boolean": "true", "feature": "auto", "combo": at(choices, 0), "array": strings.Join(choices, ",")}[fmt.Sprint(kind)]
+	}
+	if !isKnown(value) {
+		m.declare(o)
+		return
 	}
 	m.settings[name] = value
 	switch kind {

@@ -35,6 +35,8 @@ type option struct {
 	others []string
 	// nested says that a project inside this one declares it.
 	nested bool
+	// assumed says that it is read and never declared.
+	assumed bool
 }
 
 // survey is what the build files came to, with one choice of settings.
@@ -45,6 +47,15 @@ type survey struct {
 
 	// tests were reached, and sure ones through no branch on something unknown.
 	tests, sure int
+	// anyTests also counts the unwanted ones, and those that ctest would not find.
+	anyTests int
+	// blind says that something was passed over which may add tests.
+	blind bool
+	// notEnabled says that CMake's top folder does not enable testing, and enabledBelow where another one does.
+	notEnabled   bool
+	enabledBelow *Setting
+	// unread says that the project includes a module which is neither its own nor CMake's.
+	unread bool
 	// weight counts each test by how sure it is.
 	weight int
 	// unwanted counts fuzzers, benchmarks and their like.
@@ -72,7 +83,7 @@ func (s *survey) declare(o option) {
 
 // addTest takes a test's name, and its folder below the project's.
 func (s *survey) addTest(name, folder string) {
-	if s.addTarget(folder + "/" + name) {
+	if s.anyTests++; s.addTarget(folder + "/" + name) {
 		s.tests++
 		s.weight += 64 >> min(s.doubt, 6)
 		if s.doubt == 0 {
@@ -92,7 +103,7 @@ func (s *survey) addTarget(name string) bool {
 
 // addUnread stands for a folder that cannot be read, such as a submodule that is not checked out.
 func (s *survey) addUnread(folder string) {
-	if anyAmong(wordsOf(path.Base(folder)), testWords) {
+	if s.blind = true; anyAmong(wordsOf(path.Base(folder)), testWords) {
 		s.doubt++
 		s.addTest("", path.Base(folder))
 		s.doubt--

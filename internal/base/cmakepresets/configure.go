@@ -6,6 +6,8 @@ import "path"
 type Configure struct {
 	Name, Generator        string
 	Variables, Environment map[string]string
+	// BinaryDir is empty if the preset names none.
+	BinaryDir string
 }
 
 // Configures lists the configure presets that can be used here.
@@ -15,7 +17,7 @@ func (p *Presets) Configures() (usable []Configure) {
 		environment, _ := whole.fields["environment"].(map[string]any)
 		variables, _ := whole.fields["cacheVariables"].(map[string]any)
 		m := p.macros(whole, environment)
-		preset := Configure{whole.text("name"), whole.text("generator"), m.values(variables), m.values(environment)}
+		preset := Configure{whole.text("name"), whole.text("generator"), m.values(variables), m.values(environment), p.binaryDir(whole)}
 		if file := whole.text("toolchainFile"); file != "" {
 			preset.Variables["CMAKE_TOOLCHAIN_FILE"] = m.expand(file)
 		}

@@ -40,6 +40,7 @@ type Include struct {
 type execution struct {
 	StopOnFailure, ScheduleRandom bool
 	ResourceSpecFile              string
+	NoTestsAction                 string
 	Jobs, TestLoad, Timeout       any
 	Repeat                        struct {
 		Mode  string
@@ -100,6 +101,9 @@ func (m macros) expandAll(value any) any {
 
 // Matters reports whether the preset chooses tests or gives them variables.
 func (t Test) Matters() bool { return t.ownEnvironment || t.Filter != Filter{} }
+
+// NeedsTests reports whether ctest fails with the preset when it finds no test.
+func (t Test) NeedsTests() bool { return t.execution.NoTestsAction == "error" }
 
 // Args are ctest's options for all but the names and labels of the filter.
 // What a preset says of the output and the configuration is left out.

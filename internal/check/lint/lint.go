@@ -17,18 +17,20 @@ import (
 )
 
 // Workflow checks a spec and the workflow that it became. Every diagnostic points into the spec.
-func Workflow(s *spec.Spec, emitted *tree.Node) diag.List {
+// Repo is nil when the project's files are not at hand.
+func Workflow(s *spec.Spec, emitted *tree.Node, repo *Repository) diag.List {
 	faults := checkEmitted(s, emitted)
 	checkLengths(s, emitted, &faults)
 	checkTriggers(s.Root, &faults)
 	checkPullRequestTarget(s, &faults)
+	checkSummaries(s, &faults)
 	for _, job := range s.Jobs {
 		switch {
 		case job.Managed && stamp.IsWorkflow(s.Path):
 			faults.Errorf(job.ID.Pos, "not-a-workflow", "the job %q has keys of specc's, which GitHub refuses in a workflow", job.ID.Text).
 				Hint = "move the file to " + spec.Dir + "; GitHub's own matrix belongs under `strategy`"
 		case !job.Managed && !job.Broken:
-			audit(s.Root, job, &faults)
+			audit(s.Root, job, repo, &faults)
 		}
 	}
 	return faults.Sorted()

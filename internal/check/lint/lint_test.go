@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/specc/internal/check/lint"
 	"example.com/specc/internal/repo/pipeline"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/diag/diagtest"
@@ -42,22 +42,6 @@ jobs:
 	assert.Equal(t, []string{"5:18+8", "9:23+5", "9:33+8"}, got)
 }
 
-func TestCandidates(t *testing.T) {
-	set, faults := spec.Load(map[string][]byte{specPath: []byte(`on: push
-jobs:
-  asan: {runs-on: x, steps: [{run: cmake -B b -DCMAKE_C_FLAGS=-fsanitize=address && make -C b && make -C b test}]}
-  docs: {runs-on: x, steps: [{run: make html}]}
-  crate: {runs-on: x, steps: [{run: cargo test}]}
-  done: {project: cmake}
-`)})
-	require.Empty(t, faults)
-	var got []string
-	for _, c := range lint.Candidates(set.Specs[0]) {
-		got = append(got, fmt.Sprint(c.Job, " ", c.System, " ", c.Gains))
-	}
-	assert.Equal(t, []string{"asan cmake [counted tests sanitizers (matrix.sanitizer)]", "crate cargo [counted tests]"}, got)
-}
-
 // FuzzLint takes a spec through every stage, as `specc lint` does.
 func FuzzLint(f *testing.F) {
 	own, _ := filepath.Glob("testdata/*.yaml")
@@ -67,8 +51,14 @@ func FuzzLint(f *testing.F) {
 		require.NoError(f, err)
 		f.Add(data)
 	}
+	archive, err := txtar.ParseFile("testdata/projects/no-test.txtar")
+	require.NoError(f, err)
+	project := archive.Files
+	f.Add(project[len(project)-1].Data)
+	root := f.TempDir()
+	require.NoError(f, os.WriteFile(filepath.Join(root, project[0].Name), project[0].Data, 0o644))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, fault := range render(map[string][]byte{specPath: data}) {
+		for _, fault := range pipeline.Lint(root, map[string][]byte{specPath: data}) {
 			require.Equal(t, specPath, fault.Pos.File, fault.Message)
 		}
 	})

@@ -34,6 +34,9 @@ func reword(fault *diag.Diagnostic, message string, at origin) bool {
 	case fault.Code == "bad-expression":
 		rewordExpression(fault, message, names)
 	case len(names) == 0:
+	case fault.Code == "outdated-action":
+		// Most of them still run, on a newer Node.js than they ask for.
+		fault.Message, fault.Hint = names[0]+" was written for a version of Node.js that GitHub has retired", "update the action"
 	case fault.Code == "untrusted-input":
 		fault.Message = fmt.Sprintf("%s is text that an outsider chooses, and here it becomes part of the script", names[0])
 		fault.Hint = `put it in the step's env, and use it as "$NAME"`

@@ -23,7 +23,7 @@ func auditRetry(j *auditedJob) {
 		}
 		if !s.canFailFrom(stmt, body[attempt]) {
 			from, _ := s.bounds(stmt)
-			j.Warnf(s.node.At(from, from+len(keyword)), "retry-cannot-fail", "this loop ends in success when every attempt has failed").
+			j.Warnf(s.span(from, from+len(keyword)), "retry-cannot-fail", "this loop ends in success when every attempt has failed").
 				Hint = "exit 1 after the last attempt, or use `retry:` in a managed job"
 		}
 	}

@@ -10,7 +10,6 @@ import (
 
 	"example.com/specc/internal/base/facts"
 	"example.com/specc/internal/syntax/diag"
-	"example.com/specc/internal/syntax/tree"
 )
 
 var sanitizeFlag = sync.OnceValue(func() *regexp.Regexp {
@@ -38,33 +37,40 @@ type flagSet struct {
 
 // flagSets finds sanitizer flags in a job's commands, variables and matrix.
 func (j *auditedJob) flagSets() (sets []flagSet) {
-	add := func(node *tree.Node, from int, text string) {
+	add := func(text string, from int, place func(from, to int) diag.Pos) {
 		if i := max(strings.Index(text, "-fsanitize="), strings.Index(text, "-Zsanitizer=")); i >= 0 {
-			sets = append(sets, flagSet{text, node.At(from+i, from+i+strings.IndexAny(text[i:]+" ", " \"'\n"))})
+			sets = append(sets, flagSet{text, place(from+i, from+i+strings.IndexAny(text[i:]+" ", " \"'\n"))})
 		}
 	}
-	places := []*tree.Node{j.root.Get("env"), j.Node.Get("env"), j.Node.Get("strategy")}
-	for _, s := range j.scripts {
-		places = append(places, s.step.Get("env"))
+	if !j.mentions("-fsanitize=", "-Zsanitizer=") {
+		return nil
 	}
-	for scalar := range tree.NewList(places...).Scalars() {
-		add(scalar, 0, scalar.Text)
+	for scalar := range j.settings().Scalars() {
+		add(scalar.Text, 0, scalar.At)
 	}
 	for s, stmt := range search[*syntax.Stmt](j, "-fsanitize=", "-Zsanitizer=") {
 		switch stmt.Cmd.(type) {
 		case *syntax.CallExpr, *syntax.DeclClause:
-			from, _ := s.bounds(stmt.Cmd)
-			add(s.node, from, s.text(stmt.Cmd))
+			if from, _ := s.bounds(stmt.Cmd); s.inner(stmt) == nil {
+				add(s.text(stmt.Cmd), from, s.span)
+			}
 		}
 	}
 	return sets
 }
 
-// fatalUBSan are the ways of making a report count, and signs that the job reads the reports itself.
-var fatalUBSan = []string{"-fno-sanitize-recover", "-fsanitize-trap", "-fsanitize-undefined-trap-on-error", "halt_on_error=1", "halt_on_error=true", "runtime error", "log_path", "meson test"}
+var (
+	// fatalUBSan are the ways of making a report count.
+	fatalUBSan = []string{"-fno-sanitize-recover", "-fsanitize-trap", "-fsanitize-undefined-trap-on-error", "halt_on_error=1", "halt_on_error=true"}
+	// readsUBSan are signs that the job, or its test driver, deals with the reports itself.
+	readsUBSan = []string{"runtime error", "log_path", "meson test"}
+)
 
 func auditUBSan(j *auditedJob) {
-	if !j.mentions("-fsanitize=") || j.mentions(fatalUBSan...) || !j.runsPrograms() {
+	if !j.mentions("-fsanitize=") || j.mentions(fatalUBSan...) || j.mentions(readsUBSan...) || !j.runsPrograms() {
+		return
+	}
+	if slices.ContainsFunc([]string{"CMakeLists.txt", "meson.build", "Makefile", "Makefile.am", "configure.ac"}, func(file string) bool { return containsAny(j.repo.text(file), fatalUBSan...) }) {
 		return
 	}
 	for _, set := range j.flagSets() {

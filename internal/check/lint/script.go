@@ -2,7 +2,6 @@ package lint
 
 import (
 	"iter"
-	"path"
 	"slices"
 	"strings"
 
@@ -12,11 +11,16 @@ import (
 	"example.com/specc/internal/syntax/tree"
 )
 
-// script is a run step. It is parsed only once a rule has a reason to look.
+// script is a run step, or text that is made from one. It is parsed only once a rule has a reason to look.
 type script struct {
 	step, node *tree.Node
 	shell      string
-	file       *syntax.File
+	source     string
+	// origins gives, for each byte of source, its offset in the node's text. It is nil where they are the same.
+	origins []int
+	file    *syntax.File
+	// unread says that a shell could not parse it.
+	unread bool
 }
 
 // parsed is the script's syntax, which is empty when a shell could not read it.
@@ -25,26 +29,68 @@ func (s *script) parsed() *syntax.File {
 	if s.file != nil {
 		return s.file
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(maskExpressions(s.node.Text)), "")
-	if err != nil || strings.HasPrefix(s.shell, "python") || strings.Contains(s.node.Text, "`\n") || strings.Contains(s.node.Text, "^\n") {
-		file = &syntax.File{}
+	// Each mask is as long as what it hides, so that offsets hold. The first two are how pwsh and cmd continue a line.
+	masked := strings.ReplaceAll(strings.ReplaceAll(s.source, " `\n", " \\\n"), " ^\n", " \\\n")
+	for from, to := range expressionsIn(s.source) {
+		masked = masked[:from] + strings.Repeat("_", to-from) + masked[to:]
 	}
-	s.file = file
-	return file
+	var err error
+	s.file, err = syntax.NewParser().Parse(strings.NewReader(masked), "")
+	if s.unread = err != nil || strings.HasPrefix(s.shell, "python"); s.unread {
+		s.file = &syntax.File{}
+	}
+	return s.file
 }
 
-// maskExpressions puts a word of the same length in the place of each ${{ }}, so that offsets hold.
-func maskExpressions(text string) string {
-	var masked strings.Builder
-	for {
-		before, rest, _ := strings.Cut(text, "${{")
-		source, after, closed := strings.Cut(rest, "}}")
-		if !closed {
-			return masked.String() + text
+// expressionsIn yields where each ${{ }} starts and ends.
+func expressionsIn(text string) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		for offset := 0; ; {
+			before, rest, _ := strings.Cut(text[offset:], "${{")
+			source, _, closed := strings.Cut(rest, "}}")
+			from := offset + len(before)
+			if offset = from + len("${{") + len(source) + len("}}"); !closed || !yield(from, offset) {
+				return
+			}
 		}
-		masked.WriteString(before + strings.Repeat("_", len("${{")+len(source)+len("}}")))
-		text = after
 	}
+}
+
+// draft is a script that is being put together from another.
+type draft struct {
+	from    *script
+	text    []byte
+	origins []int
+}
+
+// copy takes over the bytes from..to.
+func (d *draft) copy(from, to int) {
+	for offset := from; offset < to; offset++ {
+		d.put(offset, d.from.source[offset:offset+1])
+	}
+}
+
+// put adds text that stands for what is at an offset.
+func (d *draft) put(offset int, text string) {
+	d.text = append(d.text, text...)
+	for range len(text) {
+		d.origins = append(d.origins, d.from.origin(offset))
+	}
+}
+
+func (d *draft) script(shell string) *script {
+	return &script{step: d.from.step, node: d.from.node, shell: shell, source: string(d.text), origins: d.origins}
+}
+
+func (s *script) origin(offset int) int {
+	if len(s.origins) == 0 {
+		return offset
+	}
+	return s.origins[min(offset, len(s.origins)-1)]
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 // nodesOf yields the nodes of one type under root.
@@ -64,7 +110,7 @@ func nodesOf[T syntax.Node](root syntax.Node) iter.Seq[T] {
 func search[T syntax.Node](j *auditedJob, words ...string) iter.Seq2[*script, T] {
 	return func(yield func(*script, T) bool) {
 		for _, s := range j.scripts {
-			if s.node.Search(words...) == nil {
+			if !containsAny(s.source, words...) {
 				continue
 			}
 			for node := range nodesOf[T](s.parsed()) {
@@ -79,73 +125,16 @@ func search[T syntax.Node](j *auditedJob, words ...string) iter.Seq2[*script, T]
 // text is a node as it was written, expressions included.
 func (s *script) text(node syntax.Node) string {
 	from, to := s.bounds(node)
-	return s.node.Text[from:to]
+	return s.source[from:to]
 }
 
-func (s *script) at(node syntax.Node) diag.Pos { return s.node.At(s.bounds(node)) }
+func (s *script) at(node syntax.Node) diag.Pos { return s.span(s.bounds(node)) }
+
+func (s *script) span(from, to int) diag.Pos {
+	return s.node.At(s.origin(from), s.origin(max(from, to-1))+1)
+}
 
 func (s *script) bounds(node syntax.Node) (from, to int) {
-	to = min(int(node.End().Offset()), len(s.node.Text))
+	to = min(int(node.End().Offset()), len(s.source))
 	return min(int(node.Pos().Offset()), to), to
-}
-
-// command is a simple command, less the programs that only start it.
-type command struct {
-	name string // without its folder
-	word *syntax.Word
-	args []string
-}
-
-var launchers = []string{"sudo", "env", "time", "timeout", "nice", "exec", "command", "xvfb-run", "stdbuf"}
-
-func (s *script) command(node syntax.Command) command {
-	call, ok := node.(*syntax.CallExpr)
-	if !ok {
-		return command{}
-	}
-	words := make([]string, len(call.Args))
-	for i, word := range call.Args {
-		words[i] = strings.Trim(s.text(word), `"'`)
-	}
-	for i, word := range words {
-		launcherArgument := i > 0 && (strings.IndexAny(word, "-0123456789") == 0 || strings.Contains(word, "="))
-		if !slices.Contains(launchers, word) && !launcherArgument {
-			return command{name: strings.TrimSuffix(path.Base(word), ".exe"), word: call.Args[i], args: words[i+1:]}
-		}
-	}
-	return command{}
-}
-
-// has reports whether an argument is one of the words, alone or before an =.
-func (c command) has(words ...string) bool {
-	return slices.ContainsFunc(c.args, func(arg string) bool {
-		name, _, _ := strings.Cut(arg, "=")
-		return slices.Contains(words, name)
-	})
-}
-
-// asksOnly reports whether a command only prints something about itself.
-func (c command) asksOnly() bool {
-	return c.has("--version", "--help", "-h", "-N", "--show-only", "--print-labels", "--list", "--no-run")
-}
-
-// runsTests reports whether a command runs a test suite.
-func (c command) runsTests() bool {
-	switch c.name {
-	case "ctest":
-		return !c.asksOnly()
-	case "make", "gmake", "ninja":
-		return c.has("test", "tests", "runtests", "check", "distcheck")
-	case "meson", "cargo", "go", "bazel", "cmake":
-		return c.has("test", "nextest") && !c.asksOnly()
-	}
-	return false
-}
-
-// last is the command whose status a list of && ends with.
-func last(stmt *syntax.Stmt) syntax.Command {
-	if list, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && list.Op == syntax.AndStmt {
-		return last(list.Y)
-	}
-	return stmt.Cmd
 }

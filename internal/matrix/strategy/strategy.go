@@ -85,7 +85,7 @@ func Fill(text string, row *Row, other func(source string) string) string {
 		case !part.Expression:
 			filled.WriteString(part.Text)
 		case ofMatrix && row != nil && !strings.ContainsAny(key, " []()|&=!<>*"):
-			filled.WriteString(Fill(row.lookUp(key).Seen(), nil, other))
+			filled.WriteString(Fill(row.LookUp(key).Seen(), nil, other))
 		default:
 			filled.WriteString(other(part.Text))
 		}
@@ -93,8 +93,8 @@ func Fill(text string, row *Row, other func(source string) string) string {
 	return filled.String()
 }
 
-// lookUp follows a dotted path whatever its case, as expressions do.
-func (r *Row) lookUp(path string) *tree.Node {
+// LookUp follows a dotted path whatever its case, as expressions do.
+func (r *Row) LookUp(path string) *tree.Node {
 	n := r.Node
 	for key := range strings.SplitSeq(path, ".") {
 		if r.folded[n] == nil {

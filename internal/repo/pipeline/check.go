@@ -28,12 +28,12 @@ func isOwnWorkflow(c *compiler.Workflow) bool {
 	return text <= littleText
 }
 
-func checkWorkflow(s *spec.Spec, w *emit.Workflow) (faults diag.List) {
+func checkWorkflow(s *spec.Spec, w *emit.Workflow, repo *lint.Repository) (faults diag.List) {
 	if len(w.Text) <= ir.MaxWorkflowBytes {
 		if nodes := w.Tree.Events(); nodes > maxNodes {
 			faults.Warnf(start(s), "limit", "the workflow has %d YAML nodes, and GitHub's parser stops at %d", nodes, maxNodes).Hint = "split the spec"
 		}
-		return append(faults, lint.Workflow(s, w.Tree)...)
+		return append(faults, lint.Workflow(s, w.Tree, repo)...)
 	}
 	faults.Errorf(start(s), "limit", "the workflow would be %d KB, past GitHub's limit of 500 KB", len(w.Text)>>10).
 		Hint = "split the spec, or move long scripts into files of their own"

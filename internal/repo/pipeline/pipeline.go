@@ -55,10 +55,10 @@ type Rendering struct {
 }
 
 // Render compiles the specs, then writes and lints their workflows.
-func Render(inputs stamp.Files) *Rendering { return render(inputs, true) }
+func Render(inputs stamp.Files) *Rendering { return render(inputs, nil, true) }
 
 // render leaves out, unless all are wanted, the workflows that no check reads.
-func render(inputs stamp.Files, all bool) *Rendering {
+func render(inputs stamp.Files, repos map[string]*lint.Repository, all bool) *Rendering {
 	set, compiled, faults := compile(inputs)
 	pins, lockText, lockFaults := lock.Read(inputs)
 	r := &Rendering{Inputs: inputs, Specs: set, Pins: pins, lockText: lockText}
@@ -79,9 +79,9 @@ func render(inputs stamp.Files, all bool) *Rendering {
 			switch {
 			case pastLimit[c.Spec.Path]:
 			case own:
-				found[i] = lint.Workflow(c.Spec, c.Spec.Root)
+				found[i] = lint.Workflow(c.Spec, c.Spec.Root, repos[c.Spec.Path])
 			default:
-				found[i] = checkWorkflow(c.Spec, r.Workflows[i])
+				found[i] = checkWorkflow(c.Spec, r.Workflows[i], repos[c.Spec.Path])
 			}
 			return nil
 		})

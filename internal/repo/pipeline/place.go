@@ -13,10 +13,29 @@ import (
 )
 
 // RenderAt is Render for inputs that were read from a folder. It adds what is wrong with their place.
-func RenderAt(root string, inputs stamp.Files) *Rendering { return render(inputs, true).at(root) }
+func RenderAt(root string, inputs stamp.Files) *Rendering {
+	return render(inputs, repositories(root, inputs), true).at(root)
+}
 
 // Lint gives the diagnostics of RenderAt, and spares the work of writing what it does not check.
-func Lint(root string, inputs stamp.Files) diag.List { return render(inputs, false).at(root).Diagnostics }
+func Lint(root string, inputs stamp.Files) diag.List {
+	return render(inputs, repositories(root, inputs), false).at(root).Diagnostics
+}
+
+// repositories gives each spec or workflow the files beside its .github. One that was named on the command line may lie anywhere.
+func repositories(root string, inputs stamp.Files) map[string]*lint.Repository {
+	byFile, byHome := map[string]*lint.Repository{}, map[string]*lint.Repository{}
+	for file := range inputs {
+		if folder := path.Dir(path.Dir(file)); path.Base(folder) == ".github" {
+			home := path.Dir(folder)
+			if byHome[home] == nil {
+				byHome[home] = lint.NewRepository(root, home)
+			}
+			byFile[file] = byHome[home]
+		}
+	}
+	return byFile
+}
 
 func (r *Rendering) at(root string) *Rendering {
 	r.Diagnostics = slices.Concat(r.Diagnostics, r.Misplaced(root)).Sorted()

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -11,8 +12,8 @@ import (
 	"golang.org/x/text/width"
 )
 
-// quoteWidth is how much of a long source line is shown.
-const quoteWidth = 160
+// These are how much of a long source line is shown: under a diagnostic, and beside a repeat of one.
+const quoteWidth, repeatWidth = 160, 80
 
 // Terminal styles.
 const (
@@ -31,22 +32,67 @@ type printer struct {
 
 func writeText(w io.Writer, list List, sources map[string][]byte, color bool) error {
 	p := &printer{out: bufio.NewWriter(w), sources: sources, lines: map[string][][]rune{}, color: color}
-	for _, d := range list {
-		style := red
-		if d.Severity == Warning {
-			style = yellow
+	for _, group := range folded(list) {
+		p.whole(group[0])
+		if repeats := group[1:]; len(repeats) == 1 {
+			p.remark(group[0].Pos, "also in 1 more place:")
+		} else if len(repeats) > 1 {
+			p.remark(group[0].Pos, fmt.Sprintf("also in %d more places:", len(repeats)))
 		}
-		fmt.Fprintf(p.out, "%s %s %s [%s]\n", p.paint(bold, d.Pos.String()+":"), p.paint(style, string(d.Severity)+":"), printable(d.Message), d.Code)
-		p.quote(d.Pos, style)
-		if d.Hint != "" {
-			fmt.Fprintf(p.out, "%s %s %s\n", margin(d.Pos), p.paint(blue, "="), printable(d.Hint))
-		}
-		for _, note := range d.Notes {
-			fmt.Fprintf(p.out, "%s %s %s\n", p.paint(bold, note.Pos.String()+":"), p.paint(blue, "note:"), printable(note.Message))
-			p.quote(note.Pos, blue)
+		for _, d := range group[1:] {
+			p.repeat(d, group[0])
 		}
 	}
 	return p.out.Flush()
+}
+
+// folded puts the warnings of one code together. The larger a group, the later it comes, so that it buries nothing.
+func folded(list List) (groups []List) {
+	index := map[string]int{}
+	for _, d := range list {
+		if i, seen := index[d.Code]; seen && d.Severity == Warning {
+			groups[i] = append(groups[i], d)
+			continue
+		}
+		if groups = append(groups, List{d}); d.Severity == Warning {
+			index[d.Code] = len(groups) - 1
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b List) int { return len(a) - len(b) })
+	return groups
+}
+
+func (p *printer) whole(d *Diagnostic) {
+	style := red
+	if d.Severity == Warning {
+		style = yellow
+	}
+	fmt.Fprintf(p.out, "%s %s %s [%s]\n", p.paint(bold, d.Pos.String()+":"), p.paint(style, string(d.Severity)+":"), printable(d.Message), d.Code)
+	p.quote(d.Pos, style)
+	if d.Hint != "" {
+		p.remark(d.Pos, d.Hint)
+	}
+	for _, note := range d.Notes {
+		fmt.Fprintf(p.out, "%s %s %s\n", p.paint(bold, note.Pos.String()+":"), p.paint(blue, "note:"), printable(note.Message))
+		p.quote(note.Pos, blue)
+	}
+}
+
+func (p *printer) remark(at Pos, text string) {
+	fmt.Fprintf(p.out, "%s %s %s\n", margin(at), p.paint(blue, "="), printable(text))
+}
+
+// repeat prints one line: what differs from the first of its group, or else its line of the source.
+func (p *printer) repeat(d, first *Diagnostic) {
+	text := d.sentence()
+	if line := []rune(strings.TrimSpace(string(p.line(d.Pos)))); text == first.sentence() && len(line) > 0 {
+		if text = string(line); len(line) > repeatWidth {
+			text = string(line[:repeatWidth]) + "..."
+		}
+	} else if d.Hint == first.Hint && d.Notes == nil {
+		text = d.Message
+	}
+	fmt.Fprintf(p.out, "%s %s\n", p.paint(bold, d.Pos.String()+":"), printable(text))
 }
 
 // quote prints a source line and underlines the place in it.

@@ -25,6 +25,30 @@ func written(t *testing.T, format string, list List, color bool) string {
 	return out.String()
 }
 
+func TestTextFoldsTheWarningsOfOneCode(t *testing.T) {
+	var list List
+	at := func(line int) Pos { return Pos{File: "a.yaml", Line: line, Column: 3, Width: 1} }
+	for line, message := range []string{"weak", "weak", "frail"} {
+		list.Warnf(at(line+1), "often", "%s", message).Hint = "mend it"
+	}
+	list.Warnf(at(4), "once", "bad")
+	list.Errorf(at(5), "wrong", "no")
+	list.Errorf(at(6), "wrong", "no")
+	var out strings.Builder
+	require.NoError(t, Write(&out, "text", list, map[string][]byte{"a.yaml": []byte("  a\n  b\n  c\n")}, false))
+	assert.Equal(t, `a.yaml:4:3: warning: bad [once]
+a.yaml:5:3: error: no [wrong]
+a.yaml:6:3: error: no [wrong]
+a.yaml:1:3: warning: weak [often]
+   1 |   a
+     |   ^
+     = mend it
+     = also in 2 more places:
+a.yaml:2:3: b
+a.yaml:3:3: frail
+`, out.String())
+}
+
 func TestText(t *testing.T) {
 	assert.Equal(t, `a,b.yaml:1:1: warning: first [early]
    1 | on: push

@@ -62,6 +62,7 @@ type place struct {
 	item    bool       // the value is in that key's list
 	own     bool       // that key is specc's
 	partial bool       // required keys may be missing
+	caching bool       // it is an input of an action that keeps a cache
 }
 
 func (p place) String() string {
@@ -151,13 +152,27 @@ func typeOf(n *tree.Node) (kind Type, number float64) {
 
 // warnOfNumber points out a number that GitHub will hand on as other text than was typed.
 func (c *checker) warnOfNumber(rule *Rule, n *tree.Node, at place) {
-	if at.own || c.mode == Resolved || n.Seen() == n.Text {
+	if at.own || c.mode == Resolved || n.Seen() == n.Text || at.labelsCache() {
 		return
 	}
 	takesText := slices.ContainsFunc(rule.leaves, func(leaf *Rule) bool { return leaf.Type == String && leaf.Match == "" })
 	if kind, _ := typeOf(n); kind == Number && takesText {
 		c.faults.Warnf(n.Pos, "retyped-number", "GitHub reads %s as the number %s", n.Text, n.Seen()).Hint = fmt.Sprintf("write '%s' to keep it as typed", n.Text)
 	}
+}
+
+// labelsCache holds for a value that only tells one cache from another, so that its spelling does not matter.
+func (p place) labelsCache() bool {
+	words := wordsIn(p.key.Text)
+	if len(words) == 0 || !slices.Contains([]string{"version", "key", "number", "epoch", "suffix", "prefix"}, words[len(words)-1]) {
+		return false
+	}
+	return slices.Contains(words, "cache") || p.caching && (len(words) == 1 || words[len(words)-1] == "key")
+}
+
+// wordsIn keeps ccache and sccache apart from cache, since their versions are real ones.
+func wordsIn(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' })
 }
 
 // refuse reports a value that fits no alternative. It returns the value if GitHub may know it.

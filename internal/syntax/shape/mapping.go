@@ -127,6 +127,7 @@ func (o *object) position() diag.Pos {
 // pair checks one entry. The value that it returns is nil if the entry is refused.
 func (o *object) pair(pair tree.Pair) tree.Pair {
 	inner := place{key: pair.Key, outer: o.form, own: o.at.own, partial: o.at.partial}
+	inner.caching = o.at.caching || pair.Key.Text == "with" && slices.Contains(wordsIn(o.node.Get("uses").Str()), "cache")
 	switch field := o.form.Field(pair.Key.Text); {
 	case field != nil:
 		// Steps are GitHub's, but hold keys of specc's.
