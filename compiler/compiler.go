@@ -15,6 +15,7 @@ import (
 
 	"example.com/specc/internal/model/catalog"
 	"example.com/specc/internal/model/ir"
+	"example.com/specc/internal/model/knownfile"
 	"example.com/specc/internal/model/typed"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
@@ -48,7 +49,7 @@ func Compile(set *spec.Set) ([]*Workflow, diag.List) {
 		}
 		workflows = append(workflows, c.workflow(set.Config))
 	}
-	addKnown(workflows, spec.KnownFindings(set.Known))
+	addKnown(workflows, knownfile.Entries(set.Known))
 	return workflows, problems.Sorted()
 }
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"example.com/specc/internal/base/facts"
+	"example.com/specc/internal/model/knownfile"
 	"example.com/specc/internal/model/typed"
 	"example.com/specc/runner/plan"
-	"example.com/specc/spec"
 )
 
 // addKnown gives the known findings to each plan that has a sanitizer.
@@ -45,7 +45,7 @@ func addKnown(workflows []*Workflow, known []plan.Known) {
 // checkExpected refuses a file that no report can point at.
 func (c *compiler) checkExpected(expected typed.Expected) {
 	file := expected.File.Node
-	if strings.Contains(file.Str(), "${{") || spec.CheckSourceFile(c.problems, file) != nil {
+	if strings.Contains(file.Str(), "${{") || knownfile.CheckSourceFile(c.problems, file) != nil {
 		return
 	}
 	if _, malformed := path.Match(file.Str(), ""); malformed != nil {

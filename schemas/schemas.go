@@ -28,8 +28,6 @@ var (
 	specSchema string
 	//go:embed config.schema.json
 	configSchema string
-	//go:embed known.schema.json
-	knownSchema string
 	//go:embed catalog.json
 	catalog string
 )
@@ -45,9 +43,6 @@ func JSON() []byte { return []byte(specSchema) }
 
 // ConfigJSON is the JSON Schema of specc.yaml.
 func ConfigJSON() []byte { return []byte(configSchema) }
-
-// KnownJSON is the JSON Schema of specc-known.yaml.
-func KnownJSON() []byte { return []byte(knownSchema) }
 
 // Catalog is the built-in toolchains, sanitizers and targets, as JSON.
 func Catalog() []byte { return []byte(catalog) }

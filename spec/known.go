@@ -2,16 +2,13 @@ package spec
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"example.com/specc/internal/base/facts"
-	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/internal/model/knownfile"
 	"example.com/specc/internal/syntax/shape"
 	"example.com/specc/internal/syntax/tree"
-	"example.com/specc/runner/plan"
 )
 
 // knownVersion is the format of specc-known.yaml that this release reads.
@@ -41,14 +38,6 @@ func (l *loader) loadKnown(file string, data []byte) *tree.Node {
 	return checked
 }
 
-// KnownFindings lists the entries of Set.Known.
-func KnownFindings(root *tree.Node) (known []plan.Known) {
-	for _, entry := range root.Get("findings").Each() {
-		known = append(known, plan.Known{Tool: entry.Get("tool").Str(), Kind: entry.Get("kind").Str(), File: entry.Get("file").Str(), Function: entry.Get("function").Str()})
-	}
-	return known
-}
-
 func (l *loader) checkKnown(entry *tree.Node) {
 	if tool := entry.Get("tool"); strings.TrimSpace(tool.Str()) != "" {
 		l.checkKnownTool(tool)
@@ -59,7 +48,7 @@ func (l *loader) checkKnown(entry *tree.Node) {
 		l.faults.Errorf(entry.Get("tool").Pos, "bad-known", "leaks are lsan's, also in an asan cell").Hint = "write `tool: lsan`"
 	}
 	file := entry.Get("file")
-	if fault := CheckSourceFile(&l.faults, file); fault == nil && file.IsScalar() && path.Clean(file.Text) != file.Text && file.Text != "" {
+	if fault := knownfile.CheckSourceFile(&l.faults, file); fault == nil && file.IsScalar() && path.Clean(file.Text) != file.Text && file.Text != "" {
 		l.faults.Errorf(file.Pos, "bad-file", "no finding can be in the file %q", file.Text).Hint = "write " + path.Clean(file.Text)
 	}
 	// With a key that is unknown, a misspelling is likelier.
@@ -82,29 +71,4 @@ func (l *loader) checkKnownTool(tool *tree.Node) {
 		fault.Hint = "the tools are " + strings.Join(names, ", ")
 		fault.Suggest(tool.Text, names).Suggest(meant, names)
 	}
-}
-
-var lineSuffix = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(.+?)(?:: ?\d+(?:[:-]\d+)?:?|\(\d+(?:,\d+)?\)|#L\d+|:[^/\\.]*)$`)
-})
-
-// windowsFolder is a backslash that escapes nothing in a glob.
-var windowsFolder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\\w`) })
-
-// CheckSourceFile refuses a value that is meant for a finding's file, and can be none's.
-func CheckSourceFile(faults *diag.List, file *tree.Node) *diag.Diagnostic {
-	text, hint := file.Str(), ""
-	switch withLine := lineSuffix().FindStringSubmatch(text); {
-	case withLine != nil:
-		hint = "write " + withLine[1] + " alone; `function` says where in the file"
-	case strings.HasPrefix(text, "/"), strings.HasPrefix(path.Clean(text)+"/", "../"), len(text) > 2 && text[1] == ':' && strings.ContainsAny(text[2:3], `/\`):
-		hint = "a finding's file is in the repository, and its path starts at the root"
-	case windowsFolder().MatchString(text):
-		hint = "write paths with forward slashes, on Windows too"
-	default:
-		return nil
-	}
-	fault := faults.Errorf(file.Pos, "bad-file", "no finding can be in the file %q", text)
-	fault.Hint = hint
-	return fault
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/specc/internal/model/knownfile"
 	"example.com/specc/schemas"
 )
 
@@ -35,7 +36,7 @@ For editors, ` + "`specc generate`" + ` keeps a copy in .specc. Start a spec wit
 			case config:
 				text = schemas.ConfigJSON()
 			case known:
-				text = schemas.KnownJSON()
+				text = []byte(knownfile.Schema)
 			default:
 				text = schemas.JSON()
 			}

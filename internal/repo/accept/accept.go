@@ -14,9 +14,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"example.com/specc/internal/base/configfile"
+	"example.com/specc/internal/model/knownfile"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/plan"
-	"example.com/specc/spec"
 )
 
 const header = "# Findings that fail no cell. `specc accept` adds to them, and keeps your comments."
@@ -29,10 +29,10 @@ func Edit(content []byte, add, drop []plan.Known) ([]byte, error) {
 		return nil, err
 	}
 	f := split(text)
-	want := append(slices.DeleteFunc(spec.KnownFindings(f.parse()), func(known plan.Known) bool { return slices.Contains(drop, known) }), add...)
+	want := append(slices.DeleteFunc(knownfile.Entries(f.parse()), func(known plan.Known) bool { return slices.Contains(drop, known) }), add...)
 	f.edit(add, drop)
 	// Only YAML itself can tell that lines were where they seemed to be.
-	if after := f.parse(); after == nil || !slices.Equal(spec.KnownFindings(after), want) {
+	if after := f.parse(); after == nil || !slices.Equal(knownfile.Entries(after), want) {
 		return nil, errors.New("cannot change " + configfile.Known + " in place, so no file was changed; start each entry on a line of its own, with `- `, and use no aliases")
 	}
 	return saved.NewEncoder().Bytes([]byte(strings.Join(f.lines, "")))
@@ -128,7 +128,7 @@ func (f *file) edit(add, drop []plan.Known) {
 	f.insert(after, added...)
 
 	starts = append(starts, after)
-	for i, known := range spec.KnownFindings(root) {
+	for i, known := range knownfile.Entries(root) {
 		for at := starts[i]; at < starts[i+1] && slices.Contains(drop, known); at++ {
 			if !isRemark(f.lines[at]) {
 				f.lines[at] = ""

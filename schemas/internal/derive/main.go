@@ -49,14 +49,14 @@ func derive(dir string) (map[string][]byte, error) {
 		return nil, err
 	}
 	return map[string][]byte{
-		"../internal/model/typed/keys.gen.go": types,
-		"../internal/base/facts/facts.json":   sharedFacts(catalog),
-		"../internal/syntax/shape/rules.json": ruleTable(language),
-		"../docs/reference.md":                reference(language),
-		"spec.schema.json":                    encode(jsonSchema(language, "Spec"), "  "),
-		"config.schema.json":                  encode(jsonSchema(language, "Config"), "  "),
-		"known.schema.json":                   encode(jsonSchema(language, "Known"), "  "),
-		"catalog.json":                        catalog,
+		"../internal/model/typed/keys.gen.go":           types,
+		"../internal/base/facts/facts.json":             sharedFacts(catalog),
+		"../internal/syntax/shape/rules.json":           ruleTable(language),
+		"../internal/model/knownfile/known.schema.json": encode(jsonSchema(language, "Known"), "  "),
+		"../docs/reference.md":                          reference(language),
+		"spec.schema.json":                              encode(jsonSchema(language, "Spec"), "  "),
+		"config.schema.json":                            encode(jsonSchema(language, "Config"), "  "),
+		"catalog.json":                                  catalog,
 	}, nil
 }
 
