@@ -68,7 +68,7 @@ func IsRef(text string) bool { return refPattern().MatchString(text) }
 func (p Pin) Later(other Pin) bool { return semver.Compare(p.version(), other.version()) > 0 }
 
 func (p Pin) version() string {
-	return "v" + cmp.Or(p.Release(RunnerTag), p.Release(ToolTag), strings.TrimPrefix(p.Ref, "v"))
+	return "v" + cmp.Or(ReleaseOf(p, RunnerTag), ReleaseOf(p, ToolTag), strings.TrimPrefix(p.Ref, "v"))
 }
 
 // Read returns a repository's pins, and the text that its lock should have.

@@ -7,6 +7,8 @@ import (
 	"golang.org/x/mod/semver"
 )
 
+// The public API leads to Pin and Lock, so a method here would be promised for ever. These are functions instead.
+
 // What `specc publish` pushes is tagged with one of these, and then the release.
 const (
 	RunnerTag = "runner-v"
@@ -27,8 +29,8 @@ func TagOf(key string) string {
 	return RunnerTag
 }
 
-// Release is the release in a pin's tag, and empty unless the tag is a prefix and then a version.
-func (p Pin) Release(prefix string) string {
+// ReleaseOf is the release in a pin's tag, and empty unless the tag is a prefix and then a version.
+func ReleaseOf(p Pin, prefix string) string {
 	if release, ok := strings.CutPrefix(p.Ref, prefix); ok && semver.IsValid("v"+release) {
 		return release
 	}
@@ -37,7 +39,7 @@ func (p Pin) Release(prefix string) string {
 
 // SetPublished replaces the pins of all that was published with those of one
 // repository. An empty pin is left out.
-func (l Lock) SetPublished(repository string, runner, tool Pin) {
+func SetPublished(l Lock, repository string, runner, tool Pin) {
 	maps.DeleteFunc(l, func(key string, _ Pin) bool { return IsPublished(key) })
 	for key, pin := range map[string]Pin{repository: runner, repository + ToolMark: tool} {
 		if pin != (Pin{}) {

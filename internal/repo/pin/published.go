@@ -50,7 +50,7 @@ func (o *Outcome) pinPublished(ctx context.Context, client *github.Client, rende
 	case err != nil:
 		return fmt.Errorf("resolving %s: %s; no file was changed", name, githubapi.Explain(err))
 	}
-	pins.SetPublished(name, runner, tool)
+	lock.SetPublished(pins, name, runner, tool)
 	return nil
 }
 
@@ -69,7 +69,7 @@ var errNoRunner = errors.New("no tag " + lock.RunnerTag + version.Release + ", a
 // published asks GitHub only for a runner that is missing, for what is older than this release, or to update.
 func (r repository) published(ctx context.Context, runner, tool lock.Pin, update bool) (_, _ lock.Pin, err error) {
 	isOlder := func(pin lock.Pin, prefix string) bool {
-		return pin.Release(prefix) != "" && version.Older(pin.Release(prefix))
+		return lock.ReleaseOf(pin, prefix) != "" && version.Older(lock.ReleaseOf(pin, prefix))
 	}
 	moves := update || runner.Commit == "" || isOlder(runner, lock.RunnerTag)
 	if moves {
@@ -95,7 +95,7 @@ func (r repository) runner(ctx context.Context, last bool) (lock.Pin, error) {
 	var best lock.Pin
 	for _, tag := range slices.Sorted(maps.Keys(tags)) {
 		pin := lock.Pin{Ref: tag}
-		release := pin.Release(lock.RunnerTag)
+		release := lock.ReleaseOf(pin, lock.RunnerTag)
 		suits := release == version.Release || version.Newer(release) && semver.Prerelease("v"+release) == ""
 		if suits && (best.Ref == "" || pin.Later(best) == last) {
 			best = pin
@@ -111,7 +111,7 @@ func (r repository) runner(ctx context.Context, last bool) (lock.Pin, error) {
 // action with two series of tags, and each puts another program on PATH.
 func (a *adoption) adoptPublished(workflow, key string, bump stamp.Use) {
 	pin, series := pinOf(bump), lock.TagOf(key)
-	if release := pin.Release(series); release != "" {
+	if release := lock.ReleaseOf(pin, series); release != "" {
 		if series == lock.ToolTag && version.Newer(release) {
 			a.Faults.Warnf(diag.Pos{File: workflow}, "wrong-tag", "the pull request check now runs %s, and will fail on the files of specc %s", pin.Ref, version.Release).
 				Hint = "install specc " + release + ", and run `specc generate`"

@@ -30,7 +30,7 @@ func using(t *testing.T, runner, tool string) checkout {
 		return lock.Pin{Ref: tag, Commit: commit(digit)}
 	}
 	pins, _, _ := lock.Read(nil)
-	pins.SetPublished("octo/runner", pinTo(runner, "1"), pinTo(tool, "2"))
+	lock.SetPublished(pins, "octo/runner", pinTo(runner, "1"), pinTo(tool, "2"))
 	return checkout{t, stamp.Files{
 		specPath:         []byte("on: push\njobs: {test: {project: cmake}}\n"),
 		stamp.ConfigPath: []byte("runner: {from: octo/runner}\n"),

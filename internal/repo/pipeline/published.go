@@ -16,7 +16,7 @@ func (r *Rendering) checkPublished() (faults diag.List) {
 	}
 	runner, tool := from.Literal, from.Literal+lock.ToolMark
 	isOlder := func(key string) bool {
-		release := r.Pins[key].Release(lock.TagOf(key))
+		release := lock.ReleaseOf(r.Pins[key], lock.TagOf(key))
 		return release != "" && version.Older(release) && usesAction(r.Workflows, key)
 	}
 	remedy := "run `specc pin`; or, if this release is not there yet, `specc publish " + runner

@@ -32,7 +32,7 @@ func Edits(inputs stamp.Files, repository string, runner, tool lock.Pin) (stamp.
 	}
 	before, _, faults := lock.Read(inputs)
 	after := maps.Clone(before)
-	if after.SetPublished(repository, runner, tool); !faults.HasErrors() && !maps.Equal(before, after) {
+	if lock.SetPublished(after, repository, runner, tool); !faults.HasErrors() && !maps.Equal(before, after) {
 		edits[stamp.LockPath] = after.Marshal()
 	}
 	return edits, nil
