@@ -18,8 +18,6 @@ import (
 	"example.com/specc/spec"
 )
 
-func TestMain(m *testing.M) { os.Exit(Main(m)) }
-
 const header = `on: push
 defaults: {run: {shell: cmd}}
 jobs:

@@ -1,6 +1,4 @@
-// Package winetest runs the runner's Windows build under Wine.
-//
-// A package that uses it calls Main from its TestMain. All its tests then share one prefix and one build.
+// Package winetest runs the runner's Windows build under Wine. All its tests share one prefix and one build.
 package winetest
 
 import (
@@ -17,20 +15,21 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/specc/internal/bundle"
+	"example.com/specc/runner"
 )
 
 // top holds the prefix and the runner.
 var top string
 
-// Main runs the tests, and then stops Wine and removes its prefix.
-func Main(m *testing.M) int {
+// TestMain stops Wine after the tests, and removes its prefix.
+func TestMain(m *testing.M) {
 	var err error
 	if top, err = os.MkdirTemp("", "winetest-"); err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(top)
 	defer func() { _, _ = inPrefix("wineserver", "-k").Run(), inPrefix("wineserver", "-w").Run() }() // no test may have started it
-	return m.Run()
+	m.Run()
 }
 
 func inPrefix(program string, args ...string) *exec.Cmd {
@@ -42,18 +41,11 @@ func inPrefix(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func complete(cmd *exec.Cmd) error {
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w: %s", cmd, err, output)
-	}
-	return nil
-}
-
 var start = sync.OnceValue(func() error {
 	built := make(chan error, 1)
 	go func() {
 		program, err := bundle.Build(context.Background(), bundle.Source(bundle.Runner), bundle.Runner, "windows", "amd64")
-		built <- errors.Join(err, os.WriteFile(runner(), program, 0o755))
+		built <- errors.Join(err, os.WriteFile(runnerPath(), program, 0o755))
 	}()
 	prefix := filepath.Join(top, "prefix")
 	// The server and Wine's services stay, so they must get no pipe to hold on to. It ends by itself if the tests are killed.
@@ -66,25 +58,20 @@ var start = sync.OnceValue(func() error {
 
 // addLackingDLL gives Wine 8 what Go needs, from the source that the target wine-x64 uses.
 func addLackingDLL(prefix string) error {
-	module, err := exec.Command("go", "env", "GOMOD").Output()
-	if err != nil {
-		return err
-	}
-	source, err := os.ReadFile(filepath.Join(filepath.Dir(string(module)), "runner/internal/instrument/emulator/assets/bcryptprimitives.c.in"))
+	source, err := runner.Source.ReadFile("internal/instrument/emulator/assets/bcryptprimitives.c.in")
 	if err != nil {
 		return err
 	}
 	return compile(string(source), filepath.Join(prefix, "drive_c/windows/system32/bcryptprimitives.dll"), "-shared", "-Wl,--image-base=0x1a0000000,--disable-dynamicbase")
 }
 
-func runner() string { return filepath.Join(top, "specc-step.exe") }
+func runnerPath() string { return filepath.Join(top, "specc-step.exe") }
 
 // Runner is the path of the runner's Windows build. The first call makes it, and the prefix.
 func Runner(t testing.TB) string {
 	t.Helper()
-	require.NotEmpty(t, top, "TestMain must call winetest.Main")
 	require.NoError(t, start(), "scripts/install-test-tools installs Wine and MinGW")
-	return runner()
+	return runnerPath()
 }
 
 // Command prepares a Windows program. Of the NAME=VALUE pairs, WINEPATH goes in front of its PATH.
@@ -96,16 +83,14 @@ func Command(t testing.TB, variables []string, program string, args ...string) *
 	return cmd
 }
 
-// Compile builds a stand-in from C, with MinGW.
-func Compile(t testing.TB, source, output string, flags ...string) {
-	t.Helper()
-	require.NoError(t, compile(source, output, flags...))
-}
-
+// compile builds a Windows program or library from C, with MinGW.
 func compile(source, output string, flags ...string) error {
 	cc := exec.Command("x86_64-w64-mingw32-gcc", append([]string{"-xc", "-", "-o", output}, flags...)...)
 	cc.Stdin = strings.NewReader(source)
-	return complete(cc)
+	if said, err := cc.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w: %s", cc, err, said)
+	}
+	return nil
 }
 
 // Path is an absolute path as Windows programs name it.
