@@ -81,6 +81,6 @@ func (s *session) madeBy(steps []record, head workspace.Workspace) func(path str
 	compiles, _ := wrapper.Compiles(head) // the head's coverage was read from them
 	return func(path string) bool {
 		return first >= 0 && disk.Modified(path).After(s.Steps[first].Began) ||
-			slices.ContainsFunc(compiles, func(c wrapper.Compile) bool { return c.Output == path || disk.Within(path, c.Output) })
+			slices.ContainsFunc(compiles, func(c wrapper.Compile) bool { return disk.Holds(path, c.Output) })
 	}
 }

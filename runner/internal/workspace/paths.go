@@ -26,12 +26,7 @@ type Paths struct {
 }
 
 // Abs resolves a path that starts at the repository root.
-func (p Paths) Abs(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(p.Root, path)
-}
+func (p Paths) Abs(path string) string { return disk.Abs(p.Root, path) }
 
 // Linked holds the copies of what the checkout's links lead to, outside it.
 func (p Paths) Linked() owned.Folder { return p.Keep.Sub("linked") }

@@ -117,7 +117,7 @@ func aimGoWork(file string, aim func(string) (string, bool)) (text string) {
 	for line := range strings.Lines(read(file)) {
 		kept := true
 		line = goWorkWord().ReplaceAllStringFunc(line, func(word string) string {
-			module := from(filepath.Dir(file), strings.Trim(word, `"`))
+			module := disk.Abs(filepath.Dir(file), strings.Trim(word, `"`))
 			if word == "go" || word == "toolchain" || !disk.Exists(module, "go.mod") {
 				return word
 			}
@@ -130,13 +130,6 @@ func aimGoWork(file string, aim func(string) (string, bool)) (text string) {
 		}
 	}
 	return text
-}
-
-func from(folder, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(folder, path)
 }
 
 func cargoHome(head workspace.Workspace) string {
@@ -169,7 +162,7 @@ var (
 func aimCargo(config string, aim func(string) (string, bool)) (text string) {
 	for line := range strings.Lines(read(config)) {
 		text += tomlString().ReplaceAllStringFunc(line, func(quoted string) string {
-			path := from(filepath.Dir(filepath.Dir(config)), quoted[1:len(quoted)-1])
+			path := disk.Abs(filepath.Dir(filepath.Dir(config)), quoted[1:len(quoted)-1])
 			if !disk.Exists(path) || !strings.Contains(quoted, "/") && !pathKey().MatchString(line) {
 				return quoted
 			}
@@ -184,7 +177,7 @@ func aimCargo(config string, aim func(string) (string, bool)) (text string) {
 
 func leadsInto(head workspace.Workspace, config string) (leads bool) {
 	aimCargo(config, func(path string) (string, bool) {
-		leads = leads || path == head.Root || disk.Within(head.Root, path)
+		leads = leads || disk.Holds(head.Root, path)
 		return path, true
 	})
 	return leads

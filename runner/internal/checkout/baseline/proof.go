@@ -192,6 +192,6 @@ func isBinary(file string) bool { return bytes.IndexByte(disk.Head(file, 512), 0
 func within(side workspace.Paths, path string) bool {
 	return slices.ContainsFunc([]string{side.Root, side.Build.Path(), side.Out.Path(), side.Scratch.Path(), side.Keep.Path()}, func(folder string) bool {
 		real, _ := filepath.EvalSymlinks(folder) // a folder that is not there holds nothing
-		return real != "" && (path == real || disk.Within(real, path))
+		return real != "" && disk.Holds(real, path)
 	})
 }

@@ -61,7 +61,7 @@ func (n *namer) read(script string) {
 func (n *namer) addModules(path string) {
 	for _, folder := range filepath.SplitList(path) {
 		for _, pattern := range []string{"*.py", "*/*.py"} {
-			modules, _ := filepath.Glob(filepath.Join(from(n.folders[0], folder), pattern)) // a folder's odd name matches nothing
+			modules, _ := filepath.Glob(filepath.Join(disk.Abs(n.folders[0], folder), pattern)) // a folder's odd name matches nothing
 			n.found = append(n.found, modules[:min(len(modules), 100)]...)
 		}
 	}

@@ -33,7 +33,7 @@ func (l *Listing) top() string {
 
 // placeOf gives the folder that holds a path's copy, and the name there.
 func (l *Listing) placeOf(path string) (folder owned.Folder, name string) {
-	if top := l.top(); holds(top, path) {
+	if top := l.top(); disk.Holds(top, path) {
 		return l.w.Tree, cmp.Or(strings.TrimPrefix(path[len(top):], string(filepath.Separator)), ".")
 	}
 	return l.w.Linked(), filepath.Join(".", strings.Replace(path, filepath.VolumeName(path), strings.Trim(filepath.VolumeName(path), `:\`), 1))

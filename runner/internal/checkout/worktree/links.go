@@ -34,7 +34,7 @@ func (l *Listing) FollowLinks(runStart time.Time) {
 				text = filepath.Join(filepath.Dir(link), text)
 			}
 			isNew := file.Time >= runStart.UnixNano() && file.Time <= time.Now().UnixNano()
-			meant := !holds(l.w.Root, target) && (l.w.CI || isNew)
+			meant := !disk.Holds(l.w.Root, target) && (l.w.CI || isNew)
 			if !meant && !l.isOutput(target) && !runsInPlace(l.w.Root, target) {
 				if added, err := f.addTarget(target, queue[0].folder == l.w.Root); err != nil {
 					l.w.Note("the link %s leads to the original, which the build can change: %v", name, err)
@@ -58,8 +58,6 @@ func linksOf(files map[string]File) (names []string) {
 	slices.Sort(names)
 	return names
 }
-
-func holds(folder, path string) bool { return path == folder || disk.Within(folder, path) }
 
 // staysIn reports whether a link means the same in a copy of a folder. After a
 // name, which may be another link, ".." can lead anywhere.
@@ -86,7 +84,7 @@ func resolve(link, text string) string {
 // runsInPlace recognises a device, and a compiled program, which finds its own files by its path.
 func runsInPlace(root, target string) bool {
 	info, err := os.Stat(target)
-	return err == nil && !holds(root, target) && !info.IsDir() && (!info.Mode().IsRegular() || info.Mode()&0o111 != 0 && isCompiled(target))
+	return err == nil && !disk.Holds(root, target) && !info.IsDir() && (!info.Mode().IsRegular() || info.Mode()&0o111 != 0 && isCompiled(target))
 }
 
 func (l *Listing) fromCopy(link, target string) string {

@@ -160,7 +160,7 @@ func (l *Listing) AddRest(ctx context.Context) {
 		return
 	}
 	tracked, _ := git.Repository{Dir: top, Env: l.w.Env.Copy()}.List(ctx, "ls-files") // copying the repository reports a fault
-	rest := slices.DeleteFunc(slices.Clone(tracked), func(name string) bool { return holds(l.w.Root, filepath.Join(top, name)) })
+	rest := slices.DeleteFunc(slices.Clone(tracked), func(name string) bool { return disk.Holds(l.w.Root, filepath.Join(top, name)) })
 	if len(rest) == len(tracked) {
 		return // the repository, perhaps that of a home folder, knows nothing of the project
 	}
@@ -188,7 +188,7 @@ func (l *Listing) AddIgnored(ctx context.Context, since time.Time) {
 // repositories lists the tops of the listed work trees, parents first, but for those that hold a folder.
 func (l *Listing) repositories(inner string) (tops []string) {
 	for folder, real := range l.folders {
-		if real && !holds(folder, inner) && git.IsTop(folder) {
+		if real && !disk.Holds(folder, inner) && git.IsTop(folder) {
 			tops = append(tops, folder)
 		}
 	}

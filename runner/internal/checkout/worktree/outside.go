@@ -37,21 +37,21 @@ func (f *follower) addTarget(target string, withNeighbours bool) (reach, error) 
 	root := f.w.Root
 	_, listed := f.Files[f.name(target)]
 	switch _, err := os.Lstat(target); {
-	case (listed || f.folders[target]) && (holds(root, target) || holds(target, root)):
+	case (listed || f.folders[target]) && (disk.Holds(root, target) || disk.Holds(target, root)):
 		return reach{}, nil
 	case err != nil:
 		if folder := filepath.Dir(target); disk.Exists(folder) && !f.folders[folder] {
 			f.Files[f.name(folder)] = File{Mode: fs.ModeDir}
 		}
 		return reach{}, nil
-	case holds(target, root):
+	case disk.Holds(target, root):
 		return reach{}, errors.New("it holds the checkout itself")
 	}
 	around, most := git.Top(target), muchToCopy
-	if !git.IsTop(around) || holds(around, root) {
+	if !git.IsTop(around) || disk.Holds(around, root) {
 		around, most = filepath.Dir(target), littleToCopy
 	}
-	if withNeighbours && !holds(around, root) && !holds(root, around) {
+	if withNeighbours && !disk.Holds(around, root) && !disk.Holds(root, around) {
 		if added, err := f.addOnce(around, most); err == nil {
 			return added, nil
 		}

@@ -110,6 +110,6 @@ func (l *Listing) differs(top string) func(name string) bool {
 	return func(name string) bool {
 		path := filepath.Join(top, name)
 		_, listed := l.Files[l.name(path)]
-		return l.reaimed[l.name(path)] || partial && !listed && !holds(l.w.Root, path)
+		return l.reaimed[l.name(path)] || partial && !listed && !disk.Holds(l.w.Root, path)
 	}
 }

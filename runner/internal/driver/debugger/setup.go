@@ -96,15 +96,12 @@ func (s *setup) addCompile(w workspace.Workspace, compile wrapper.Compile) {
 	}
 	for _, rename := range renames {
 		if at := strings.LastIndexByte(rename, '='); at > 0 {
-			folder := rename[:at]
-			if !filepath.IsAbs(folder) {
-				folder = filepath.Join(compile.Dir, folder)
-			}
+			folder := usersFolder(w, disk.Abs(compile.Dir, rename[:at]))
 			// The C library's files have relative names too, so those are only searched for.
 			if name := filepath.Clean(rename[at+1:]); filepath.IsAbs(name) {
-				s.move(name, usersFolder(w, filepath.Clean(folder)))
+				s.move(name, folder)
 			} else {
-				s.search(usersFolder(w, filepath.Clean(folder)))
+				s.search(folder)
 			}
 		}
 	}

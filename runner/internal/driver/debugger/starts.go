@@ -11,6 +11,7 @@ import (
 
 	"example.com/specc/internal/base/argv"
 	"example.com/specc/internal/base/owned"
+	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/toolchain/launch"
 )
@@ -119,20 +120,13 @@ func readStart(folder owned.Folder, process int) start {
 		return start{process: process}
 	}
 	s := start{process: process, dir: words[0], args: words[3:], input: os.DevNull}
-	s.name, s.program = s.abs(words[1]), s.abs(strings.TrimSuffix(words[2], launch.Suffix))
+	s.name, s.program = disk.Abs(s.dir, words[1]), disk.Abs(s.dir, strings.TrimSuffix(words[2], launch.Suffix))
 	s.env = proc.Environ(append(fields("/proc/"+id+"/environ"), fields(folder.Path(id+".environ"))...))
 	input := "/proc/" + id + "/fd/0"
 	if info, err := os.Stat(input); err == nil && (info.Mode().IsRegular() || info.Mode()&os.ModeNamedPipe != 0) {
 		s.input = input
 	}
 	return s
-}
-
-func (s start) abs(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(s.dir, path)
 }
 
 // file keeps the name of a link, by which a program may choose what to do.

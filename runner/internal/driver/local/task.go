@@ -14,6 +14,7 @@ import (
 
 	"example.com/specc/internal/base/argv"
 	"example.com/specc/runner/internal/cell"
+	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/files/git"
 	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
@@ -210,10 +211,7 @@ func (p *player) resetWorkspace() error {
 	}
 	p.setEnv(p.env)
 	path := p.text(p.runner.Cell.Checkout)
-	link := filepath.Clean(path)
-	if !filepath.IsAbs(link) {
-		link = filepath.Join(p.workspace, link)
-	}
+	link := disk.Abs(p.workspace, path)
 	if relative, _ := filepath.Rel(p.workspace, link); !filepath.IsLocal(relative) {
 		return fmt.Errorf("the checkout's path %q is outside the workspace, which actions/checkout refuses", path)
 	}

@@ -44,6 +44,17 @@ func Within(folder, path string) bool {
 	return strings.HasPrefix(path, folder+string(filepath.Separator))
 }
 
+// Holds is Within, or the folder itself.
+func Holds(folder, path string) bool { return path == folder || Within(folder, path) }
+
+// Abs is the clean path that a name means in a folder. An absolute name does not depend on the folder.
+func Abs(folder, name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(folder, name)
+}
+
 // Nearest is the file of a name in a folder or the closest above it, and empty if there is none.
 func Nearest(folder, name string) string {
 	for ; !Exists(folder, name); folder = filepath.Dir(folder) {

@@ -32,12 +32,10 @@ func Find(dir, setting string) Workspace {
 	}
 	found := Workspace{Dir: filepath.Dir(file)}
 	for _, folder := range directives(file, "use") {
-		if !filepath.IsAbs(folder) {
-			folder = filepath.Join(found.Dir, folder)
-		}
+		folder = disk.Abs(found.Dir, folder)
 		// go itself complains of a folder that holds no module.
 		for _, path := range directives(filepath.Join(folder, "go.mod"), "module") {
-			found.Modules = append(found.Modules, Module{path, filepath.Clean(folder)})
+			found.Modules = append(found.Modules, Module{path, folder})
 		}
 	}
 	return found

@@ -2,7 +2,6 @@ package harness
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 
 	"example.com/specc/runner/internal/files/disk"
@@ -12,19 +11,13 @@ import (
 // ListedFiles reads the output of the format size: a file on each line, or several with blanks between them.
 func ListedFiles(stdoutFile, dir string) (files []string, err error) {
 	stdout, err := readBounded(stdoutFile)
-	from := func(name string) string {
-		if filepath.IsAbs(name) {
-			return filepath.Clean(name)
-		}
-		return filepath.Join(dir, name)
-	}
 	for line := range strings.Lines(strings.TrimPrefix(string(stdout), "\uFEFF")) {
 		names := strings.Fields(line)
-		if whole := strings.TrimSpace(line); len(names) > 1 && disk.Exists(from(whole)) {
+		if whole := strings.TrimSpace(line); len(names) > 1 && disk.Exists(disk.Abs(dir, whole)) {
 			names = []string{whole}
 		}
 		for _, name := range names {
-			files = append(files, from(name))
+			files = append(files, disk.Abs(dir, name))
 		}
 	}
 	return files, err

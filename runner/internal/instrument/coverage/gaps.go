@@ -85,7 +85,7 @@ func (c *collection) mayHideHeaders(compile wrapper.Compile) bool {
 			dir = compile.Args[i+1]
 		}
 		// Some build systems work in a copy of the checkout.
-		dir = strings.Replace(absolute(compile.Dir, dir), c.Build.Path(), c.Root, 1)
+		dir = strings.Replace(disk.Abs(compile.Dir, dir), c.Build.Path(), c.Root, 1)
 		if arg == "-include-pch" || system && (dir == c.Root || disk.Within(c.Root, dir) && disk.Exists(dir)) {
 			return true
 		}

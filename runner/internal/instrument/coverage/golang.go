@@ -50,7 +50,7 @@ func modules(w workspace.Workspace) map[string]string {
 	}
 	if work := gowork.Find(project, w.Env.Get("GOWORK")); !disk.Within(work.Dir, project) {
 		for _, module := range work.Modules {
-			if module.Dir == w.Root || disk.Within(w.Root, module.Dir) {
+			if disk.Holds(w.Root, module.Dir) {
 				found[module.Path] = module.Dir
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/format/lcov"
 	"example.com/specc/runner/internal/toolchain/wrapper"
 )
@@ -40,7 +41,7 @@ func (c *collection) addPlaced(counts lcov.Profile, p placer) {
 func (c *collection) wants(p placer, name string) bool {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if len(p.Stretches[absolute(p.dirs[0], name)]) > 0 {
+	if len(p.Stretches[disk.Abs(p.dirs[0], name)]) > 0 {
 		return true
 	}
 	_, ok := p.sources.measured(name, p.dirs)
@@ -49,7 +50,7 @@ func (c *collection) wants(p placer, name string) bool {
 
 // of returns the function that places the lines of one name.
 func (p placer) of(name string) func(line int) place {
-	all := p.Stretches[absolute(p.dirs[0], name)]
+	all := p.Stretches[disk.Abs(p.dirs[0], name)]
 	plain := sync.OnceValues(func() (string, bool) { return p.sources.measured(name, p.dirs) })
 	return func(line int) place {
 		if one, found := p.holding(all, line); found {
@@ -81,7 +82,7 @@ func (p placer) holding(all []stretch, line int) (best stretch, found bool) {
 // within counts a line in the file that its #line names, such as a grammar,
 // and failing that in the file that holds it.
 func (p placer) within(one stretch, line int) place {
-	s, beside := p.sources, absolute(filepath.Dir(one.Holder), one.Name)
+	s, beside := p.sources, disk.Abs(filepath.Dir(one.Holder), one.Name)
 	var held place
 	if holder := s.own(one.Holder); holder != "" {
 		held = place{holder, one.At + line - one.From}

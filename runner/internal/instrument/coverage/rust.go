@@ -41,7 +41,7 @@ func readRust(ctx context.Context, c *collection) error {
 			last, products = crate, append(products, productsOf(crate)...)
 			for _, remap := range crate.Remaps {
 				if at := strings.LastIndex(remap, "="); at >= 0 {
-					c.sources.remaps[[2]string{absolute(crate.Dir, remap[:at]), remap[at+1:]}] = true
+					c.sources.remaps[[2]string{disk.Abs(crate.Dir, remap[:at]), remap[at+1:]}] = true
 				}
 			}
 		}

@@ -71,7 +71,7 @@ func (s *sources) find(name string, dirs []string) (path string, found bool) {
 	}
 	slices.Sort(paths)
 	for _, dir := range slices.Concat(dirs, []string{s.w.Root}) {
-		paths = append(paths, absolute(dir, name))
+		paths = append(paths, disk.Abs(dir, name))
 	}
 	for _, path := range paths {
 		exists, asked := s.exists[path]

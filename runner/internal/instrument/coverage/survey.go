@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -117,7 +116,7 @@ func (s *surveyor) read(output io.Reader) error {
 		if !ok {
 			continue
 		}
-		if next := absolute(s.dir, marker.name); next != name {
+		if next := disk.Abs(s.dir, marker.name); next != name {
 			name, scan = next, headScanner{}
 		}
 		line, system = marker.line-1, marker.system
@@ -129,7 +128,7 @@ func (s *surveyor) read(output io.Reader) error {
 		// One that #if skipped has left no mark.
 		directives = slices.DeleteFunc(slices.Clone(directives), func(d directive) bool { return !s.marked[mark{holder, d.name, d.line}] })
 		for _, one := range stretches(holder, directives) {
-			name := absolute(s.dir, one.Name)
+			name := disk.Abs(s.dir, one.Name)
 			s.found.Stretches[name] = append(s.found.Stretches[name], one)
 		}
 	}
@@ -159,11 +158,4 @@ func (s *surveyor) follow(marker directive, name string) {
 func (s *surveyor) enter(path string) {
 	s.open = append(s.open, path)
 	s.directives[path] = s.c.directivesOf(path)
-}
-
-func absolute(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(dir, name)
 }

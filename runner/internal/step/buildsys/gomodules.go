@@ -12,13 +12,11 @@ import (
 	"example.com/specc/runner/internal/say"
 )
 
-func holds(folder, path string) bool { return folder == path || disk.Within(folder, path) }
-
 // modules lists those of go.work that lie in the repository. Any other is a dependency.
 // whole is false for a project that is a part of its workspace.
 func (g golang) modules() (own []gowork.Module, whole bool) {
 	found := gowork.Find(g.dir, g.w.Env.Get("GOWORK"))
-	own = slices.DeleteFunc(found.Modules, func(module gowork.Module) bool { return !holds(g.w.Root, module.Dir) })
+	own = slices.DeleteFunc(found.Modules, func(module gowork.Module) bool { return !disk.Holds(g.w.Root, module.Dir) })
 	return own, !disk.Within(found.Dir, g.dir)
 }
 
@@ -33,12 +31,12 @@ func (g golang) arguments(stepArgs []string) buildargs.Go {
 	var patterns []string
 	for _, module := range modules {
 		switch {
-		case holds(module.Dir, g.dir):
+		case disk.Holds(module.Dir, g.dir):
 			patterns = slices.Insert(patterns, 0, "./...")
 			if whole && module.Dir != g.dir {
 				patterns[0] = g.pattern(module)
 			}
-		case whole || holds(g.dir, module.Dir):
+		case whole || disk.Holds(g.dir, module.Dir):
 			patterns = append(patterns, g.pattern(module))
 		}
 	}
@@ -78,7 +76,7 @@ func (g golang) noteModules(ctx context.Context, args buildargs.Go) error {
 	var members, taken []string
 	for _, module := range modules {
 		members = append(members, module.Path)
-		if !args.Chosen && (whole || holds(g.dir, module.Dir)) {
+		if !args.Chosen && (whole || disk.Holds(g.dir, module.Dir)) {
 			taken = append(taken, module.Path)
 		}
 	}

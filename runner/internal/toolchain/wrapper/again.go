@@ -3,6 +3,8 @@ package wrapper
 import (
 	"slices"
 	"strings"
+
+	"example.com/specc/runner/internal/files/disk"
 )
 
 // quietUnused lets a command have options that were meant for the other half of a compile and link.
@@ -20,7 +22,7 @@ func (c Compile) Arguments() []Argument {
 // Again is the command that compiles one of the entry's Sources alone, to another object. It runs in Dir.
 func (c Compile) Again(source, output string, more ...string) []string {
 	alone := slices.DeleteFunc(c.Arguments(), func(a Argument) bool {
-		return a.Is("-l", "-L", "-Wl,", "-Xlinker") || a.File != "" && absolute(c.Dir, a.File) != source
+		return a.Is("-l", "-L", "-Wl,", "-Xlinker") || a.File != "" && disk.Abs(c.Dir, a.File) != source
 	})
 	return slices.Concat([]string{c.Compiler}, trimLanguage(Words(alone)), []string{quietUnused, "-c", "-o", output}, more)
 }

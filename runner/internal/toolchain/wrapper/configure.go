@@ -43,7 +43,7 @@ func (v invocation) isBelow(path, folder string) bool {
 func (v invocation) relative(path string) string {
 	path = v.abs(path)
 	for _, top := range []string{v.Build, v.Root} {
-		if path == top || disk.Within(top, path) {
+		if disk.Holds(top, path) {
 			return filepath.ToSlash(strings.TrimPrefix(path[len(top):], string(filepath.Separator)))
 		}
 	}

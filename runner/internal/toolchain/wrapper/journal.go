@@ -116,10 +116,10 @@ func readJournal(path, run string) ([]Compile, error) {
 		}
 		// The fast shim writes paths as it got them.
 		for i, source := range compile.Sources {
-			compile.Sources[i] = absolute(compile.Dir, source)
+			compile.Sources[i] = disk.Abs(compile.Dir, source)
 		}
 		if compile.Output != "" {
-			compile.Output = absolute(compile.Dir, compile.Output)
+			compile.Output = disk.Abs(compile.Dir, compile.Output)
 		}
 		if compile.Run == run || compile.Intact() {
 			compiles = append(compiles, compile)

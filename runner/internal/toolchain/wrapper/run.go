@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 
+	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/proc"
 )
 
@@ -152,11 +153,4 @@ func (v invocation) output(command ...string) string {
 	return string(text)
 }
 
-func (v invocation) abs(path string) string { return absolute(v.dir, path) }
-
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
+func (v invocation) abs(path string) string { return disk.Abs(v.dir, path) }
