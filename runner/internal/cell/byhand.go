@@ -3,7 +3,6 @@ package cell
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"example.com/specc/internal/base/owned"
 	"example.com/specc/runner/internal/instrument/sanitizer"
@@ -45,9 +44,7 @@ func (v *Visit) open(call Invocation) (*session, error) {
 	s := &session{Runner: v.runner, state: v.state}
 	s.bare = s.workspace(v.paths, call.Env, &s.Result)
 	s.bare.Inputs = s.Inputs
-	s.bare.FirstStep = !slices.ContainsFunc(s.Job.Steps[:call.Index], func(earlier plan.Step) bool {
-		return earlier.Kind != plan.StepStart && earlier.Kind != plan.StepPrepare
-	})
+	s.bare.FirstStep = isFirstOfSpec(s.Job.Steps, call.Index)
 	if first {
 		return s, s.exportCell()
 	}
@@ -103,7 +100,7 @@ func (v *Visit) Machine(ctx context.Context, env proc.Env) (workspace.Workspace,
 // Leave ends what the steps have started, and undoes their changes to the machine.
 func (v *Visit) Leave(ctx context.Context, env proc.Env) error {
 	w := v.runner.workspace(v.paths, env, &result.Cell{})
-	proc.KillMarked("SPECC_OUT=" + v.paths.Out.Path())
+	proc.KillMarked(markOf(v.paths))
 	sanitizer.Disarm(w)
 	return host.Cleanup(ctx, w)
 }

@@ -31,7 +31,7 @@ func (s *session) repeatInBase(ctx context.Context, head workspace.Workspace, in
 		return done, say.Errorf("the base (%s) cannot be prepared: %w", commit, err)
 	}
 	paths, made := s.baselinePaths(index), s.madeBy(steps, head)
-	defer proc.KillMarked("SPECC_OUT=" + paths.Out.Path())
+	defer proc.KillMarked(markOf(paths))
 	s.Progress("measuring the base")
 	fmt.Fprintf(head.Log, "measuring the base's coverage, %s\n", commit)
 

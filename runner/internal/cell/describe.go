@@ -44,7 +44,7 @@ func (r *Runner) Describe(ctx context.Context, env proc.Env) (variables []string
 	err = r.rehearse(env, func(w workspace.Workspace) error {
 		w = withSpecVariables(w)
 		for _, folder := range slices.Backward(w.Words(r.Cell.Path)) {
-			w = withFolderOnPath(w, w.Abs(folder))
+			w = w.With(w.OnPath(w.Abs(folder)))
 		}
 		w.Purpose = workspace.Testing
 		w, err := merge(ctx, w, contributors(unwrapped)...)

@@ -25,12 +25,6 @@ func withSpecVariables(w workspace.Workspace) workspace.Workspace {
 	return w
 }
 
-func withFolderOnPath(w workspace.Workspace, folder string) workspace.Workspace {
-	env := proc.Env{"PATH": w.Env.Get("PATH")}
-	env.Prepend("PATH", folder)
-	return w.With(workspace.Additions{Env: env})
-}
-
 // exportCell gives this step and all later ones, `uses` steps too, the
 // variables and folders that the spec states. They are expanded this once.
 func (s *session) exportCell() error {
@@ -49,7 +43,7 @@ func (s *session) exportPath() (err error) {
 	// GitHub puts each line in front of those before it.
 	for _, folder := range slices.Backward(expandPaths(s.bare, known)) {
 		if folder = s.bare.Abs(folder); !slices.Contains(s.OnPath, folder) {
-			s.OnPath, s.bare = append(s.OnPath, folder), withFolderOnPath(s.bare, folder)
+			s.OnPath, s.bare = append(s.OnPath, folder), s.bare.With(s.bare.OnPath(folder))
 			err = errors.Join(err, actions.Append(s.bare.Env.Get("GITHUB_PATH"), folder+"\n"))
 		}
 	}

@@ -30,9 +30,7 @@ func (r *Runner) Step(ctx context.Context, call Invocation) error {
 		return err
 	}
 	planned := r.Job.Steps[call.Index]
-	s.bare.FirstStep = !slices.ContainsFunc(r.Job.Steps[:call.Index], func(earlier plan.Step) bool {
-		return earlier.Kind != plan.StepStart && earlier.Kind != plan.StepPrepare
-	})
+	s.bare.FirstStep = isFirstOfSpec(r.Job.Steps, call.Index)
 	s.bare.Deadline = deadline(s.Began, r.Job.TimeoutMinutes, deadline(time.Now(), planned.TimeoutMinutes, time.Time{}))
 	s.Steps = append(s.Steps, s.recordOf(call))
 	// Until the first built-in step, any script or action may check out another commit.
@@ -80,6 +78,13 @@ func deadline(began time.Time, minutes plan.Text, other time.Time) time.Time {
 		return other
 	}
 	return began.Add(limit)
+}
+
+// isFirstOfSpec reports whether only specc's own steps come before a step.
+func isFirstOfSpec(steps []plan.Step, index int) bool {
+	return !slices.ContainsFunc(steps[:index], func(earlier plan.Step) bool {
+		return earlier.Kind != plan.StepStart && earlier.Kind != plan.StepPrepare
+	})
 }
 
 // isScripted overlooks the steps that set the machine up, and the actions that come before anything is built.

@@ -43,7 +43,7 @@ func readArtifacts(dir string, log io.Writer) (map[string]artifact, error) {
 			err = json.Unmarshal(data, &found.Cell)
 		}
 		if err != nil {
-			actions.Annotate(log, "specc", result.Problem{Level: annotation.Warning, Message: "The artifact " + filepath.Base(folder) + " holds no result: " + err.Error()})
+			actions.Remark(log, annotation.Warning, "The artifact "+filepath.Base(folder)+" holds no result: "+err.Error())
 			continue
 		}
 		artifacts[found.ID] = found

@@ -33,7 +33,7 @@ type benchTrend struct {
 func (r *run) useHistory(ctx context.Context, in Input) {
 	warn := func(what string, err error) {
 		if err != nil {
-			actions.Annotate(in.Log, "specc", result.Problem{Level: annotation.Warning, Message: what + err.Error()})
+			actions.Remark(in.Log, annotation.Warning, what+err.Error())
 		}
 	}
 	warn("The push's record was not written: ", r.leaveRecord(in))
@@ -94,7 +94,7 @@ func (r *run) findTrends(ctx context.Context, in Input) (err error) {
 	defer func() { err = errors.Join(err, remote.Close()) }()
 	runs, damaged, err := remote.Recent(ctx, recentRecords)
 	for _, line := range history.Describe(damaged) {
-		actions.Annotate(in.Log, "specc", result.Problem{Level: annotation.Notice, Message: line})
+		actions.Remark(in.Log, annotation.Notice, line)
 	}
 	// A push that is run again is in the history already, and so may later ones be.
 	if this, isKept := history.ThisPush(in.Env); isKept {

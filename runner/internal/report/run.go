@@ -81,15 +81,15 @@ func keepComment(ctx context.Context, in Input, pull comment.PullRequest, run *r
 	if err == nil {
 		return ""
 	}
-	problem := result.Problem{Level: annotation.Warning, Message: "The pull request's comment was not written: " + err.Error()}
+	level, message := annotation.Warning, "The pull request's comment was not written: "+err.Error()
 	if errors.Is(err, comment.ErrReadOnly) || errors.Is(err, comment.ErrSuperseded) {
-		problem.Level = annotation.Notice
+		level = annotation.Notice
 	}
-	actions.Annotate(in.Log, "specc", problem)
+	actions.Remark(in.Log, level, message)
 	if errors.Is(err, comment.ErrSuperseded) {
 		return "" // no reader misses it: the newer run writes one
 	}
-	return "\n> " + prose(problem.Message) + "\n"
+	return "\n> " + prose(message) + "\n"
 }
 
 // print gives the verdict in the log, and annotates what no cell could.

@@ -47,6 +47,13 @@ type Extras struct {
 	Miri bool
 }
 
+// OnPath returns the addition that puts a folder in front of PATH.
+func (w Workspace) OnPath(folder string) Additions {
+	env := proc.Env{"PATH": w.Env.Get("PATH")}
+	env.Prepend("PATH", folder)
+	return Additions{Env: env}
+}
+
 // With merges additions into a new workspace. Flags and prefixes follow those
 // that are there. A variable, a launcher or a program replaces the earlier one.
 func (w Workspace) With(added Additions) Workspace {

@@ -15,7 +15,6 @@ import (
 	"example.com/specc/runner/internal/driver/digests"
 	"example.com/specc/runner/internal/format/actions"
 	"example.com/specc/runner/internal/proc"
-	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/plan"
 )
 
@@ -81,13 +80,13 @@ func Run(ctx context.Context, p *plan.Plan, args []string, env proc.Env, log io.
 		return 0, true
 	}
 	if !errors.Is(err, errShown) {
-		actions.Annotate(log, "specc", result.Problem{Level: annotation.Error, Message: err.Error()})
+		actions.Remark(log, annotation.Error, err.Error())
 	}
 	return 1, true
 }
 
 func (j job) warn(message string) {
-	actions.Annotate(j.log, "specc", result.Problem{Level: annotation.Warning, Message: message})
+	actions.Remark(j.log, annotation.Warning, message)
 }
 
 func (j job) output(namesAndValues ...string) error {

@@ -110,7 +110,6 @@ func OnPath(ctx context.Context, w workspace.Workspace, again string) (workspace
 	if _, marker, selfStarted := sanitizer.SelfStarted(w); selfStarted {
 		run = fmt.Sprintf("rm -f %[1]s\ntrap : INT\n%[2]s \"$@\"\nstatus=$?\n: >%[1]s\nexit $status\n", argv.Quote(marker), argv.Quote(args...))
 	}
-	folder, env := w.Scratch.Sub("debugger"), proc.Env{"PATH": w.Env.Get("PATH")}
-	env.Prepend("PATH", folder.Path())
-	return workspace.Additions{Env: env}, folder.Write("gdb", []byte(script+run), 0o755)
+	folder := w.Scratch.Sub("debugger")
+	return w.OnPath(folder.Path()), folder.Write("gdb", []byte(script+run), 0o755)
 }

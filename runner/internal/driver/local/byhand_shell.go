@@ -133,9 +133,7 @@ func (v *visit) copyBeforeMake(ctx context.Context, w workspace.Workspace, loan 
 			copying.Unlock()
 		}
 	}()
-	added.Env = proc.Env{"PATH": w.Env.Get("PATH")}
-	added.Env.Prepend("PATH", folder.Path())
-	return added, copying.Lock, nil
+	return w.OnPath(folder.Path()), copying.Lock, nil
 }
 
 // attend gives a command the user's terminal, and sends the reports there.

@@ -23,6 +23,11 @@ func Annotate(log io.Writer, title string, problem result.Problem) {
 	fmt.Fprint(log, annotation.Command(problem.Level, problem.Message, properties...))
 }
 
+// Remark shows a message of specc's own, which belongs to no line.
+func Remark(log io.Writer, level annotation.Level, message string) {
+	Annotate(log, "specc", result.Problem{Level: level, Message: message})
+}
+
 // Fence keeps GitHub from reading commands in the log until end is called.
 func Fence(log io.Writer) (end func()) {
 	token := rand.Text()

@@ -60,7 +60,7 @@ func (m *machine) rustc(ctx context.Context, args ...string) (string, error) {
 // inProject runs a command where rust-toolchain.toml and go.mod apply.
 func (m *machine) inProject(args ...string) proc.Command {
 	command := m.Command(args...)
-	if folder := m.Abs(m.Expand(m.Cell.Project.Dir)); disk.Exists(folder) {
+	if folder := m.projectFolder(); disk.Exists(folder) {
 		command.Dir = folder
 	}
 	return command

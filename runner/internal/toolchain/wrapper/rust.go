@@ -88,7 +88,7 @@ func (v invocation) rustc(launcher []string, compiler string, args []string) err
 	}
 	return v.record(Compile{
 		Language: facts.Rust, Compiler: compiler, Toolchain: v.env["RUSTUP_TOOLCHAIN"],
-		Aside:   aside || strings.HasPrefix(crate, "build_script_") || slices.Contains(rustValues(args, "--crate-type"), "proc-macro"),
+		Aside:   aside || strings.HasPrefix(crate, "build_script_") || slices.Contains(types, "proc-macro"),
 		Sources: []string{v.abs(args[source])}, Output: v.rustOutput(crate, args), Sanitizers: rustSanitizers(args),
 		Remaps: rustValues(args, "--remap-path-prefix"),
 	})
