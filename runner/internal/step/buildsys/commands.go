@@ -2,8 +2,6 @@ package buildsys
 
 import (
 	"context"
-	"encoding/json"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -136,23 +134,14 @@ func (r *testRun) commands(ctx context.Context) map[string]incident.Starter {
 			}
 		}
 	case meson:
-		var tests []struct {
-			Name, Workdir string
-			Cmd           []string
-		}
-		data, _ := os.ReadFile(r.w.Build.Path("meson-info", "intro-tests.json"))
-		_ = json.Unmarshal(data, &tests) // likewise
+		tests, _ := system.defined() // likewise
 		byName := map[string]incident.Starter{}
 		for _, test := range tests {
 			byName[test.Name] = incident.Starter{Dir: test.Workdir, Args: test.Cmd}
 		}
 		for _, c := range r.log.All() {
-			// Meson's title puts the project and the suites in front of the name.
-			for i := range c.Name {
-				if command := byName[c.Name[i:]]; len(command.Args) > 0 && (i == 0 || c.Name[i-1] == ':' || strings.HasSuffix(c.Name[:i], " / ")) {
-					commands[c.Name] = command
-					break
-				}
+			if name, found := nameInTitle(c.Name, func(name string) bool { return len(byName[name].Args) > 0 }); found {
+				commands[c.Name] = byName[name]
 			}
 		}
 	case autotools:

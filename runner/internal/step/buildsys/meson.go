@@ -239,7 +239,23 @@ func (t mesonTest) suite() string {
 	return first
 }
 
-func (m meson) defined() (tests []struct{ Name string }, err error) {
+// nameInTitle takes away the project and the suites that Meson puts in front of a test's name.
+func nameInTitle(title string, isName func(string) bool) (name string, found bool) {
+	for i := range title {
+		if (i == 0 || title[i-1] == ':' || strings.HasSuffix(title[:i], " / ")) && isName(title[i:]) {
+			return title[i:], true
+		}
+	}
+	return "", false
+}
+
+// mesonEntry is a test as the build defines it.
+type mesonEntry struct {
+	Name, Workdir string
+	Cmd           []string
+}
+
+func (m meson) defined() (tests []mesonEntry, err error) {
 	data, err := os.ReadFile(m.w.Build.Path("meson-info", "intro-tests.json"))
 	if err = errors.Join(err, json.Unmarshal(data, &tests)); err != nil {
 		return nil, say.Errorf("reading Meson's list of tests: %w", err)
@@ -295,11 +311,8 @@ func (m meson) list(ctx context.Context, command proc.Command) ([]mesonTest, err
 	var tests []mesonTest
 	titles, err := m.titles(ctx, command)
 	for _, title := range titles {
-		for i := range title {
-			if (i == 0 || title[i-1] == ':' || strings.HasSuffix(title[:i], " / ")) && names[title[i:]] {
-				tests = append(tests, mesonTest{title[i:], title})
-				break
-			}
+		if name, found := nameInTitle(title, func(name string) bool { return names[name] }); found {
+			tests = append(tests, mesonTest{name, title})
 		}
 	}
 	return tests, err
