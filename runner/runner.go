@@ -19,7 +19,7 @@ import (
 
 const exitUnable = 2
 
-// Options are the arguments of `run` and `plan`.
+// Options are the arguments of `run`, `plan` and the other commands that act on cells.
 type Options struct {
 	Root     string // the repository
 	Plans    []*plan.Plan

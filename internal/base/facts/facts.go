@@ -1,5 +1,6 @@
 // Package facts is the part of schemas/catalog.cue that the runner needs too.
 // That file documents each field, and `go generate ./schemas` writes facts.json.
+// Beside it are the rules on which the compiler and the runner must agree, such as a cell's language.
 package facts
 
 import (

@@ -185,7 +185,6 @@ func (p *page) failures(cells []*cell) {
 	}))
 }
 
-// notes says what was not run, and folds what the cells proved or could not check.
 func distinctWarnings(cells []*cell) []sighting[string] {
 	return distinct(cells, func(c *cell) []string { return say.Strings(c.Warnings) }, itself)
 }
@@ -194,6 +193,7 @@ func (p *page) warnings(cells []*cell) {
 	section(p, "Warnings", distinctWarnings(cells), func(warnings []sighting[string]) { p.bullets(warnings, prose) })
 }
 
+// notes says what was not run, and folds what the cells proved or could not check.
 func (p *page) notes(cells []*cell) {
 	reasons := distinct(cells, func(c *cell) []string {
 		if c.state != notRun || p.alone {

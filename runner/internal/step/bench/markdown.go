@@ -30,7 +30,7 @@ func (Kind) Markdown(p step.Page, cells []step.Shown) {
 	}
 }
 
-// changes reports whether anything was compared with a baseline.
+// markdownChanges reports whether anything was compared with a baseline.
 func markdownChanges(p step.Page, cells []step.Shown) (compared bool) {
 	var rows [][]string
 	var counts []string

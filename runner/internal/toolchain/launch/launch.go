@@ -193,7 +193,7 @@ func isMacProgram(path string) bool {
 	return len(header) == 16 && bytes.HasPrefix(header, []byte("\xcf\xfa\xed\xfe")) && header[12] == executable
 }
 
-// elfProgram reads an ELF header, for which debug/elf would be a heavy import.
+// elfProgram reads the header alone, since it is asked about every program of a build.
 func elfProgram(path string) (machine uint16, ok bool) {
 	const executable, positionIndependent = 2, 3
 	header := disk.Head(path, 20)
