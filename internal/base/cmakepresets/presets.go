@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 )
@@ -118,9 +119,7 @@ func inherited(all []preset, name string, below ...string) (whole preset, found 
 // merged is a new object with the fields of both. The first wins, also with a null.
 func merged(own, parent map[string]any) map[string]any {
 	both := map[string]any{}
-	for name, value := range parent {
-		both[name] = value
-	}
+	maps.Copy(both, parent)
 	for name, value := range own {
 		inner, isObject := value.(map[string]any)
 		if outer, ok := both[name].(map[string]any); ok && isObject {

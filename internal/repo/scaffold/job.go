@@ -49,17 +49,14 @@ var (
 )
 
 func readJob(repo fs.FS, project Project, machine Machine) Job {
-	text := func(name string) []byte {
-		data, _ := fs.ReadFile(repo, path.Join(project.Dir, name)) // then it has no tests
-		return bytes.TrimPrefix(data, []byte("\uFEFF"))
-	}
 	files := buildfiles.Project{Files: repo, System: project.System, Dir: project.Dir, Defines: map[string]string{}}
 	switch project.System {
 	case "make":
 		makefile, _ := files.Makefile()
 		return Job{Project: project, hasTests: testGoal.MatchString(makefile), compilers: files.FixedCompilers()}
 	case "autotools":
-		return Job{Project: project, hasTests: automakeTests.Match(text("Makefile.am"))}
+		rules, _ := fs.ReadFile(repo, path.Join(project.Dir, "Makefile.am")) // then it has no tests
+		return Job{Project: project, hasTests: automakeTests.Match(bytes.TrimPrefix(rules, []byte("\uFEFF")))}
 	}
 	job := Job{Project: project, advice: files.Advise(machine.OS), hasTests: true}
 	for _, setting := range job.advice.Settings {

@@ -17,14 +17,14 @@ func AdoptOrphans() (kill func()) {
 }
 
 func marked(pair string) []int {
-	return each(func(pid int) bool {
+	return treesWhere(func(pid int) bool {
 		environ, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ") // another user's is not ours to kill
 		return slices.ContainsFunc(bytes.Split(environ, []byte{0}), func(p []byte) bool { return string(p) == pair })
 	})
 }
 
-// each lists the marked processes with their descendants.
-func each(isMarked func(pid int) bool) (found []int) {
+// treesWhere lists the marked processes with their descendants.
+func treesWhere(isMarked func(pid int) bool) (found []int) {
 	for pid := range withoutAncestors(parents()) {
 		if isMarked(pid) {
 			found = append(found, pid)

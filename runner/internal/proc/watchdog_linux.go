@@ -97,7 +97,7 @@ func ServeWatchdog(args []string) (served bool) {
 	if err != nil {
 		return true
 	}
-	killAll(func() []int { return each(func(pid int) bool { return limitOf(pid) == mark }) })
+	killAll(func() []int { return treesWhere(func(pid int) bool { return limitOf(pid) == mark }) })
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 	for _, command := range commands {

@@ -169,7 +169,7 @@ func rustType(text string) (name string) {
 var anonymous = pattern(`^(?:__interceptor_|_*[a-z]*san[_:]|__sanitizer|operator (?:new|delete)|` +
 	`(?:malloc|calloc|realloc|reallocarray|free|aligned_alloc|posix_memalign|memalign|_*strn?dup|mem(?:cpy|move|set|cmp)|str(?:n?len|n?cpy|n?cmp|n?cat))$|\(|<(?:null|unknown)|\?|$)`)
 
-// IsAnonymous reports whether a function is a checker's own, or has no name. It then says nothing of where a bug is.
-func IsAnonymous(function string) bool {
+// isAnonymous reports whether a function is a checker's own, or has no name. It then says nothing of where a bug is.
+func isAnonymous(function string) bool {
 	return anonymous().MatchString(strings.TrimPrefix(strings.TrimPrefix(function, "::"), "(anonymous namespace)::"))
 }

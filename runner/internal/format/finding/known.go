@@ -14,7 +14,7 @@ func Entry(found result.Finding) plan.Known {
 
 // IsAcceptable is false for an entry that would accept unrelated bugs too, or a checker that gave up.
 func IsAcceptable(entry plan.Known) bool {
-	return entry.Kind != RuntimeFailure && (entry.File != "" || !IsAnonymous(entry.Function))
+	return entry.Kind != RuntimeFailure && (entry.File != "" || !isAnonymous(entry.Function))
 }
 
 // Covers reports whether a known finding, as the user's file has it, accepts an Entry.

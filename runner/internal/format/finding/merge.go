@@ -24,7 +24,7 @@ func (r Report) Locate(source func(path string) (string, bool)) result.Finding {
 		switch {
 		case found.File == "" && ours:
 			found.File, found.Line, found.Function = file, frame.Line, functionAt(r.Frames[i:])
-		case found.File == "" && IsAnonymous(found.Function) && !IsAnonymous(frame.Function):
+		case found.File == "" && isAnonymous(found.Function) && !isAnonymous(frame.Function):
 			found.Function = frame.Function // the caller of malloc says more
 		case found.Function != "":
 		case found.File == "", file == found.File && frame.Line == found.Line:
@@ -36,7 +36,7 @@ func (r Report) Locate(source func(path string) (string, bool)) result.Finding {
 		}
 	}
 	// UBSan's stack starts in that function, also where it has no lines, as in the part that gcc sets aside as cold.
-	if r.Tool == "ubsan" && found.Function == "" && len(r.Frames) > 1 && r.Frames[0].Line == found.Line && !IsAnonymous(r.Frames[1].Function) {
+	if r.Tool == "ubsan" && found.Function == "" && len(r.Frames) > 1 && r.Frames[0].Line == found.Line && !isAnonymous(r.Frames[1].Function) {
 		found.Function = functionAt(r.Frames[1:])
 	}
 	return found

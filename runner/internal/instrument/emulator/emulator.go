@@ -14,7 +14,7 @@ func Configure(ctx context.Context, w workspace.Workspace) (added workspace.Addi
 	d := w.Draft()
 	d.Added.Launcher = w.Emulator()
 	// A later step may install Wine.
-	if found, _ := host.FindWine(w); found.Program != "" {
+	if found := host.FindWine(w); found.Program != "" {
 		err = wine{d, found}.configure(ctx)
 	} else if cross := w.Cell.Target.Cross; cross != nil && cross.Triple == host.X86Triple {
 		spareGo(d)

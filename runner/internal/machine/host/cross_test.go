@@ -28,13 +28,13 @@ func TestFindingWineAndMinGW(t *testing.T) {
 	f.quiet("usr/lib/wine/wine64", "")
 	f.quiet("usr/lib/wine/wineserver", "")
 	require.NoError(t, f.check(t.Context()))
-	wine, _ := f.wine()
+	wine := f.wine()
 	assert.Equal(t, []string{f.system("usr/lib/wine/wine64"), f.system("usr/lib/wine/wineserver")}, []string{wine.Program, wine.Server})
 	assert.Contains(t, wine.Template.Path(), f.system("home/.cache/specc/wine"))
 	f.Env["XDG_CACHE_HOME"] = "relative"
-	wine, _ = f.wine()
+	wine = f.wine()
 	assert.Contains(t, wine.Template.Path(), f.system("home/.cache/specc/wine"))
-	wine, _ = f.inCI().wine()
+	wine = f.inCI().wine()
 	assert.Contains(t, wine.Template.Path(), f.Keep.Path(), "a reused machine keeps nothing of a job")
 }
 

@@ -137,7 +137,7 @@ func (m *machine) ensureCrossTools(ctx context.Context) error {
 			return err
 		}
 	}
-	wine, _ := m.wine()
+	wine := m.wine()
 	if emulator := m.Emulator(); len(emulator) > 0 && filepath.Base(emulator[0]) == emulator[0] && wine.Program == "" {
 		programs = append(programs, emulator[0])
 	}

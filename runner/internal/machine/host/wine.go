@@ -19,13 +19,13 @@ type Wine struct {
 	Template, Prefix owned.Folder
 }
 
-// FindWine returns false unless the target's emulator is Wine.
-func FindWine(w workspace.Workspace) (Wine, bool) { return here(w).wine() }
+// FindWine returns the zero Wine unless the target's emulator is Wine.
+func FindWine(w workspace.Workspace) Wine { return here(w).wine() }
 
-func (m *machine) wine() (wine Wine, named bool) {
+func (m *machine) wine() (wine Wine) {
 	emulator := m.Emulator()
 	if !m.ForWindows() || len(emulator) == 0 || !strings.HasPrefix(filepath.Base(emulator[0]), "wine") {
-		return wine, false
+		return wine
 	}
 	first := func(candidates ...string) (path string) {
 		if at := slices.IndexFunc(candidates, m.Env.Has); at >= 0 {
@@ -52,7 +52,7 @@ func (m *machine) wine() (wine Wine, named bool) {
 		return top.Sub("wine", fmt.Sprintf("%s-%.8x", kind, sha256.Sum256([]byte(path))))
 	}
 	wine.Template, wine.Prefix = folder("template", target), folder("cell", m.Scratch.Path())
-	return wine, true
+	return wine
 }
 
 // lacksWindowsGCC holds for a cell whose plain "gcc" means MinGW, on another system than Windows.
@@ -62,7 +62,7 @@ func (m *machine) lacksWindowsGCC() bool {
 
 // discardPrefix follows the end of the cell's processes.
 func (m *machine) discardPrefix() error {
-	if wine, named := m.wine(); named {
+	if wine := m.wine(); wine != (Wine{}) {
 		return wine.Prefix.Discard()
 	}
 	return nil

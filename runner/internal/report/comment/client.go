@@ -46,10 +46,10 @@ type refusal struct {
 
 func (r *refusal) Error() string { return fmt.Sprintf("GitHub answered %d: %s", r.status, r.message) }
 
-// call is send with retries, for requests that may safely be made twice.
-func (c *client) call(ctx context.Context, method, path string, in, out any) (more bool, err error) {
+// get retries by itself, since a read may safely be made twice.
+func (c *client) get(ctx context.Context, path string, out any) (more bool, err error) {
 	for {
-		if more, err = c.send(ctx, method, path, in, out); err == nil || !c.backOff(ctx, err) {
+		if more, err = c.send(ctx, http.MethodGet, path, nil, out); err == nil || !c.backOff(ctx, err) {
 			return more, err
 		}
 	}

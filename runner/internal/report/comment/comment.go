@@ -136,7 +136,7 @@ func (k *keeper) find(ctx context.Context) (ours []posted, err error) {
 	for page, more := 1, true; more; page++ {
 		var comments []posted
 		path := fmt.Sprintf("/issues/%d/comments?per_page=100&page=%d", k.pull.Number, page)
-		if more, err = k.call(ctx, http.MethodGet, path, nil, &comments); err != nil {
+		if more, err = k.get(ctx, path, &comments); err != nil {
 			return nil, err
 		}
 		for _, comment := range comments {

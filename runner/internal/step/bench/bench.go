@@ -49,7 +49,7 @@ func Run(ctx context.Context, step plan.Bench, name string, head sweep.Side, bas
 		}
 	}
 	w.Result.Bench = append(w.Result.Bench, results...)
-	Table(w.Log, results)
+	printTable(w.Log, results)
 	d.review(s.name, rows, e)
 	err = errors.Join(d.verdict(rows), writeFiles(w, rows), writePage(ctx, head))
 	explain(ctx, w.Text(step.Format), rows, subjects)

@@ -114,7 +114,7 @@ func TestSpeedupsAndBenchTxt(t *testing.T) {
 	rows := succeed(t, step, head, nil)
 
 	var table strings.Builder
-	Table(&table, rows[5:9])
+	printTable(&table, rows[5:9])
 	assert.Equal(t, `benchmark                                    median  spread              speed-up  samples
 mat mul size=10 impl=scalar [frames/s]   7 frames/s   ±0.0%                 1.00×        6
 mat mul size=10 impl=avx-512 [ns]           10.0 ms   ±0.0%  4.00× (4.00 to 4.00)        6

@@ -46,6 +46,6 @@ func (Kind) Terminal(c *result.Cell, out string) string {
 		return ""
 	}
 	var text strings.Builder
-	Table(&text, c.Bench)
+	printTable(&text, c.Bench)
 	return text.String() + "plots: " + filepath.Join(out, pageFile) + "\n"
 }

@@ -8,8 +8,8 @@ import (
 	"example.com/specc/runner/internal/result"
 )
 
-// Table prints benchmarks in columns, and nothing when there are none.
-func Table(w io.Writer, rows []result.Bench) {
+// printTable prints benchmarks in columns, and nothing when there are none.
+func printTable(w io.Writer, rows []result.Bench) {
 	if len(rows) == 0 {
 		return
 	}

@@ -106,6 +106,6 @@ func (e Explainer) Explain(ctx context.Context, bench result.Bench, slow Slowdow
 		row.Files = append(row.Files, folder+"/"+file.name)
 	}
 	p.w.Result.Profiles = append(p.w.Result.Profiles, row)
-	Print(p.w.Log, []result.Profile{row})
+	printProfiles(p.w.Log, []result.Profile{row})
 	return nil
 }

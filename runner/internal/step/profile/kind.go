@@ -36,7 +36,7 @@ func (Kind) Terminal(c *result.Cell, out string) string {
 		return ""
 	}
 	var text strings.Builder
-	Print(&text, c.Profiles)
+	printProfiles(&text, c.Profiles)
 	for _, profile := range c.Profiles {
 		if profile.Tool == differenceTool && len(profile.Files) > 0 {
 			text.WriteString("flame graph of the difference: " + filepath.Join(out, profile.Files[0]) + "\n")

@@ -130,15 +130,15 @@ func (p *profiler) profile(ctx context.Context, side sweep.Side, point sweep.Poi
 		}
 		p.w.Result.Profiles = append(p.w.Result.Profiles, row)
 	}
-	Print(p.w.Log, p.w.Result.Profiles[first:])
+	printProfiles(p.w.Log, p.w.Result.Profiles[first:])
 	return nil
 }
 
 // leftOut is the failure of a stand-in for perf. It is no fault of the program's, which has run without it.
 type leftOut struct{ error }
 
-// Print lists profiles, with the tools of each point beneath it.
-func Print(w io.Writer, rows []result.Profile) {
+// printProfiles lists profiles, with the tools of each point beneath it.
+func printProfiles(w io.Writer, rows []result.Profile) {
 	for i, row := range rows {
 		if i == 0 || row.Label() != rows[i-1].Label() {
 			fmt.Fprintln(w, result.Printable(row.Label()))
