@@ -31,7 +31,7 @@ func (s *session) repeatInBase(ctx context.Context, head workspace.Workspace, in
 		return done, say.Errorf("the base (%s) cannot be prepared: %w", commit, err)
 	}
 	paths, made := s.baselinePaths(index), s.madeBy(steps, head)
-	defer proc.KillMarked("SPECC_OUT=" + paths.Out.Path())
+	defer proc.KillMarked(markOf(paths))
 	s.Progress("measuring the base")
 	fmt.Fprintf(head.Log, "measuring the base's coverage, %s\n", commit)
 
@@ -81,6 +81,6 @@ func (s *session) madeBy(steps []record, head workspace.Workspace) func(path str
 	compiles, _ := wrapper.Compiles(head) // the head's coverage was read from them
 	return func(path string) bool {
 		return first >= 0 && disk.Modified(path).After(s.Steps[first].Began) ||
-			slices.ContainsFunc(compiles, func(c wrapper.Compile) bool { return c.Output == path || disk.Within(path, c.Output) })
+			slices.ContainsFunc(compiles, func(c wrapper.Compile) bool { return disk.Holds(path, c.Output) })
 	}
 }
