@@ -1,11 +1,11 @@
 package compiler
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
 	"example.com/specc/internal/model/catalog"
+	"example.com/specc/internal/syntax/diag"
 )
 
 // This file answers the names that people guess, and that are no misspelling of the right one.
@@ -16,7 +16,7 @@ func meant(name string) string {
 	if name == "" {
 		return ""
 	}
-	return fmt.Sprintf("did you mean %q?", name)
+	return diag.DidYouMean(name)
 }
 
 func meansX86(name string) bool {

@@ -2,38 +2,36 @@ package runner
 
 import (
 	"context"
+	"fmt"
 
+	"example.com/specc/internal/request"
 	"example.com/specc/runner/internal/driver/local"
 )
 
-// Shell builds the one cell that o.Patterns names, and runs a command in its
-// environment with this process's standard input. It returns the command's exit
-// status. dir is the caller's folder, and no command means the user's shell.
-// As for Run, main must begin with Intercept.
-func Shell(ctx context.Context, o Options, dir string, command []string) (status int, err error) {
-	request, err := o.request()
+// Do serves the commands of specc itself, and is of no use to other modules,
+// which cannot make a request. As for Run, main must begin with Intercept.
+func Do(ctx context.Context, o Options, what request.Request) (status int, err error) {
+	cells, err := o.request()
 	if err != nil {
 		return exitUnable, err
 	}
-	return local.Shell(ctx, request, dir, command)
-}
-
-// Debug is as Shell, but runs a test's program under a debugger, and returns that
-// one's exit status. A command, if there is one, stands in the test's place.
-func Debug(ctx context.Context, o Options, dir, test string, command []string) (status int, err error) {
-	request, err := o.request()
-	if err != nil {
-		return exitUnable, err
+	switch what := what.(type) {
+	case request.Try:
+		return o.run(ctx, local.Try)
+	case request.Shell:
+		return local.Shell(ctx, cells, what.Dir, what.Command)
+	case request.Debug:
+		return local.Debug(ctx, cells, what.Dir, what.Test, what.Command)
+	case request.History:
+		err = local.History(ctx, cells, what.Page, what.Last)
+	case *request.Acceptance:
+		if what.Add, err = local.NewFindings(ctx, cells); err == nil && what.Prune {
+			what.Drop, err = local.UnseenFindings(ctx, cells)
+		}
+	case *request.KnownTests:
+		what.Names = local.KnownTests(cells)
+	default:
+		err = fmt.Errorf("%T is no request", what)
 	}
-	return local.Debug(ctx, request, dir, test, command)
-}
-
-// History shows the runs that the repository's origin has kept: the last so
-// many pushes, or all if that is 0. It also writes a page, if one is named.
-func History(ctx context.Context, o Options, page string, last int) error {
-	request, err := o.request()
-	if err != nil {
-		return err
-	}
-	return local.History(ctx, request, page, last)
+	return 0, err
 }

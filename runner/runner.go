@@ -49,11 +49,6 @@ func Run(ctx context.Context, o Options) (status int, err error) {
 	return o.run(ctx, local.Run)
 }
 
-// Try is Run in a temporary copy of the repository, which it removes with all results.
-func Try(ctx context.Context, o Options) (status int, err error) {
-	return o.run(ctx, local.Try)
-}
-
 func (o Options) run(ctx context.Context, cells func(context.Context, local.Request) (int, error)) (status int, err error) {
 	request, err := o.request()
 	if err != nil {
@@ -74,11 +69,6 @@ func Plan(ctx context.Context, o Options) error {
 		return err
 	}
 	return local.Plan(ctx, request)
-}
-
-// KnownTests lists the names of the tests that earlier runs of the selected cells have seen.
-func KnownTests(o Options) []string {
-	return local.KnownTests(local.Request{Root: o.Root, Plans: o.Plans, Patterns: o.Patterns})
 }
 
 // Intercept does the work of a helper and exits, if the program was started as

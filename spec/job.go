@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 
@@ -137,7 +136,7 @@ func (l *loader) checkAxisNames(job *tree.Node) {
 			nearest, near := diag.Nearest(name, append(typedAxes, "include", "exclude"))
 			hint := misplacedAxes[name]
 			if near && nearest != name {
-				hint = fmt.Sprintf("did you mean %q?", nearest)
+				hint = diag.DidYouMean(nearest)
 			}
 			if _, asked := read[name]; hint != "" && !asked {
 				read[name] = job.Search("matrix."+name, "matrix['"+name, "(matrix)") != nil

@@ -12,27 +12,15 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// TestReadmeCatchesItsBug runs the README's spec on the C example, with one slot too few.
+// TestReadmeCatchesItsBug types the README's first command in a copy of the example that it shows.
 func TestReadmeCatchesItsBug(t *testing.T) {
 	t.Parallel()
-	blocks := codeBlock.FindAllStringSubmatch(manualPages(t)["../../README.md"], -1)
-	command, want, _ := strings.Cut(strings.TrimPrefix(blocks[1][2], "$ "), "\n")
-	files := map[string][]byte{
-		".github/specs/ci.yaml": []byte(blocks[0][2]),
-		"CMakeLists.txt": []byte("cmake_minimum_required(VERSION 3.21)\nproject(ring C)\nenable_testing()\n" +
-			"add_executable(ring_test ring.c ring_test.c)\nadd_test(NAME ring COMMAND ring_test)\n"),
-	}
-	for _, name := range []string{"ring.c", "ring.h", "ring_test.c"} {
-		source, err := os.ReadFile(filepath.Join("../../examples/c", name))
-		require.NoError(t, err)
-		files[name] = []byte(strings.Replace(string(source), "(capacity + 1) * sizeof", "capacity * sizeof", 1))
-	}
-
-	words := strings.Fields(command)
-	run := exec.Command(words[0], words[1:]...)
-	run.Dir = folderOf(t, files)
-	got, err := run.Output()
+	root := filepath.Join(t.TempDir(), "legacy")
+	require.NoError(t, os.CopyFS(root, os.DirFS("../../examples/legacy")))
+	command, want, _ := strings.Cut(strings.TrimPrefix(codeBlock.FindStringSubmatch(manualPages(t)["../../README.md"])[2], "$ "), "\n")
+	run := exec.Command("sh", "-c", command)
+	run.Dir = root
+	got, err := run.CombinedOutput()
 	assert.EqualError(t, err, "exit status 1")
-	seconds := regexp.MustCompile(`\d+\.\ds`)
-	assert.Regexp(t, shown(seconds.ReplaceAllString(want, "...")+"..."), string(got))
+	assert.Regexp(t, shown(regexp.MustCompile(`\d+\.\ds`).ReplaceAllString(want, "...")), string(got))
 }

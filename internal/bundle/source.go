@@ -34,7 +34,7 @@ const (
 	copiedBasePath = runnerPath + "/base"
 )
 
-// speccOnly starts the names of the files that serve `specc shell` and `specc debug`, which no runner has.
+// speccOnly starts the names of the files that serve commands such as `specc shell`, which no runner has.
 const speccOnly = "byhand"
 
 // Source is the module that holds the given programs and all that they import,

@@ -12,6 +12,7 @@ import (
 	"example.com/specc/internal/repo/accept"
 	"example.com/specc/internal/repo/generate"
 	"example.com/specc/internal/repo/pipeline"
+	"example.com/specc/internal/request"
 	"example.com/specc/runner"
 	"example.com/specc/runner/plan"
 	"example.com/specc/runner/stamp"
@@ -47,10 +48,11 @@ func (a *app) accept(ctx context.Context, patterns []string, options acceptOptio
 	if err := a.loadPlans(&run, patterns); err != nil {
 		return err
 	}
-	add, drop, err := runner.Acceptance(ctx, run, options.prune)
-	if err != nil {
+	change := request.Acceptance{Prune: options.prune}
+	if _, err := runner.Do(ctx, run, &change); err != nil {
 		return err
 	}
+	add, drop := change.Add, change.Drop
 	if len(add)+len(drop) == 0 {
 		fmt.Fprintln(a.stdout, "there is no new finding to accept")
 		if options.prune {

@@ -2,10 +2,10 @@ package cli
 
 import (
 	"errors"
-	"io"
 
 	"github.com/spf13/cobra"
 
+	"example.com/specc/internal/request"
 	"example.com/specc/runner"
 )
 
@@ -35,21 +35,13 @@ wrong in it.`,
 			case len(own) != 1 || len(words) == 0:
 				return errors.New("name a cell and a test, as in `specc debug CELL TEST`, or a cell and a command, as in `specc debug CELL -- COMMAND`")
 			}
-			return a.visit(&options, own[0], func(dir string) (int, error) { return runner.Debug(command.Context(), options, dir, test, words) })
+			dir, err := a.visit(&options, own[0])
+			if err != nil {
+				return err
+			}
+			return ended(runner.Do(command.Context(), options, request.Debug{Shell: request.Shell{Dir: dir, Command: words}, Test: test}))
 		},
 	}
 	visitFlags(command, &options)
 	return command
-}
-
-func (a *app) completeCellAndTest(command *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	if len(args) != 1 {
-		return a.completeCell(command, args, word)
-	}
-	var options runner.Options
-	quiet := app{stdout: io.Discard, stderr: io.Discard, dir: a.dir}
-	if quiet.loadPlans(&options, args) != nil {
-		return nil, cobra.ShellCompDirectiveError
-	}
-	return runner.KnownTests(options), cobra.ShellCompDirectiveNoFileComp
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/specc/internal/request"
 	"example.com/specc/runner"
 )
 
@@ -34,12 +35,12 @@ default branch to it.`,
 				page = filepath.Join(a.dir, page)
 			}
 			options.Stdout, options.Stderr = a.stdout, a.stderr
-			return runner.History(command.Context(), options, page, last)
+			return ended(runner.Do(command.Context(), options, request.History{Page: page, Last: last}))
 		},
 	}
 	flags := command.Flags()
 	flags.StringVar(&page, "html", "", "write a page with charts to `FILE`, in place of the text")
-	flags.StringVar(&options.Format, "format", "text", "print `text` or json")
+	formatFlag(command, &options)
 	flags.IntVar(&last, "last", 0, "show only the last `N` pushes")
 	return command
 }

@@ -23,6 +23,14 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
+// ended makes a command end as the runner has.
+func ended(status int, err error) error {
+	if err == nil && status != 0 {
+		return exitStatus(status)
+	}
+	return err
+}
+
 // app is what every command shares. Results go to stdout, progress to stderr.
 type app struct {
 	stdout, stderr io.Writer
@@ -39,11 +47,11 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "work as if started in `DIR`")
-	root.AddCommand(a.tryCommand(), a.initCommand())
-	root.AddCommand(a.planCommand(), a.runCommand())
-	root.AddCommand(a.shellCommand(), a.debugCommand(), a.historyCommand())
-	root.AddCommand(a.specCommands()...)
-	root.AddCommand(a.outputCommands()...)
+	root.AddCommand(
+		a.tryCommand(), a.initCommand(), a.importCommand(), a.lintCommand(), a.schemaCommand(),
+		a.planCommand(), a.runCommand(), a.shellCommand(), a.debugCommand(), a.acceptCommand(), a.historyCommand(),
+		a.generateCommand(), a.driftCommand(), a.pinCommand(), a.publishCommand(), a.versionCommand(), a.renderCommand(),
+	)
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -5,10 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -48,22 +46,15 @@ specs are read as they stand, with no generate first. Builds and results go to
 				return err
 			}
 			options.LinuxRunner = linuxRunners(options.Root)
-			status, err := runner.Run(command.Context(), options)
-			if err == nil && status != 0 {
-				return exitStatus(status)
-			}
-			return err
+			return ended(runner.Run(command.Context(), options))
 		},
 	}
-	selectionFlags(command, &options, "show the cells' output as it comes")
-	flags := command.Flags()
-	flags.StringVar(&options.Test, "test", "", "run only the tests whose names match `REGEX`")
-	flags.BoolVar(&options.Failed, "failed", false, "run only the cells and tests that failed last time")
+	eventFlag(command, &options)
+	formatFlag(command, &options)
+	testFlags(command, &options)
+	machineFlags(command, &options, "run here also the cells that need another machine")
+	command.Flags().BoolVar(&options.Failed, "failed", false, "run only the cells and tests that failed last time")
 	_ = command.RegisterFlagCompletionFunc("test", a.completeTests) // the flag is there
-	flags.StringArrayVar(&options.Inputs, "input", nil, "set an input of the workflow, as `NAME=VALUE`")
-	flags.IntVarP(&options.Jobs, "jobs", "j", 1, "run `N` cells side by side; they share the cores, the ports and the work tree")
-	flags.BoolVar(&options.Host, "host", false, "run here also the cells that need another machine")
-	flags.BoolVar(&options.Setup, "setup", false, "run setup steps, install packages, mount filesystems and change kernel settings")
 	return command
 }
 
@@ -84,15 +75,10 @@ func (a *app) planCommand() *cobra.Command {
 			return runner.Plan(command.Context(), options)
 		},
 	}
-	selectionFlags(command, &options, "show each cell's variables and commands")
+	eventFlag(command, &options)
+	formatFlag(command, &options)
+	command.Flags().BoolVarP(&options.Verbose, "verbose", "v", false, "show each cell's variables and commands")
 	return command
-}
-
-func selectionFlags(command *cobra.Command, options *runner.Options, verbose string) {
-	flags := command.Flags()
-	flags.StringVar(&options.Event, "event", "", "play `EVENT` (default: workflow_dispatch where the spec has it, else its first trigger)")
-	flags.StringVar(&options.Format, "format", "text", "print `text` or json")
-	flags.BoolVarP(&options.Verbose, "verbose", "v", false, verbose)
 }
 
 // loadPlans compiles the specs as they stand.
@@ -141,36 +127,6 @@ func withoutOthersWarnings(faults diag.List, workflows []*compiler.Workflow, pat
 		other[w.Spec.Path] = w.Plan == nil || len(patterns) > 0 && !slices.ContainsFunc(patterns, means)
 	}
 	return slices.DeleteFunc(faults, func(d *diag.Diagnostic) bool { return d.Severity == diag.Warning && other[d.Pos.File] })
-}
-
-func (a *app) completeCells(*cobra.Command, []string, string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
-	var options runner.Options
-	quiet := app{stdout: io.Discard, stderr: io.Discard, dir: a.dir}
-	if quiet.loadPlans(&options, nil) != nil {
-		return nil, cobra.ShellCompDirectiveError
-	}
-	for _, p := range options.Plans {
-		for _, job := range p.Jobs {
-			for _, cell := range job.Cells {
-				ids = append(ids, cell.ID)
-			}
-		}
-	}
-	return ids, cobra.ShellCompDirectiveNoFileComp
-}
-
-// completeTests offers the tests that the named cells had when they last ran, each as a pattern.
-func (a *app) completeTests(_ *cobra.Command, patterns []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
-	var options runner.Options
-	quiet := app{stdout: io.Discard, stderr: io.Discard, dir: a.dir}
-	if quiet.loadPlans(&options, patterns) != nil {
-		return nil, cobra.ShellCompDirectiveError
-	}
-	for _, name := range runner.KnownTests(options) {
-		// A dot matches itself, and is easier to type.
-		names = append(names, strings.NewReplacer(`\.`, ".", "\t", ".", "\n", ".").Replace(regexp.QuoteMeta(name)))
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 // linuxRunners builds, once for each plan, the binary that runs a cell inside its container.

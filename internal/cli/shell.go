@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/specc/internal/request"
 	"example.com/specc/runner"
 )
 
@@ -31,7 +32,11 @@ current folder, or in the cell's copy of it for make and autotools.`,
 			case len(own) > 1:
 				return errors.New("shell takes one cell; put -- before a command, as in `specc shell CELL -- COMMAND`")
 			}
-			return a.visit(&options, own[0], func(dir string) (int, error) { return runner.Shell(command.Context(), options, dir, words) })
+			dir, err := a.visit(&options, own[0])
+			if err != nil {
+				return err
+			}
+			return ended(runner.Do(command.Context(), options, request.Shell{Dir: dir, Command: words}))
 		},
 	}
 	visitFlags(command, &options)
@@ -45,38 +50,19 @@ func splitAtDash(command *cobra.Command, args []string) (before, after []string)
 	return args, nil
 }
 
-// visit loads the plans, and exits as the work in the cell does.
-func (a *app) visit(options *runner.Options, cell string, work func(dir string) (status int, err error)) error {
+// visit loads the plans for work in one cell, and gives the caller's folder.
+func (a *app) visit(options *runner.Options, cell string) (dir string, err error) {
 	if err := a.loadPlans(options, []string{cell}); err != nil {
-		return err
+		return "", err
 	}
-	dir, err := filepath.Abs(a.dir)
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
+	if dir, err = filepath.Abs(a.dir); err != nil {
+		return "", err
 	}
-	if err != nil {
-		return err
-	}
-	status, err := work(dir)
-	if err == nil && status != 0 {
-		return exitStatus(status)
-	}
-	return err
+	return filepath.EvalSymlinks(dir)
 }
 
 func visitFlags(command *cobra.Command, options *runner.Options) {
-	flags := command.Flags()
-	flags.StringVar(&options.Event, "event", "", "play `EVENT` (default: workflow_dispatch where the spec has it, else its first trigger)")
-	flags.StringArrayVar(&options.Inputs, "input", nil, "set an input of the workflow, as `NAME=VALUE`")
-	flags.BoolVar(&options.Host, "host", false, "build here a cell that needs a container or another machine")
-	flags.BoolVar(&options.Setup, "setup", false, "run setup steps, install packages, mount filesystems and change kernel settings")
-	flags.BoolVarP(&options.Verbose, "verbose", "v", false, "show the build's output as it comes")
-}
-
-// completeCell offers cells for the first word alone.
-func (a *app) completeCell(command *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveDefault
-	}
-	return a.completeCells(command, args, word)
+	eventFlag(command, options)
+	machineFlags(command, options, "build here a cell that needs a container or another machine")
+	command.Flags().BoolVarP(&options.Verbose, "verbose", "v", false, "show the build's output as it comes")
 }

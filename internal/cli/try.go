@@ -9,6 +9,7 @@ import (
 
 	"example.com/specc/internal/repo/pipeline"
 	"example.com/specc/internal/repo/scaffold"
+	"example.com/specc/internal/request"
 	"example.com/specc/runner"
 	"example.com/specc/runner/stamp"
 )
@@ -31,7 +32,7 @@ written into the project. It need not be a git repository.
 			if err != nil {
 				return err
 			}
-			status, err := runner.Try(command.Context(), options)
+			status, err := runner.Do(command.Context(), options, request.Try{})
 			if err != nil {
 				return err
 			}
@@ -40,17 +41,11 @@ written into the project. It need not be a git repository.
 			} else {
 				fmt.Fprint(a.stdout, ending)
 			}
-			if status != 0 {
-				return exitStatus(status)
-			}
-			return nil
+			return ended(status, nil)
 		},
 	}
-	flags := command.Flags()
-	flags.StringVar(&options.Test, "test", "", "run only the tests whose names match `REGEX`")
-	flags.StringVar(&options.Format, "format", "text", "print `text` or json")
-	flags.BoolVarP(&options.Verbose, "verbose", "v", false, "show the cells' output as it comes")
-	flags.IntVarP(&options.Jobs, "jobs", "j", 1, "run `N` cells side by side; they share the cores and the ports")
+	formatFlag(command, &options)
+	testFlags(command, &options)
 	return command
 }
 

@@ -113,7 +113,9 @@ func (c *cmake) play(commands []command) flow {
 			left = c.choose(commands[i:])
 		case "elseif", "else": // choose has played them
 		case "while":
-			c.blind = c.blind || slices.ContainsFunc(body, func(inner command) bool { return inner.name == "add_subdirectory" || strings.Contains(inner.name, "test") })
+			c.blind = c.blind || slices.ContainsFunc(body, func(inner command) bool {
+				return inner.name == "add_subdirectory" || strings.Contains(inner.name, "test")
+			})
 		case "foreach":
 			left = c.loop(c.words(now.args), body)
 		case "function", "macro":

@@ -30,7 +30,11 @@ func auditArtifacts(j *auditedJob) {
 		}
 		name := step.Get("with", "name")
 		if shared, ok := sharedName(cmp.Or(name.Str(), "artifact"), j.rows); ok {
-			j.Warnf(cmp.Or(name, uses).Pos, "artifact-collision", "several jobs of the matrix upload %q, and all but the first will fail", shared).
+			message := "several jobs of the matrix upload %q, and all but the first will fail"
+			if strings.Contains(step.Get("if").Str(), "failure()") {
+				message = "when several jobs of the matrix fail, each uploads %q, and only the first upload succeeds"
+			}
+			j.Warnf(cmp.Or(name, uses).Pos, "artifact-collision", message, shared).
 				Hint = "put every axis in the name, or ${{ strategy.job-index }}"
 		}
 	}

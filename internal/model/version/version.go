@@ -12,7 +12,7 @@ import (
 
 // Release is written into generated files. It is a constant, so that a build
 // from a clone and one from an archive write the same bytes.
-const Release = "0.1.0"
+const Release = "0.2.0"
 
 // Address is the OWNER/NAME that this release's runner was published to. Only the linker sets it.
 var Address string

@@ -6,6 +6,7 @@ import (
 	"example.com/specc/internal/check/lint"
 	"example.com/specc/internal/model/ir"
 	"example.com/specc/internal/syntax/diag"
+	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/spec"
 )
 
@@ -18,7 +19,7 @@ const (
 
 // isOwnWorkflow holds for a small spec that needs no runner, and so says what its workflow would.
 func isOwnWorkflow(c *compiler.Workflow) bool {
-	if c.Plan != nil || c.Spec.Root.Events() > fewNodes {
+	if c.Plan != nil || tree.Events(c.Spec.Root) > fewNodes {
 		return false
 	}
 	text := 0
@@ -30,7 +31,7 @@ func isOwnWorkflow(c *compiler.Workflow) bool {
 
 func checkWorkflow(s *spec.Spec, w *emit.Workflow, repo *lint.Repository) (faults diag.List) {
 	if len(w.Text) <= ir.MaxWorkflowBytes {
-		if nodes := w.Tree.Events(); nodes > maxNodes {
+		if nodes := tree.Events(w.Tree); nodes > maxNodes {
 			faults.Warnf(start(s), "limit", "the workflow has %d YAML nodes, and GitHub's parser stops at %d", nodes, maxNodes).Hint = "split the spec"
 		}
 		return append(faults, lint.Workflow(s, w.Tree, repo)...)

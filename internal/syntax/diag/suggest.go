@@ -14,10 +14,13 @@ const (
 // Suggest sets the hint to the candidate that word is a near miss of, if there is one.
 func (d *Diagnostic) Suggest(word string, candidates []string) *Diagnostic {
 	if nearest, ok := Nearest(word, candidates); ok {
-		d.Hint = fmt.Sprintf("did you mean %q?", nearest)
+		d.Hint = DidYouMean(nearest)
 	}
 	return d
 }
+
+// DidYouMean is the hint for a near miss of a name.
+func DidYouMean(name string) string { return fmt.Sprintf("did you mean %q?", name) }
 
 // Nearest finds the candidate that word is most likely a misspelling of.
 func Nearest(word string, candidates []string) (nearest string, ok bool) {

@@ -213,16 +213,16 @@ func (n *Node) scalars(yield func(*Node) bool) (more bool) {
 }
 
 // Events counts what a YAML parser reports for a node: each scalar, and each start and end of a list or map.
-func (n *Node) Events() int {
+func Events(n *Node) int {
 	if n == nil || n.Kind == Scalar {
 		return 1
 	}
 	events := 2
 	for _, item := range n.Items {
-		events += item.Events()
+		events += Events(item)
 	}
 	for _, pair := range n.Pairs {
-		events += 1 + pair.Value.Events()
+		events += 1 + Events(pair.Value)
 	}
 	return events
 }

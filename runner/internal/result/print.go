@@ -115,7 +115,11 @@ func (c *Cell) headline() string {
 	if c.Tests.BuildOnly && c.Status == Passed && len(c.Tallies()) == 0 {
 		parts = append(parts, "build-only")
 	}
-	return cmp.Or(strings.Join(parts, ", "), "no tests ran")
+	const none = "no tests ran"
+	if parts == nil && c.Status == Failed && !strings.HasPrefix(c.Reason.String(), none) {
+		return "see below" // the lack of tests is not what failed it
+	}
+	return cmp.Or(strings.Join(parts, ", "), none)
 }
 
 func (c *Cell) findingLines() []string {

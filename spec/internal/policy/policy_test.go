@@ -21,7 +21,7 @@ func TestPolicies(t *testing.T) {
 }
 
 func TestTheManualsPolicies(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/lint.md")
+	page, err := os.ReadFile("../../../docs/policy.md")
 	require.NoError(t, err)
 	files := map[string][]byte{spec.Dir + "/ci.yaml": []byte(`on: push
 permissions: {contents: read}

@@ -3,6 +3,7 @@ package local
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -104,7 +105,7 @@ func (r Request) printCell(ctx context.Context, p pick) {
 	player := r.player(&task{pick: p, inputs: inputs}, gitFacts(ctx, r.Root, r.Env), map[string]any{})
 	show := func(indent, text string) {
 		for line := range strings.Lines(strings.TrimSpace(text)) {
-			fmt.Fprintln(r.Stdout, indent+strings.ReplaceAll(strings.TrimRight(line, "\n"), r.Root, "."))
+			fmt.Fprintln(r.Stdout, indent+r.withShortPaths(strings.TrimRight(line, "\n")))
 		}
 	}
 	variables, commands, err := player.runner.Describe(ctx, player.cellEnv())
@@ -125,4 +126,14 @@ func (r Request) printCell(ctx context.Context, p pick) {
 		show("      ", heading+":")
 		show("        ", player.text(step.Script)+strings.Join(commands[index], "\n"))
 	}
+}
+
+// withShortPaths makes a line's paths relative: to the root, or to the folder that the line changes to.
+func (r Request) withShortPaths(line string) string {
+	if change, command, found := strings.Cut(line, " && "); found && strings.HasPrefix(change, "cd ") {
+		if root, err := filepath.Rel(strings.Trim(change[len("cd "):], "'"), r.Root); err == nil {
+			line = change + " && " + strings.ReplaceAll(command, r.Root, root)
+		}
+	}
+	return strings.ReplaceAll(line, r.Root, ".")
 }

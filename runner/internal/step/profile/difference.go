@@ -80,7 +80,7 @@ func (e Explainer) Explain(ctx context.Context, bench result.Bench, slow Slowdow
 		d.Ratio = slow.Ratio
 		method += ", scaled to the measured change"
 	case !slow.Timed && len(caveats) == 0 && bench.Change != nil && d.Ratio-1 < *bench.Change/4:
-		caveats = append(caveats, fmt.Sprintf("the total here changed by only %+.1f%%, so the cause may be one that these %s miss, such as a wait", 100*(d.Ratio-1), d.Head.Unit()))
+		caveats = append(caveats, fmt.Sprintf("the total here changed by %+.1f%%, far less than was measured, so the cause may be one that these %s miss, such as a wait", 100*(d.Ratio-1), d.Head.Unit()))
 	}
 	row := result.Profile{Name: bench.Name, Point: bench.Point, Tool: differenceTool, Summary: "no function grew clearly"}
 	grown := d.Grown(10)
