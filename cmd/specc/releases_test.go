@@ -22,8 +22,8 @@ import (
 	"example.com/specc/runner/plan"
 )
 
-// TestEarlierReleases opens a repository as each release left it. Add an
-// archive for a new release, and never change one that is there.
+// TestEarlierReleases opens a repository as each release left it.
+// scripts/record-release adds an archive. Never change one that is there.
 func TestEarlierReleases(t *testing.T) {
 	archives, err := filepath.Glob("testdata/releases/*.zip")
 	require.NoError(t, err)
@@ -65,16 +65,42 @@ func TestEarlierReleases(t *testing.T) {
 			workflow, err := os.ReadFile(filepath.Join(root, ".github/workflows/plain.yml"))
 			require.NoError(t, err)
 			assert.Contains(t, string(workflow), "octo/tool@"+strings.Repeat("a", 40), "the lock's pins must hold")
+			if history, err := os.ReadFile(filepath.Join(root, "history.json")); err == nil { // 0.1 had neither of these
+				requireHistory(t, root, string(history), succeeds)
+				requireKnownFindings(t, root, succeeds)
+			}
 		})
 	}
 }
 
-// TestTheRunnerReadsEarlierPlans gives today's runner each plan of release 0.1, and one from the future.
+func requireHistory(t *testing.T, root, want string, specc func(args ...string) string) {
+	setUp := exec.Command("sh", "-ec", "git init -q; git init -q --bare .git/origin; git -C .git/origin fetch -q ../../history.bundle 'refs/*:refs/*'; git remote add origin .git/origin")
+	setUp.Dir = root
+	output, err := setUp.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	require.Contains(t, want, `"after"`, "the history must have a step")
+	assert.True(t, holds(decoded(t, specc("history", "--format", "json")), decoded(t, want)), "the history has changed")
+}
+
+// requireKnownFindings has the stored result give the stored entry again, which must then cover the bug in a new run.
+func requireKnownFindings(t *testing.T, root string, specc func(args ...string) string) {
+	file := filepath.Join(root, ".github/specc-known.yaml")
+	known, err := os.ReadFile(file)
+	require.NoError(t, err)
+	require.NoError(t, os.Remove(file))
+	entry, _, _ := strings.Cut(strings.TrimPrefix(specc("accept", "kept/test", "--no-build"), "accepted "), "\n")
+	assert.Contains(t, entry, "hash_word")
+	assert.Contains(t, string(known), entry)
+
+	require.NoError(t, os.WriteFile(file, known, 0o666))
+	output, err := exec.Command("specc", "run", "kept/test", "-C", root).CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	assert.Contains(t, string(output), "1 known finding")
+}
+
+// TestTheRunnerReadsEarlierPlans gives today's runner the plans of each release, and one from the future.
 func TestTheRunnerReadsEarlierPlans(t *testing.T) {
 	t.Parallel()
-	files, err := zip.OpenReader("testdata/releases/0.1.0.zip")
-	require.NoError(t, err)
-	defer files.Close()
 	program, err := bundle.Build(t.Context(), bundle.Source(bundle.Runner), bundle.Runner, runtime.GOOS, runtime.GOARCH)
 	require.NoError(t, err)
 	list := func(planJSON []byte) (string, error) {
@@ -87,12 +113,7 @@ func TestTheRunnerReadsEarlierPlans(t *testing.T) {
 		output, err := exec.Command(filepath.Join(folder, "runner"), "plan", "-C", folder).CombinedOutput()
 		return string(output), err
 	}
-	plans, err := fs.Glob(files, ".specc/runner/cmd/*/plan.json")
-	require.NoError(t, err)
-	require.NotEmpty(t, plans)
-	for _, file := range plans {
-		planJSON, err := fs.ReadFile(files, file)
-		require.NoError(t, err)
+	for file, planJSON := range releasedPlans(t) {
 		var old plan.Plan
 		require.NoError(t, json.Unmarshal(planJSON, &old))
 		output, err := list(planJSON)
@@ -108,6 +129,25 @@ func TestTheRunnerReadsEarlierPlans(t *testing.T) {
 	output, err := list([]byte(`{"format": 99, "jobs": "what no runner of today can read"}`))
 	assert.Error(t, err)
 	assert.Contains(t, output, "a newer specc")
+}
+
+func releasedPlans(t *testing.T) map[string][]byte {
+	archives, err := filepath.Glob("testdata/releases/*.zip")
+	require.NoError(t, err)
+	plans := map[string][]byte{}
+	for _, archive := range archives {
+		files, err := zip.OpenReader(archive)
+		require.NoError(t, err)
+		inTree, _ := fs.Glob(files, ".specc/runner/cmd/*/plan.json")
+		beside, _ := fs.Glob(files, ".specc/*.plan.json")
+		require.NotEmpty(t, append(inTree, beside...), archive)
+		for _, file := range append(inTree, beside...) {
+			plans[archive+"/"+file], err = fs.ReadFile(files, file)
+			require.NoError(t, err)
+		}
+		require.NoError(t, files.Close())
+	}
+	return plans
 }
 
 func decoded(t *testing.T, text string) (value any) {
