@@ -41,7 +41,8 @@ func manualPages(t *testing.T) map[string]string {
 
 // TestManual compiles every spec in the docs. A console block that follows
 // one is run beside it, and must print what it shows, where "..." is anything.
-// A first line such as "# .github/specs/NAME.yaml" names a block's file.
+// A first line such as "# .github/specs/NAME.yaml" names a block's file,
+// and a cmake block before it is the project.
 func TestManual(t *testing.T) {
 	for path, page := range manualPages(t) {
 		blocks := codeBlock.FindAllStringSubmatch(page, -1)
@@ -55,6 +56,9 @@ func TestManual(t *testing.T) {
 					name = named[1]
 				}
 				files := map[string][]byte{name: []byte(block[2])}
+				if i > 0 && blocks[i-1][1] == "cmake" {
+					files["CMakeLists.txt"] = []byte(blocks[i-1][2])
+				}
 				transcript := ""
 				if i+1 < len(blocks) && blocks[i+1][1] == "console" {
 					transcript = blocks[i+1][2]

@@ -131,8 +131,9 @@ func (r Request) printCell(ctx context.Context, p pick) {
 // withShortPaths makes a line's paths relative: to the root, or to the folder that the line changes to.
 func (r Request) withShortPaths(line string) string {
 	if change, command, found := strings.Cut(line, " && "); found && strings.HasPrefix(change, "cd ") {
-		if root, err := filepath.Rel(strings.Trim(change[len("cd "):], "'"), r.Root); err == nil {
-			line = change + " && " + strings.ReplaceAll(command, r.Root, root)
+		dir := strings.Trim(change[len("cd "):], "'")
+		if root, err := filepath.Rel(dir, r.Root); err == nil {
+			line = change + " && " + strings.NewReplacer(dir+" ", ". ", r.Root, root).Replace(command)
 		}
 	}
 	return strings.ReplaceAll(line, r.Root, ".")
