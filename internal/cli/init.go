@@ -64,7 +64,8 @@ func (a *app) initialize(ctx context.Context, root string, args []string, system
 		return err
 	}
 	if i := slices.IndexFunc(inputs.Paths(), stamp.IsSpec); i >= 0 {
-		fmt.Fprintf(a.stderr, "specc: no file was changed, because there is a spec already: %s\n", inputs.Paths()[i])
+		fmt.Fprintf(a.stderr, "specc: no file was changed, because there is a spec already: %s\n"+
+			"specc: add a job to it, or a file beside it; `specc try` still runs the cells that init would write\n", inputs.Paths()[i])
 		return exitStatus(exitFound)
 	}
 	name, spec, err := a.firstSpec(ctx, root, args, system)

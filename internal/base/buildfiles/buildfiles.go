@@ -74,7 +74,7 @@ type reader struct {
 	mesonFiles map[string][]*node
 	surveys    map[string]*survey // by their settings
 	steps      int
-	// anySystem leaves open what is otherwise taken to be a native build on Linux.
+	// anySystem asks only whether there may be a test, on whatever system. Otherwise a native build on Linux is assumed.
 	anySystem bool
 }
 
@@ -109,7 +109,7 @@ func (r *reader) survey(settings []Setting) *survey {
 	if s := r.surveys[key]; s != nil {
 		return s
 	}
-	s := &survey{}
+	s := &survey{toFirstTest: r.anySystem}
 	r.surveys[key] = s
 	switch r.System {
 	case "cmake":
@@ -123,7 +123,14 @@ func (r *reader) survey(settings []Setting) *survey {
 
 // among reports whether a word is in a list with spaces.
 func among(word, list string) bool {
-	return strings.Contains(list, word) && slices.Contains(strings.Fields(list), word)
+	if strings.Contains(list, word) {
+		for each := range strings.FieldsSeq(list) {
+			if each == word {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func anyAmong(words []string, list string) bool {

@@ -29,6 +29,8 @@ func (c *cmake) builtin(now command) {
 		c.blind = c.blind || slices.Contains(rest, "TEST_INCLUDE_FILES")
 		if first == "CACHE" && at(rest, 2) == "STRINGS" {
 			c.offer(rest[0], items(strings.Join(rest[3:], ";")))
+		} else if first == "CACHE" && at(rest, 2) == "VALUE" {
+			c.cache[rest[0]] = unknown
 		}
 	case "include":
 		c.includeNamed(first)
@@ -150,7 +152,8 @@ func (c *cmake) includeNamed(name string) {
 }
 
 func (c *cmake) enableTesting() {
-	if c.testingEnabled = true; c.folder == c.top {
+	c.testingEnabled = true
+	if c.folder == c.top {
 		c.notEnabled = false
 	} else if c.enabledBelow == nil {
 		c.enabledBelow = &Setting{File: inFiles(c.file), Line: c.line}
@@ -242,7 +245,11 @@ func (c *cmake) forget(name string) {
 
 // guess reads a command by its name, as it may come from a module that is not at hand.
 func (c *cmake) guess(name string, words []string) {
-	switch parts := strings.Split(name, "_"); {
+	parts := strings.Split(name, "_")
+	c.unread = c.unread || !among(parts[0], "add aux cmake configure cpack define enable export externalproject feature fetchcontent find generate include link mark pkg remove separate set source write")
+	switch {
+	case among(name, "fetchcontent_makeavailable cpmaddpackage"):
+		c.blind = true
 	case len(words) == 0:
 	case anyAmong(parts, "add discover") && anyAmong(parts, "test tests gtest unittest"):
 		if words[0] == "NAME" {

@@ -55,7 +55,9 @@ func (c *condition) term() truth {
 	case c.takes("DEFINED"):
 		name := c.next().text
 		value, defined := c.variable(name)
-		if !defined && isSwitchName(name) {
+		if !defined && c.reader.anySystem && (strings.HasPrefix(name, "ENV{") || strings.HasPrefix(name, "CMAKE_")) {
+			return maybe
+		} else if !defined && isSwitchName(name) {
 			c.value(name)
 		} else if value == unknown || !isKnown(name) {
 			return maybe
@@ -63,7 +65,10 @@ func (c *condition) term() truth {
 		return truthOf(defined)
 	case c.takes("EXISTS"), c.takes("IS_DIRECTORY"):
 		if file := c.next().text; isKnown(file) && strings.HasPrefix(file, sourceRoot) {
-			return truthOf(c.exists(strings.TrimPrefix(file, sourceRoot)))
+			// In a job, a submodule or an earlier step may bring what is missing here.
+			if exists := c.exists(strings.TrimPrefix(file, sourceRoot)); exists || !c.reader.anySystem {
+				return truthOf(exists)
+			}
 		}
 		return maybe
 	case c.takes("POLICY"):

@@ -54,7 +54,7 @@ type survey struct {
 	// notEnabled says that CMake's top folder does not enable testing, and enabledBelow where another one does.
 	notEnabled   bool
 	enabledBelow *Setting
-	// unread says that the project includes a module which is neither its own nor CMake's.
+	// unread says that the project uses a module which is neither its own nor CMake's.
 	unread bool
 	// weight counts each test by how sure it is.
 	weight int
@@ -63,6 +63,8 @@ type survey struct {
 	// errors counts the places at which the project refuses to go on.
 	errors int
 
+	// toFirstTest ends the survey as soon as there may be a test.
+	toFirstTest bool
 	// doubt is the number of unknown conditions that the present place depends on.
 	doubt        int
 	steps, depth int
@@ -71,7 +73,7 @@ type survey struct {
 // step reports whether there is time for another command.
 func (s *survey) step() bool {
 	s.steps++
-	return s.steps < stepsInASurvey && s.depth < deepestCall
+	return s.steps < stepsInASurvey && s.depth < deepestCall && (!s.toFirstTest || !s.mayHaveTest())
 }
 
 func (s *survey) declare(o option) {
@@ -83,7 +85,8 @@ func (s *survey) declare(o option) {
 
 // addTest takes a test's name, and its folder below the project's.
 func (s *survey) addTest(name, folder string) {
-	if s.anyTests++; s.addTarget(folder + "/" + name) {
+	s.anyTests++
+	if s.addTarget(folder + "/" + name) {
 		s.tests++
 		s.weight += 64 >> min(s.doubt, 6)
 		if s.doubt == 0 {
@@ -103,7 +106,8 @@ func (s *survey) addTarget(name string) bool {
 
 // addUnread stands for a folder that cannot be read, such as a submodule that is not checked out.
 func (s *survey) addUnread(folder string) {
-	if s.blind = true; anyAmong(wordsOf(path.Base(folder)), testWords) {
+	s.blind = true
+	if anyAmong(wordsOf(path.Base(folder)), testWords) {
 		s.doubt++
 		s.addTest("", path.Base(folder))
 		s.doubt--

@@ -143,7 +143,10 @@ func (w *Workflow) names(n *tree.Node, section string) iter.Seq2[string, tree.Pa
 			name := strings.ToLower(pair.Key.Text)
 			if seen[name] {
 				w.faultf(pair.Key, "key %q is duplicated in %q section. note that this key is case insensitive", pair.Key.Text, section)
-			} else if seen[name] = true; !yield(name, pair) {
+				continue
+			}
+			seen[name] = true
+			if !yield(name, pair) {
 				return
 			}
 		}

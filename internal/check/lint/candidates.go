@@ -37,7 +37,7 @@ var buildSystems = []struct {
 	{"make", []string{"make", "gmake"}},
 }
 
-// gains are worth the more, the more of a job's own making they replace, and the more specc proves about them.
+// gains are what specc would take over. Each is worth about as much as the hand-written steps that it replaces.
 var gains = []struct {
 	name  string
 	worth int
@@ -82,11 +82,17 @@ func candidateOf(root *tree.Node, job spec.Job, repo *Repository) (c Candidate, 
 	if c.System == "" || !j.runsPrograms() && !j.makesTests() || j.isMisfit() {
 		return c, false
 	}
-	// A package that is installed is no sign that it is used.
-	used := installLine().ReplaceAllString(textOf(job.Node), "")
+	if c.System == "make" {
+		c.Gains = []string{"local runs"} // plain make does not say how many tests it ran
+	}
+	used := textOf(job.Node)
 	for _, variable := range root.Get("env").Entries() {
 		used += variable.Value.Str() + "\n"
 	}
+	for _, s := range j.scripts {
+		used += s.source + "\n"
+	}
+	used = choreLine().ReplaceAllString(used, "")
 	for _, gain := range gains {
 		if containsAny(used, gain.signs...) {
 			c.Gains, c.worth = append(c.Gains, gain.name), c.worth+gain.worth
@@ -129,16 +135,20 @@ func (j *auditedJob) addCalledScripts() {
 // makesTests knows goals of the project's own, such as asan-test.
 func (j *auditedJob) makesTests() bool {
 	for s, call := range search[*syntax.CallExpr](j, "make") {
-		if c := s.command(call); c.name == "make" && containsAny(strings.Join(c.args, " "), "test", "check") {
+		if c := s.command(call); c.name == "make" && slices.ContainsFunc(c.args, isTestGoal) {
 			return true
 		}
 	}
 	return false
 }
 
+func isTestGoal(goal string) bool {
+	return strings.Contains(strings.ReplaceAll(goal, "latest", ""), "test") && !strings.Contains(goal, "=")
+}
+
 // isMisfit leaves the matrix aside, of which one row may be for anything. A job that checks out another repository builds that one.
 func (j *auditedJob) isMisfit() bool {
-	return containsAny(strings.ToLower(j.ID.Text+"\n"+textOf(j.Node.Without("strategy"))), misfits...) ||
+	return containsAny(strings.ToLower(j.ID.Text+"\n"+choreLine().ReplaceAllString(textOf(j.Node.Without("strategy")), "")), misfits...) ||
 		slices.ContainsFunc(j.Node.Get("steps").Each(), func(step *tree.Node) bool {
 			return ir.ChecksOut(step) && step.Get("with", "repository") != nil && j.mentions("working-directory\n"+step.Get("with", "path").Str()+"\n")
 		})
@@ -159,7 +169,8 @@ func (j *auditedJob) buildSystem() string {
 
 var (
 	launcherVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(\s*)\$\{?\w+\}? +`) })
-	installLine      = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^packages\n.*|\b(apt|apt-get|apk|dnf|yum|brew|pacman) (.*\\\n)*.*`)
+	// What is installed or removed is no sign of what a job does.
+	choreLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^packages\n.*|\b(apt|apt-get|apk|dnf|yum|brew|pacman|rm) (.*\\\n)*.*`)
 	})
 )

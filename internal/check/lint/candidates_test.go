@@ -16,9 +16,9 @@ func TestCandidatesComeInTheOrderOfTheirGain(t *testing.T) {
 jobs:
   crate: {runs-on: x, steps: [run: sudo apt-get install valgrind, run: cargo test]}
   windows: {runs-on: windows-2025, steps: [run: cmake -B b -DSANITIZE=ON && ctest --no-tests=error]}
-  asan: {runs-on: x, steps: [run: make asan-test]}
+  asan: {runs-on: x, steps: [run: sudo rm -rf /usr/lib/android, run: make asan-test]}
   scripted: {runs-on: x, steps: [{run: ./ci/check.sh, env: {WRAP: valgrind -q}}]}
-  docs: {runs-on: x, steps: [run: make html]}
+  docs: {runs-on: x, steps: [run: make html latest check-format]}
   old: {runs-on: x, container: 'centos:7', steps: [run: make check CFLAGS=-fsanitize=address]}
   bsd: {runs-on: x, steps: [{uses: vmactions/freebsd-vm@v1, with: {run: make check}}]}
   done: {project: cmake}

@@ -117,3 +117,13 @@ func last(stmt *syntax.Stmt) syntax.Command {
 	}
 	return stmt.Cmd
 }
+
+// attempts tells a command that does something from a mere comparison.
+func (s *script) attempts(stmt *syntax.Stmt) bool {
+	switch stmt.Cmd.(type) {
+	case *syntax.TestClause, *syntax.ArithmCmd:
+		return false
+	}
+	name := s.command(stmt.Cmd).name
+	return !stmt.Negated && name != "[" && name != "test"
+}

@@ -1,6 +1,8 @@
 package lint
 
 import (
+	"strings"
+
 	"example.com/specc/internal/syntax/expression"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
@@ -63,4 +65,12 @@ func (k knowledge) runs(holder *tree.Node) (runs, known bool) {
 		return false, false
 	}
 	return k.holds(condition)
+}
+
+// pathIn is "a.b" for context.a.b, and empty for any other expression.
+func pathIn(context string, n *expr.Node) string {
+	if path, ok := expression.Path(n, context); ok {
+		return strings.Join(path, ".")
+	}
+	return ""
 }

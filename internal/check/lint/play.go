@@ -32,14 +32,24 @@ type play struct {
 	row *strategy.Row
 	// checkout is the folder that holds the repository's files.
 	checkout string
-	// exported is what steps have written to GITHUB_ENV.
-	exported map[string]string
+	// exported and outputs are what steps have written to GITHUB_ENV and, as ID.outputs.NAME, to GITHUB_OUTPUT.
+	exported, outputs map[string]string
+	// primed says that a script may have configured a folder for tests, which its cache would keep.
+	primed bool
 	shell
 	runs []testRun
-	// These hold what other rows have parsed.
+	*shared
+}
+
+// shared is what the plays of one job have in common.
+type shared struct {
 	scripts     map[filledScript]*script
 	expressions map[string]*expr.Node
+	// work counts commands, variables and lines. Past mostWork nothing more is played.
+	work int
 }
+
+const mostWork = 100_000
 
 type filledScript struct {
 	node   *tree.Node
@@ -58,6 +68,8 @@ type shell struct {
 	unseen bool
 	// doubt says that the present command may not be reached.
 	doubt bool
+	// mayHaveEnded says that an earlier command may have ended the script in success.
+	mayHaveEnded bool
 }
 
 // testRun is a call of ctest or meson test.
@@ -69,10 +81,14 @@ type testRun struct {
 	state          shell
 }
 
-func (p *play) steps() {
-	p.checkout, p.exported, p.builds = unknown, map[string]string{}, map[string]*build{}
+// machineVariables are those of GitHub's that name folders.
+var machineVariables = map[string]string{"GITHUB_WORKSPACE": workspace, "RUNNER_WORKSPACE": "/work", "RUNNER_TEMP": "/temp", "HOME": "/home"}
+
+// steps reports whether it came to the job's end.
+func (p *play) steps() bool {
+	p.checkout, p.exported, p.outputs, p.builds = unknown, map[string]string{}, map[string]string{}, map[string]*build{}
 	for _, step := range p.job.Node.Get("steps").Each() {
-		p.dir, p.variables, p.doubt = workspace, map[string]string{"GITHUB_WORKSPACE": workspace, "RUNNER_WORKSPACE": path.Dir(workspace), "RUNNER_TEMP": "/temp", "HOME": "/home"}, false
+		p.dir, p.variables, p.doubt, p.mayHaveEnded = workspace, maps.Clone(machineVariables), false, false
 		p.setAll(p.job.root.Get("env"))
 		p.setAll(p.job.Node.Get("env"))
 		maps.Copy(p.variables, p.exported)
@@ -82,7 +98,11 @@ func (p *play) steps() {
 		} else if runs {
 			p.step(step)
 		}
+		if p.work += len(p.variables); p.work > mostWork {
+			return false
+		}
 	}
+	return true
 }
 
 func (p *play) setAll(env *tree.Node) {
@@ -95,7 +115,8 @@ func (p *play) step(step *tree.Node) {
 	uses := strings.ToLower(step.Get("uses").Str())
 	switch s := p.job.scriptOf(step); {
 	case ir.ChecksOut(step):
-		if folder := p.resolve(p.fill(step.Get("with", "path").Str())); step.Get("with", "repository") == nil {
+		ref := step.Get("with", "ref")
+		if folder := p.resolve(p.fill(step.Get("with", "path").Str())); step.Get("with", "repository") == nil && (ref == nil || ref.Search("head", "github.sha") != nil) {
 			p.checkout = folder
 		} else if folder == p.checkout {
 			p.checkout = unknown
@@ -103,6 +124,14 @@ func (p *play) step(step *tree.Node) {
 	case s != nil:
 		if uses == "" {
 			p.dir = p.resolve(p.fill(p.job.runSetting(step, "working-directory")))
+		}
+		if strings.Contains(s.source, "GITHUB_ENV") {
+			// There are many ways to write that file, and only a plain echo is followed.
+			for name := range p.variables {
+				if containsAny(s.source, name+"=", name+"<<") {
+					p.exported[name] = unknown
+				}
+			}
 		}
 		p.script(p.filled(s), 0)
 	case uses == "" || strings.HasPrefix(uses, "./") || containsAny(uses, "cmake", "meson", "download-artifact") && !containsAny(uses, "get-", "setup-"):
@@ -118,14 +147,15 @@ func (p *play) loseTrack() {
 func (p *play) script(s *script, depth int) {
 	if file := s.parsed(); !s.unread {
 		p.statements(s, file.Stmts, depth)
-	} else if containsAny(strings.ReplaceAll(s.source, "cmake --build", ""), "cmake", "meson") {
-		p.loseTrack()
+	} else {
+		p.mayConfigure(s.source)
 	}
 }
 
 // branch plays commands that may not be reached.
 func (p *play) branch(commands func()) {
 	before := p.shell
+	p.work += len(p.variables) + len(p.builds)
 	p.variables, p.builds, p.doubt = maps.Clone(p.variables), maps.Clone(p.builds), true
 	commands()
 	for name, value := range p.variables {
@@ -141,12 +171,13 @@ func (p *play) branch(commands func()) {
 	if p.dir != before.dir {
 		p.dir = unknown
 	}
-	p.doubt = before.doubt
+	p.doubt = before.doubt || p.mayHaveEnded
 }
 
 // apart plays commands in a shell of their own, which shares only the files.
 func (p *play) apart(commands func()) {
 	before := p.shell
+	p.work += len(p.variables)
 	p.variables = maps.Clone(p.variables)
 	commands()
 	before.builds, before.unseen = p.builds, p.unseen
@@ -160,15 +191,17 @@ func (p *play) statements(s *script, list []*syntax.Stmt, depth int) {
 }
 
 func (p *play) statement(s *script, stmt *syntax.Stmt, depth int) {
-	maybe := func(list ...*syntax.Stmt) {
-		p.branch(func() { p.statements(s, list, depth) })
-		p.doubt = p.doubt || slices.ContainsFunc(list, func(stmt *syntax.Stmt) bool { return strings.Contains(s.text(stmt), "exit 0") })
+	if p.work++; p.work > mostWork {
+		return
 	}
+	maybe := func(list ...*syntax.Stmt) { p.branch(func() { p.statements(s, list, depth) }) }
 	switch c := stmt.Cmd.(type) {
 	case *syntax.CallExpr:
 		p.call(s, stmt, c, depth)
 	case *syntax.DeclClause:
 		p.assign(c.Args)
+	case *syntax.ArithmCmd, *syntax.LetClause:
+		p.forgetVariables()
 	case *syntax.Block:
 		p.statements(s, c.Stmts, depth)
 	case *syntax.Subshell:
@@ -178,7 +211,8 @@ func (p *play) statement(s *script, stmt *syntax.Stmt, depth int) {
 			p.statement(s, c.Stmt, depth)
 		}
 	case *syntax.BinaryCmd:
-		if p.statement(s, c.X, depth); c.Op == syntax.OrStmt || !s.attempts(c.X) {
+		p.statement(s, c.X, depth)
+		if c.Op == syntax.OrStmt || !s.attempts(c.X) {
 			maybe(c.Y)
 		} else {
 			p.statement(s, c.Y, depth)
@@ -199,7 +233,11 @@ func (p *play) statement(s *script, stmt *syntax.Stmt, depth int) {
 	case *syntax.WhileClause:
 		maybe(slices.Concat(c.Cond, c.Do)...)
 	case *syntax.FuncDecl:
-		maybe(c.Body)
+		// Its calls are not followed.
+		if body := s.text(c.Body); containsAny(body, "cmake", "meson", "cd ", "=") {
+			p.forgetVariables()
+			p.mayConfigure(body)
+		}
 	}
 }
 
@@ -216,43 +254,73 @@ func (p *play) call(s *script, stmt *syntax.Stmt, call *syntax.CallExpr, depth i
 		}
 	}
 	c := commandIn(words)
-	switch c.name {
-	case "":
-	case "cd", "pushd", "popd", "Set-Location":
-		if p.dir = p.resolve(strings.Join(c.args, " ")); len(c.args) != 1 || c.args[0] == "-" {
+	switch inner := s.inner(stmt); {
+	case c.name == "":
+	case slices.Contains([]string{"cd", "pushd", "popd", "Set-Location"}, c.name):
+		p.dir = p.resolve(strings.Join(c.args, " "))
+		if len(c.args) != 1 || c.args[0] == "-" {
 			p.dir = unknown
 		}
-	case "echo", "printf":
-		if slices.ContainsFunc(stmt.Redirs, func(r *syntax.Redirect) bool { return strings.Contains(s.text(r.Word), "GITHUB_ENV") }) {
-			p.export(strings.Join(c.args, " "))
-		}
-	default:
+	case c.name == "echo" || c.name == "printf":
+		p.echo(s, stmt, strings.Join(c.args, " "))
+	case c.name == "exit":
+		p.mayHaveEnded = p.mayHaveEnded || len(c.args) == 0 || c.succeeds()
+	case c.name == "eval":
+		p.forgetVariables()
+		p.dir = unknown
+	case inner != nil && depth < maxNesting:
 		p.apart(func() {
+			p.assign(call.Assigns)
 			p.enter(c.before)
-			if inner := s.inner(stmt); inner != nil && depth < maxNesting {
-				if !slices.Contains(shells, c.name) {
-					p.dir = unknown // another program starts the shell, perhaps on another machine
-				}
-				p.script(inner, depth+1)
-			} else {
-				p.program(c, words[len(c.before)], s.at(written[len(c.before)]))
+			if !slices.Contains(shells, c.name) {
+				p.dir = unknown // another program starts the shell, perhaps on another machine
 			}
+			p.script(inner, depth+1)
 		})
+	default:
+		at := func() diag.Pos { return s.at(written[len(c.before)]) }
+		if len(c.before) == 0 {
+			p.program(c, words[0], at)
+		} else {
+			p.apart(func() {
+				p.enter(c.before)
+				p.program(c, words[len(c.before)], at)
+			})
+		}
 	}
 }
 
-func (p *play) export(setting string) {
-	if name, value, ok := strings.Cut(setting, "="); ok && p.doubt {
-		p.exported[name] = unknown
-	} else if ok {
+func (p *play) forgetVariables() {
+	for name, value := range p.variables {
+		if machineVariables[name] != value || value == "" {
+			p.variables[name] = unknown
+		}
+	}
+}
+
+// echo follows NAME=VALUE into GitHub's files.
+func (p *play) echo(s *script, stmt *syntax.Stmt, setting string) {
+	name, value, isSetting := strings.Cut(setting, "=")
+	if !isSetting || len(stmt.Redirs) != 1 {
+		return
+	}
+	if p.doubt {
+		value = unknown
+	}
+	if file := s.text(stmt.Redirs[0].Word); strings.Contains(file, "GITHUB_ENV") {
 		p.exported[name] = value
+	} else if strings.Contains(file, "GITHUB_OUTPUT") {
+		p.outputs[strings.ToLower(s.step.Get("id").Str()+".outputs."+name)] = value
 	}
 }
 
-// enter moves into the container, if the words that start a command have one.
+// enter goes where the words that start a command say: into a container, or another folder.
 func (p *play) enter(words []string) {
 	start := slices.IndexFunc(words, func(word string) bool { return word == "docker" || word == "podman" })
 	if start < 0 {
+		if slices.ContainsFunc(words, func(word string) bool { return word == "-C" || strings.HasPrefix(word, "--chdir") }) {
+			p.dir = unknown
+		}
 		return
 	}
 	options, _ := containerIn(words[start:])

@@ -3,6 +3,7 @@ package lint
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -17,37 +18,70 @@ type build struct {
 	defines map[string]string
 }
 
-// program plays a command that is not the shell's own. Written is its first word.
-func (p *play) program(c command, written string, at diag.Pos) {
-	verb := ""
-	if len(c.args) > 0 {
-		verb = c.args[0]
-	}
+// program plays a command that may configure, test, or change what those read. Written is its first word.
+func (p *play) program(c command, written string, at func() diag.Pos) {
+	verb, line := append(c.args, "")[0], strings.Join(c.args, " ")
 	switch {
 	case c.asksOnly():
-	case c.name == "cmake" && !c.has("--build", "--install", "-E", "-P", "--open"):
-		p.configureCMake(c)
+	case c.name == "cmake":
+		if !c.has("--build", "--install", "-E", "-P", "--open") {
+			p.configureCMake(c)
+		}
 	case c.name == "ctest":
 		folder, _ := c.option("--test-dir")
 		if name, given := c.option("--preset"); given {
 			folder = p.job.repo.testFolder(p.inRepository(p.dir), name, p.checkout)
 		}
-		p.runTests(c, at, folder)
-	case c.name == "meson" && verb == "test":
-		folder, _ := c.option("-C")
-		p.runTests(c, at, folder)
-	case c.name == "meson" && !slices.Contains([]string{"compile", "install", "dist", "introspect", "wrap", "subprojects", "devenv"}, verb):
-		p.configureMeson(c)
-	case !isKnown(written) || slices.ContainsFunc(c.args, func(arg string) bool { return arg == "cmake" || arg == "meson" }) && !containsAny(strings.Join(c.args, " "), "install", "add", "--build"):
+		p.runTests(c, at(), folder)
+	case c.name == "meson" && verb == "test" || c.name == "ninja" && c.has("test"):
+		p.runTests(c, at(), takeApart(c.args, "-C").options["-C"])
+	case c.name == "meson":
+		if !slices.Contains([]string{"compile", "install", "dist", "introspect", "wrap", "subprojects", "devenv"}, verb) {
+			p.configureMeson(c)
+		}
+	case c.name == "patch" || c.name == "git" && c.has("apply", "am", "checkout", "switch") || slices.Contains([]string{"sed", "perl", "cp", "mv"}, c.name) && strings.Contains(line, ".cmake"):
+		p.checkout = unknown // the build files are no longer the repository's
+	case slices.Contains([]string{"mv", "cp", "ln", "rsync"}, c.name) && len(c.args) > 0:
+		if target := p.resolve(c.args[len(c.args)-1]); p.builds[target] != nil && c.has("-r", "-R", "-a", "-s") == (c.name != "mv") {
+			p.builds[target] = nil
+		}
+	case !isKnown(written) || c.has("cmake", "meson") && !containsAny(line, "install", "add", "--build"):
 		p.loseTrack() // a wrapper such as emcmake
-	case strings.Contains(written, "/") || slices.Contains(shells, c.name) || strings.HasPrefix(c.name, "python") || c.name == "make" && p.builds[p.dir] == nil:
-		p.unseen = true
+	case c.name == "source" || c.name == ".":
+		p.forgetVariables()
+		p.callScript(verb, line)
+	case slices.Contains(shells, c.name) || strings.HasPrefix(c.name, "python"):
+		p.callScript(verb, line)
+	case strings.Contains(written, "/"):
+		p.callScript(written, line)
+	case c.name == "make" && p.builds[p.dir] == nil:
+		p.callScript("Makefile", line)
+	}
+}
+
+// callScript is for a file that is run and not followed.
+func (p *play) callScript(file, arguments string) {
+	p.unseen = true
+	if inside := p.inRepository(p.resolve(file)); isKnown(inside) {
+		text := p.job.repo.text(inside)
+		p.work += len(text) / 64
+		p.mayConfigure(text + arguments)
+	}
+}
+
+// mayConfigure is for commands that are not followed. They can turn tests on only by naming such an option.
+func (p *play) mayConfigure(text string) {
+	p.unseen = true
+	if containsAny(strings.ReplaceAll(text, "cmake --build", ""), "cmake", "meson") && containsAny(text, "TEST", "DEVELOP", "tests=", "--preset") {
+		p.loseTrack()
+		p.primed = true
 	}
 }
 
 func (p *play) runTests(c command, at diag.Pos, folder string) {
 	state := p.shell
 	state.builds = maps.Clone(p.builds)
+	p.work += len(p.builds)
 	folder = p.resolve(folder)
 	p.runs = append(p.runs, testRun{c, at, folder, p.inRepository(folder), state})
 }
@@ -87,9 +121,10 @@ func takeApart(words []string, valued ...string) arguments {
 			i++
 			value = words[i]
 		}
-		if a.options[option] = value; option == "-D" {
+		a.options[option] = value
+		if option == "-D" {
 			name, value, _ := strings.Cut(value, "=")
-			name, _, _ = strings.Cut(name, ":")
+			name, _, _ = strings.Cut(strings.TrimPrefix(name, ":"), ":")
 			if !isKnown(value) || strings.Contains(value, "%") {
 				value = buildfiles.Unknown
 			}
@@ -119,12 +154,16 @@ func (p *play) configureCMake(c command) {
 		b.defines, folder = maps.Clone(preset.Variables), cmp.Or(folder, preset.BinaryDir)
 		maps.Copy(b.defines, a.defines)
 	}
+	// These files are read before the project's, and may set its options.
+	for _, file := range []string{a.options["--toolchain"], b.defines["CMAKE_TOOLCHAIN_FILE"], b.defines["CMAKE_PROJECT_INCLUDE"], b.defines["CMAKE_PROJECT_INCLUDE_BEFORE"]} {
+		a.open = a.open || file != "" && strings.Contains(p.job.repo.text(p.inRepository(p.resolve(file)))+p.job.repo.text(path.Join(b.source, file)), "TEST")
+	}
 	p.configure(folder, b, a.open || len(a.folders) > 1 || a.options["-C"]+a.options["-U"] != "")
 }
 
 func (p *play) configureMeson(c command) {
 	a := takeApart(c.args, "-D", "--buildtype", "--prefix", "--libdir", "--cross-file", "--native-file", "--backend", "--default-library",
-		"--wrap-mode", "--warnlevel", "--optimization", "--auto-features", "--force-fallback-for")
+		"--wrap-mode", "--warnlevel", "--optimization", "--auto-features", "--force-fallback-for", "--unity", "--layout", "--pkg-config-path")
 	if len(a.folders) > 0 && a.folders[0] == "setup" {
 		a.folders = a.folders[1:]
 	}
@@ -146,7 +185,9 @@ func (p *play) configure(folder string, b *build, open bool) {
 		return
 	}
 	earlier, again := p.builds[folder]
-	if p.builds[folder] = b; open || !isKnown(b.source) || again && earlier == nil {
+	p.builds[folder] = b
+	// Meson does not configure a folder again unless it is told to.
+	if open || p.primed || !isKnown(b.source) || again && (earlier == nil || b.system == "meson") {
 		p.builds[folder], p.unseen = nil, true
 	} else if again {
 		// The folder's cache keeps these, unless it was removed in between.

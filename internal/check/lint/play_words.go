@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"path"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -15,23 +14,29 @@ const maxValue = 8 << 10
 
 func (p *play) knows(n *expr.Node) (value any, known bool) {
 	if key := pathIn("matrix", n); key != "" && p.row != nil {
+		axis, _, _ := strings.Cut(key, ".")
 		node := p.row.LookUp(key)
-		return node.Value(), !node.IsMap() && !node.IsList() && !strings.Contains(node.Str(), "${{")
+		return node.Value(), !node.IsMap() && !node.IsList() && !strings.Contains(node.Str()+p.row.LookUp(axis).Str(), "${{")
 	}
 	if name := pathIn("env", n); name != "" {
+		var texts []string
 		for variable, text := range p.variables {
 			if strings.EqualFold(variable, name) { // the parser has lowered the name
-				return text, isKnown(text)
+				texts = append(texts, text)
 			}
 		}
+		return strings.Join(texts, ""), len(texts) == 1 && isKnown(texts[0])
+	}
+	if text, written := p.outputs[pathIn("steps", n)]; written {
+		return text, isKnown(text)
 	}
 	switch {
 	case pathIn("github", n) == "workspace":
 		return workspace, true
 	case pathIn("runner", n) == "workspace":
-		return path.Dir(workspace), true
+		return machineVariables["RUNNER_WORKSPACE"], true
 	case pathIn("runner", n) == "temp":
-		return "/temp", true
+		return machineVariables["RUNNER_TEMP"], true
 	}
 	return true, n.Op == "call" && (n.Name == "success" || n.Name == "always")
 }
@@ -80,7 +85,9 @@ func (p *play) filled(s *script) *script {
 		s = d.script(s.shell)
 	}
 	key := filledScript{s.node, s.source}
+	p.work += len(d.text) / 64
 	if p.scripts[key] == nil {
+		p.work += len(s.source) / 8
 		p.scripts[key] = s
 	}
 	return p.scripts[key]
@@ -122,7 +129,7 @@ func (p *play) fields(word *syntax.Word) []string {
 	for i, part := range word.Parts {
 		value := p.joined(word.Parts[i : i+1])
 		if _, splits := part.(*syntax.ParamExp); splits {
-			value = strings.NewReplacer(" ", gap, "\n", gap).Replace(value)
+			value = strings.ReplaceAll(strings.ReplaceAll(value, " ", gap), "\n", gap)
 		} else {
 			quoted = true
 		}
@@ -148,6 +155,8 @@ func (p *play) joined(parts []syntax.WordPart) (text string) {
 		case *syntax.ParamExp:
 			if part.Param != nil && part.Exp == nil && part.Repl == nil && part.Slice == nil && part.Index == nil && !part.Length && !part.Excl {
 				value = p.variable(part.Param.Value)
+			} else if part.Param != nil && part.Exp != nil && (part.Exp.Op == syntax.AssignUnset || part.Exp.Op == syntax.AssignUnsetOrNull) {
+				p.variables[part.Param.Value] = unknown
 			}
 		case *syntax.CmdSubst:
 			if call, ok := onlyCommand(part.Stmts).(*syntax.CallExpr); ok && len(call.Args) == 1 && call.Args[0].Lit() == "pwd" {

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -47,33 +48,46 @@ func auditCheckerVariables(j *auditedJob) {
 	type setting struct {
 		name    string
 		command command
+		bare    bool // it is no path
 		at      diag.Pos
 	}
 	var found []setting
 	// Any other mention of the option may be added to the command where that is used.
 	elsewhere := strings.Count(j.text, exitOption)
 	add := func(name, value string, at func(word string) diag.Pos) {
-		if c := commandIn(strings.Fields(strings.Trim(value, `"'()`))); slices.Contains(checkers, c.name) {
-			found, elsewhere = append(found, setting{name, c, at(c.name)}), elsewhere-strings.Count(value, exitOption)
+		choices := []string{strings.Trim(value, `"'()`)}
+		if strings.HasPrefix(choices[0], "${{") {
+			choices = strings.Split(value, "'") // the texts that an expression chooses from
+		}
+		for _, choice := range choices {
+			if c := commandIn(strings.Fields(choice)); slices.Contains(checkers, c.name) {
+				found, elsewhere = append(found, setting{name, c, !strings.Contains(choice, "/"), at(c.name)}), elsewhere-strings.Count(choice, exitOption)
+			}
 		}
 	}
 	eachSetting("", j.settings(), func(key string, value *tree.Node) { add(key, value.Text, value.Find) })
 	for s, node := range search[syntax.Node](j, checkers...) {
-		switch node.(type) {
+		from, _ := s.bounds(node)
+		addText := func(name, value string) {
+			add(strings.Trim(name, `"'-`), value, func(word string) diag.Pos {
+				start := from + strings.Index(s.text(node), value) + strings.Index(value, word)
+				return s.span(start, start+len(word))
+			})
+		}
+		switch node := node.(type) {
 		case *syntax.Assign, *syntax.Word:
-			from, _ := s.bounds(node)
-			text := s.text(node)
-			if name, value, ok := strings.Cut(text, "="); ok && !strings.ContainsAny(name, " \n") {
-				add(strings.Trim(name, `"'-`), value, func(word string) diag.Pos {
-					start := from + len(name) + 1 + strings.Index(value, word)
-					return s.span(start, start+len(word))
-				})
+			if name, value, ok := strings.Cut(s.text(node), "="); ok && !strings.ContainsAny(name, " \n") {
+				addText(name, value)
+			}
+		case *syntax.CallExpr:
+			if value, given := s.command(node).option("--wrap", "--wrapper", "-exec"); given && !strings.Contains(s.text(node), "="+value) {
+				addText("wrapper", value)
 			}
 		}
 	}
 	for _, each := range found {
 		hasOptions := len(each.command.args) > 0 && strings.HasPrefix(each.command.args[0], "-")
-		if elsewhere == 0 && (hasOptions || j.launchesWith(each.name)) && j.cannotFail(each.command) {
+		if elsewhere == 0 && (hasOptions || each.bare && namesLauncher(each.name) || j.launchesWith(each.name)) && j.cannotFail(each.command) {
 			j.warnOfChecker(each.at, each.command)
 		}
 	}
@@ -93,11 +107,15 @@ func eachSetting(key string, n *tree.Node, visit func(key string, value *tree.No
 	}
 }
 
-// launchesWith tells a variable that starts programs from one whose value is a mere label, as in MODE: valgrind.
+// namesLauncher tells TEST_WRAPPER from a variable whose value is a mere label, as in MODE: valgrind.
+func namesLauncher(name string) bool {
+	return slices.ContainsFunc([]string{"wrap", "wrapper", "launcher", "emulator", "_runner", "test_prefix", "log_compiler"}, func(end string) bool {
+		return strings.HasSuffix(strings.ToLower(name), end)
+	}) || name == "exec"
+}
+
+// launchesWith reports whether a variable stands in front of a program in one of the job's scripts.
 func (j *auditedJob) launchesWith(name string) bool {
-	if containsAny(strings.ToLower(name), "wrap", "runner", "launcher", "prefix", "emulator", "exec", "log_compiler") {
-		return true
-	}
 	reference := regexp.MustCompile(`^"?\$(\{|\{\{ *[\w.-]+\.)?` + regexp.QuoteMeta(name) + `\b`)
 	for s, call := range search[*syntax.CallExpr](j, name) {
 		if c := s.command(call); len(c.args) > 0 && reference.MatchString(s.text(c.word)) {
@@ -114,11 +132,11 @@ func auditAnalyzer(j *auditedJob) {
 	}
 	for s, call := range search[*syntax.CallExpr](j, "scan-build") {
 		c := s.command(call)
-		if !strings.HasPrefix(c.name, "scan-build") || c.asksOnly() || len(c.args) == 0 || onlyConfigures(c.args) {
+		if !strings.HasPrefix(c.name, "scan-build") || c.asksOnly() || len(c.args) == 0 || onlyConfigures(c.args) || strings.Contains(s.source, "grep ") {
 			continue
 		}
 		// The folder for the reports stays empty without a bug, which a script may test.
-		if reports, given := c.option("-o"); !given || !j.looksInto(strings.TrimSuffix(reports, "/")) {
+		if reports, given := c.option("-o"); !given || !j.looksInto(path.Clean(reports)) {
 			j.Warnf(s.at(c.word), "checker-cannot-fail", "scan-build exits 0 after it has found bugs").Hint = "add --status-bugs"
 		}
 	}
@@ -128,7 +146,7 @@ func onlyConfigures(words []string) bool {
 	has := func(names ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(names, programName(word)) })
 	}
-	return has("configure", "autogen.sh", "setup") || has("cmake") && !has("--build")
+	return has("configure", "autogen.sh") || has("cmake", "meson") && !has("--build", "compile")
 }
 
 func (j *auditedJob) looksInto(folder string) bool {

@@ -61,16 +61,6 @@ func (s *script) leavesOnSuccess(stmt *syntax.Stmt) bool {
 	return false
 }
 
-// attempts tells a command that does something from a mere comparison.
-func (s *script) attempts(stmt *syntax.Stmt) bool {
-	switch stmt.Cmd.(type) {
-	case *syntax.TestClause, *syntax.ArithmCmd:
-		return false
-	}
-	name := s.command(stmt.Cmd).name
-	return !stmt.Negated && name != "[" && name != "test"
-}
-
 // canFailFrom reports whether anything in or after a loop looks at how it went.
 func (s *script) canFailFrom(loop, attempt *syntax.Stmt) bool {
 	tried := s.command(firstCall(attempt)).name

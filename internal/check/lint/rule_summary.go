@@ -34,14 +34,15 @@ func checkSummaries(s *spec.Spec, faults *diag.List) {
 			continue
 		}
 		j := newAuditedJob(s.Root, job, faults)
-		readsResults := j.mentions(".result", "(needs)", "needs.*")
-		switch condition := job.Node.Get("if"); {
-		case !j.onlySumsUp(readsResults):
+		condition := strings.Trim(job.Node.Get("if").Str(), "${} ")
+		readsResults := j.mentions("result") && j.mentions("needs.", "needs[") || strings.Contains(strings.ReplaceAll(j.text, " ", ""), "(needs)")
+		switch sumsUp, canFail := j.onlySumsUp(readsResults); {
+		case !sumsUp, condition == "false", strings.Contains(condition, "github.ref"):
 		case !outlivesFailure(job.Node) && !runsAfterFailure[job.Node.Get("name").Str()]:
 			faults.Warnf(needs.Key.Pos, "summary-cannot-fail", "the job %q is skipped when a job that it needs fails, and a skipped job passes as a required check", job.ID.Text).
 				Hint = "add `if: always()`, and fail unless each of needs.*.result is success"
-		case !readsResults && !j.mentions("exit 1") && slices.Contains([]string{"always()", "!cancelled()"}, strings.Trim(condition.Str(), "${} ")):
-			faults.Warnf(condition.Pos, "summary-cannot-fail", "the job %q passes whatever became of the jobs that it needs", job.ID.Text).
+		case (condition == "always()" || condition == "!cancelled()") && (!readsResults || !canFail):
+			faults.Warnf(job.Node.Get("if").Pos, "summary-cannot-fail", "the job %q passes whatever became of the jobs that it needs", job.ID.Text).
 				Hint = "fail unless each of needs.*.result is success"
 		}
 	}
@@ -52,21 +53,30 @@ func outlivesFailure(job *tree.Node) bool {
 }
 
 // onlySumsUp holds for a job that does no work: it prints words, or judges the results of others.
-func (j *auditedJob) onlySumsUp(readsResults bool) bool {
+func (j *auditedJob) onlySumsUp(readsResults bool) (sumsUp, canFail bool) {
 	for _, step := range j.Node.Get("steps").Each() {
-		if uses := step.Get("uses"); uses != nil && !ir.ChecksOut(step) && !strings.Contains(uses.Text, "alls-green") {
-			return false
+		s := j.scriptOf(step)
+		switch judges := strings.Contains(step.Get("uses").Str(), "alls-green"); {
+		case judges:
+			canFail = true
+		case ir.ChecksOut(step):
+		case s == nil || s.shell == actionsShell || len(s.parsed().Stmts) == 0:
+			return false, false
 		}
-	}
-	if j.mentions(".outputs") {
-		return false
 	}
 	for s, stmt := range search[*syntax.Stmt](j, "") {
 		c := s.command(stmt.Cmd)
-		judges := c.name == "exit" || readsResults && slices.Contains([]string{"false", "jq", "[", "test", "grep", "set"}, c.name)
-		if c.name != "" && !c.succeeds() && !judges || slices.ContainsFunc(stmt.Redirs, func(r *syntax.Redirect) bool { return r.Op == syntax.AppOut || r.Op == syntax.RdrOut }) {
-			return false
+		_, compares := stmt.Cmd.(*syntax.TestClause)
+		writes := slices.ContainsFunc(stmt.Redirs, func(r *syntax.Redirect) bool { return r.Op == syntax.AppOut || r.Op == syntax.RdrOut })
+		switch {
+		case writes:
+			return false, false
+		case c.name == "" && !compares, c.name == "set", c.name == "echo", c.succeeds():
+		case c.name == "exit", readsResults && (compares || slices.Contains([]string{"false", "jq", "[", "test", "grep"}, c.name)):
+			canFail = true
+		default:
+			return false, false
 		}
 	}
-	return !slices.ContainsFunc(j.scripts, func(s *script) bool { return s.unread })
+	return !j.mentions(".outputs"), canFail
 }

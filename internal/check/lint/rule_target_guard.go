@@ -2,10 +2,8 @@ package lint
 
 import (
 	"regexp"
-	"strings"
 	"sync"
 
-	"example.com/specc/internal/syntax/expression"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 )
@@ -40,12 +38,4 @@ func (p pull) knows(n *expr.Node) (value any, known bool) {
 		return true, p.byStranger
 	}
 	return nil, false
-}
-
-// pathIn is "a.b" for context.a.b, and empty for any other expression.
-func pathIn(context string, n *expr.Node) string {
-	if path, ok := expression.Path(n, context); ok {
-		return strings.Join(path, ".")
-	}
-	return ""
 }

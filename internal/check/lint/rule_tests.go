@@ -15,12 +15,9 @@ import (
 	"example.com/specc/runner/expr"
 )
 
-// maxPlayed bounds the steps that are played for all rows of one job's matrix.
-const maxPlayed = 4096
-
 // auditTests tells a job that is sure to run no test from one that merely could.
 func auditTests(j *auditedJob) {
-	if !j.mentions("ctest", "meson test") {
+	if !j.mentions("ctest", "meson") {
 		return
 	}
 	empty := j.findEmptyRuns()
@@ -57,14 +54,16 @@ func (j *auditedJob) findEmptyRuns() map[diag.Pos]bool {
 	if j.repo == nil || slices.ContainsFunc(j.scripts, func(s *script) bool { return containsAny(s.source, "CMakeLists.txt", "meson.build", "CTestTestfile") }) {
 		return nil
 	}
-	rows := j.rows[:min(len(j.rows), maxJobs, maxPlayed/(1+len(j.Node.Get("steps").Each())))]
+	rows := j.rows[:min(len(j.rows), maxJobs)]
 	if len(rows) == 0 {
 		rows = []*strategy.Row{nil}
 	}
-	scripts, expressions, runs := map[filledScript]*script{}, map[string]*expr.Node{}, map[diag.Pos][]testRun{}
+	common, runs := &shared{scripts: map[filledScript]*script{}, expressions: map[string]*expr.Node{}}, map[diag.Pos][]testRun{}
 	for _, row := range rows {
-		p := &play{job: j, row: row, scripts: scripts, expressions: expressions}
-		p.steps()
+		p := &play{job: j, row: row, shared: common}
+		if !p.steps() {
+			return nil
+		}
 		for _, run := range p.runs {
 			runs[run.at] = append(runs[run.at], run)
 		}
@@ -90,7 +89,8 @@ func (j *auditedJob) isEmpty(run testRun) bool {
 	if !configured {
 		return run.name == "ctest" && !run.state.unseen && run.builtElsewhere() != "" && j.repo.text(path.Join(run.source, "CTestTestfile.cmake")) == ""
 	}
-	return b != nil && j.repo.projects.HasNoTest(b.system, b.source, b.defines)
+	// With CMake, ninja fails without tests, or has no such target.
+	return b != nil && (run.name != "ninja" || b.system == "meson") && j.repo.projects.HasNoTest(b.system, b.source, b.defines)
 }
 
 // builtElsewhere is the folder of the build, for a call that stands among the sources of one.
@@ -105,7 +105,7 @@ func (run testRun) builtElsewhere() string {
 
 // explain warns only if it can name the cause, since the build files may add tests in a way that is not seen.
 func (j *auditedJob) explain(run testRun, empty, rows int) (warned bool) {
-	subject := map[string]string{"ctest": "ctest", "meson": "meson test"}[run.name] + " runs no test here, and passes"
+	subject := run.name + " runs no test here, and passes"
 	if empty < rows {
 		subject = fmt.Sprintf("in %d of the matrix's %d jobs, %s", empty, rows, subject)
 	}

@@ -42,6 +42,9 @@ func TestAJobRunsNoTestWhenLintSaysSo(t *testing.T) {
 	const head = "cmake_minimum_required(VERSION 3.21)\nproject(p NONE)\n"
 	const test = "add_test(NAME one COMMAND true)\n"
 	optional := map[string]string{"CMakeLists.txt": head + "option(P_TESTS \"Build the tests\" OFF)\nif(P_TESTS)\nenable_testing()\n" + test + "endif()\n"}
+	optional["on.sh"], optional["data.sh"] = "cmake -B b -DP_TESTS=ON\n", "F=-DP_TESTS=ON\n"
+	optional["on.cmake"] = "set(P_TESTS ON CACHE BOOL \"\")\n"
+	byMachine := map[string]string{"CMakeLists.txt": strings.Replace(optional["CMakeLists.txt"], "if(P_TESTS)", "if(P_TESTS OR DEFINED ENV{PATH})", 1)}
 	standard := map[string]string{"CMakeLists.txt": head + "include(CTest)\n" + test}
 	below := map[string]string{"CMakeLists.txt": head + "add_subdirectory(t)\n", "t/CMakeLists.txt": "enable_testing()\n" + test}
 	globbed := map[string]string{
@@ -70,6 +73,16 @@ func TestAJobRunsNoTestWhenLintSaysSo(t *testing.T) {
 		{optional, "cmake -B b -DP_TESTS=ON; cmake -B b; cd b; ctest", ""},
 		{optional, "cmake -B b; cd b; cmake -DP_TESTS=ON .; ctest", ""},
 		{optional, "echo 'set(P_TESTS ON CACHE BOOL \"\")' > c; cmake -C c -B b; cd b; ctest", ""},
+		{optional, "cmake -B b; sh on.sh; ctest --test-dir b", ""},
+		{optional, "sh on.sh; cmake -B b; ctest --test-dir b", ""},
+		{optional, "cmake -B b; sh data.sh; ctest --test-dir b", "-DP_TESTS=ON"},
+		{optional, "F=; . ./data.sh; cmake -B b $F; ctest --test-dir b", ""},
+		{optional, "F=; : ${F:=-DP_TESTS=ON}; cmake -B b $F; ctest --test-dir b", ""},
+		{optional, "export T=OFF; T=ON sh -c 'cmake -B b -DP_TESTS=$T'; ctest --test-dir b", ""},
+		{optional, "cmake -B b --toolchain on.cmake; ctest --test-dir b", ""},
+		{optional, "run() { ctest; }; cmake -B b -DP_TESTS=ON; cd b; run", ""},
+		{optional, "cmake -B b; cmake -B c -DP_TESTS=ON; rm -r b; mv c b; cd b; ctest", ""},
+		{byMachine, "cmake -B b; ctest --test-dir b", ""},
 		{standard, "cmake -B b; ctest --test-dir b", ""},
 		{standard, "cmake -B b -DBUILD_TESTING=OFF; ctest --test-dir b", "-DBUILD_TESTING=ON"},
 		{standard, "cmake -B b -DBUILD_TESTING=OFF; rm -r b; cmake -B b; ctest --test-dir b", ""},
@@ -81,6 +94,7 @@ func TestAJobRunsNoTestWhenLintSaysSo(t *testing.T) {
 		{presets, "cmake --preset off; ctest --preset off", "-DP_TESTS=ON"},
 		{presets, "cmake --preset on; ctest --preset on", ""},
 		{meson, "meson setup b; meson test -C b", "-Dtests=true"},
+		{meson, "meson setup --unity on b; ninja -Cb test", "-Dtests=true"},
 		{meson, "meson setup . b -Dtests=true; cd b; meson test", ""},
 		{meson, "meson setup b; meson configure b -Dtests=true; meson test -C b", ""},
 	} {

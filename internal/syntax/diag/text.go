@@ -54,9 +54,10 @@ func folded(list List) (groups []List) {
 			groups[i] = append(groups[i], d)
 			continue
 		}
-		if groups = append(groups, List{d}); d.Severity == Warning {
-			index[d.Code] = len(groups) - 1
+		if d.Severity == Warning {
+			index[d.Code] = len(groups)
 		}
+		groups = append(groups, List{d})
 	}
 	slices.SortStableFunc(groups, func(a, b List) int { return len(a) - len(b) })
 	return groups

@@ -22,7 +22,7 @@ func (l List) Sorted() List {
 			cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column),
 			cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Message, b.Message))
 	}
-	sorted := slices.SortedStableFunc(slices.Values(l), order)
+	sorted := slices.SortedStableFunc(slices.Values(l), func(a, b *Diagnostic) int { return cmp.Or(order(a, b), cmp.Compare(a.Hint, b.Hint)) })
 	return slices.CompactFunc(sorted, func(a, b *Diagnostic) bool { return order(a, b) == 0 })
 }
 

@@ -12,6 +12,8 @@ jobs:
       CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER: valgrind #! checker-cannot-fail
       PROFILE: valgrind --tool=callgrind
       PACKAGES: valgrind gdb
+      PREFIX: /opt/valgrind
+      SOMETIMES: ${{ vars.SLOW && 'valgrind -q' || '' }} #! checker-cannot-fail
     steps:
       - run: ./ci/test.sh ${{ matrix.mode }}
         env: {TEST_WRAP: valgrind --leak-check=full} #! checker-cannot-fail: --error-exitcode=1
@@ -22,6 +24,8 @@ jobs:
           CHECK="compute-sanitizer --tool racecheck" #! checker-cannot-fail: compute-sanitizer exits 0
           make check VALGRIND='valgrind -q' #! checker-cannot-fail
           meson test --wrapper=valgrind #! checker-cannot-fail
+          meson test --wrap 'valgrind -q' #! checker-cannot-fail
+          cmake -DCMAKE_INSTALL_PREFIX=$HOME/valgrind -DVALGRIND_EXECUTABLE=/usr/bin/valgrind
           ls corpus | xargs -n40 valgrind ./fuzz #! checker-cannot-fail
   added-where-it-is-used:
     runs-on: x

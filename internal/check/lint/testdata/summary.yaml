@@ -25,6 +25,19 @@ jobs:
     needs: a
     if: ${{ always() }} #! summary-cannot-fail: passes whatever
     steps: [run: echo done]
+  only-prints:
+    runs-on: x
+    needs: a
+    if: always() #! summary-cannot-fail: passes whatever
+    steps:
+      - run: echo ${{ needs.a.result }}
+  right-by-an-action:
+    runs-on: x
+    needs: a
+    if: always()
+    steps: [{uses: re-actors/alls-green@release/v1, with: {jobs: '${{ toJSON( needs ) }}'}}]
+  parked: {runs-on: x, needs: a, if: false, steps: [run: exit 0]}
+  looks: {runs-on: x, needs: a, steps: [run: '[[ -f x ]]']}
   right:
     runs-on: x
     needs: a
