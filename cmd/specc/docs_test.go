@@ -82,7 +82,7 @@ func requireCompiles(t *testing.T, files map[string][]byte) {
 	}
 }
 
-func folderOf(t *testing.T, files map[string][]byte) string {
+func folderOf(t testing.TB, files map[string][]byte) string {
 	root := t.TempDir()
 	for name, content := range files {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,28 +20,39 @@ import (
 	"example.com/specc/runner/stamp"
 )
 
-var workflowsFolder = flag.String("workflows", "", "a `folder` with workflows anywhere below it, for BenchmarkLintAgainstActionlint")
+var checkouts = flag.String("checkouts", "", "a `folder` of repositories with workflows, for BenchmarkLintAgainstActionlint")
 
-// BenchmarkLintAgainstActionlint gives both programs the same workflows in one command.
+// BenchmarkLintAgainstActionlint gives both programs the same workflows.
 func BenchmarkLintAgainstActionlint(b *testing.B) {
-	folder := *workflowsFolder
+	folder := *checkouts
 	if folder == "" {
-		folder = b.TempDir()
+		files := map[string][]byte{}
 		for i := range 100 {
-			require.NoError(b, os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".yml")), syntheticSpec(3, plainJob), 0o644))
+			files[fmt.Sprintf("%d/%s/%d.yml", i/10, stamp.WorkflowDir, i)] = syntheticSpec(3, plainJob)
 		}
+		folder = folderOf(b, files)
 	}
-	var files []string
-	require.NoError(b, fs.WalkDir(os.DirFS(folder), ".", func(name string, _ fs.DirEntry, err error) error {
-		if ext := filepath.Ext(name); ext == ".yml" || ext == ".yaml" {
-			files = append(files, name)
-		}
-		return err
-	}))
+	files, err := fs.Glob(os.DirFS(folder), "*/"+stamp.WorkflowDir+"/*.y*ml")
+	require.NoError(b, err)
 	require.NotEmpty(b, files)
-	compareCommands(b, folder,
-		append([]string{buildProgram(b, "."), "lint"}, files...),
-		append([]string{buildProgram(b, "github.com/rhysd/actionlint/cmd/actionlint"), "-shellcheck=", "-pyflakes="}, files...))
+	specc, actionlint := buildProgram(b, "."), buildProgram(b, "github.com/rhysd/actionlint/cmd/actionlint")
+	compare := func(b *testing.B, folder string, groups ...[]string) {
+		var ours, theirs [][]string
+		for _, files := range groups {
+			ours, theirs = append(ours, append([]string{specc, "lint"}, files...)), append(theirs, append([]string{actionlint, "-shellcheck=", "-pyflakes="}, files...))
+		}
+		compareCommands(b, folder, ours, theirs)
+	}
+	alone, byRepository := map[string][]byte{}, map[string][]string{}
+	for i, file := range files {
+		alone[fmt.Sprint(i, ".yml")], err = os.ReadFile(filepath.Join(folder, file))
+		require.NoError(b, err)
+		repository, _, _ := strings.Cut(file, "/")
+		byRepository[repository] = append(byRepository[repository], file)
+	}
+	b.Run("without-projects", func(b *testing.B) { compare(b, folderOf(b, alone), slices.Sorted(maps.Keys(alone))) })
+	b.Run("with-projects", func(b *testing.B) { compare(b, folder, files) })
+	b.Run("each-repository", func(b *testing.B) { compare(b, folder, slices.Collect(maps.Values(byRepository))...) })
 }
 
 // BenchmarkGenerateAgainstVersion times a repository that is already up to date.
@@ -49,7 +61,7 @@ func BenchmarkGenerateAgainstVersion(b *testing.B) {
 	require.NoError(b, os.MkdirAll(filepath.Join(folder, stamp.SpecDir), 0o755))
 	require.NoError(b, os.WriteFile(filepath.Join(folder, stamp.SpecDir, "ci.yaml"), syntheticSpec(1, managedJob), 0o644))
 	require.NoError(b, exec.Command(specc, "-C", folder, "generate", "--no-build").Run())
-	compareCommands(b, folder, []string{specc, "generate", "--no-build"}, []string{specc, "version"})
+	compareCommands(b, folder, [][]string{{specc, "generate", "--no-build"}}, [][]string{{specc, "version"}})
 }
 
 // BenchmarkTenTimesTheInput lints in this process, so that no start-up cost flatters the ratios.
@@ -87,15 +99,18 @@ func lintCost(b *testing.B, spec []byte) (seconds, allocated float64) {
 	return seconds, float64(after.TotalAlloc - before.TotalAlloc)
 }
 
-// compareCommands runs two commands in turn, so that drift hits both, and reports the median ratios.
-func compareCommands(b *testing.B, folder string, ours, theirs []string) {
-	cost := func(words []string) (wall, cpu float64) {
-		command := exec.Command(words[0], words[1:]...)
-		command.Dir = folder
-		start := time.Now()
-		err := command.Run()
-		require.Contains(b, []int{0, 1}, command.ProcessState.ExitCode(), err) // 1 is a finding
-		return time.Since(start).Seconds(), (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
+// compareCommands runs two lists of commands in turn, so that drift hits both, and reports the median ratios.
+func compareCommands(b *testing.B, folder string, ours, theirs [][]string) {
+	cost := func(commands [][]string) (wall, cpu float64) {
+		for _, words := range commands {
+			command := exec.Command(words[0], words[1:]...)
+			command.Dir = folder
+			start := time.Now()
+			err := command.Run()
+			require.Contains(b, []int{0, 1}, command.ProcessState.ExitCode(), err) // 1 is a finding
+			wall, cpu = wall+time.Since(start).Seconds(), cpu+(command.ProcessState.UserTime()+command.ProcessState.SystemTime()).Seconds()
+		}
+		return wall, cpu
 	}
 	var walls, cpus []float64
 	for b.Loop() {

@@ -29,7 +29,8 @@ import (
 func (a *app) initCommand() *cobra.Command {
 	var options generate.Options
 	var system string
-	systems := strings.Join(scaffold.Systems(), ", ")
+	// Every command builds this one, and would pay for reading the catalog.
+	systems := func() string { return strings.Join(scaffold.Systems(), ", ") }
 	command := &cobra.Command{
 		Use:   "init [DIR]",
 		Short: "Detect the project, write a first spec, and generate its workflow",
@@ -44,7 +45,7 @@ No file is overwritten, and a repository that has a spec is left as it is.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if system != "" && !slices.Contains(scaffold.Systems(), system) {
-				return fmt.Errorf("--project must be one of %s, not %q", systems, system)
+				return fmt.Errorf("--project must be one of %s, not %q", systems(), system)
 			}
 			root, err := a.root()
 			if err != nil {
@@ -53,7 +54,11 @@ No file is overwritten, and a repository that has a spec is left as it is.`,
 			return a.initialize(command.Context(), root, args, system, options)
 		},
 	}
-	command.Flags().StringVar(&system, "project", "", "the build `SYSTEM` to use: "+systems)
+	command.Flags().StringVar(&system, "project", "", "the build `SYSTEM` to use")
+	command.SetHelpFunc(func(command *cobra.Command, args []string) {
+		command.Flag("project").Usage += ": " + systems()
+		command.Root().HelpFunc()(command, args)
+	})
 	command.Flags().BoolVar(&options.NoBuild, "no-build", false, "build no binary")
 	return command
 }

@@ -33,6 +33,11 @@ func checkSummaries(s *spec.Spec, faults *diag.List) {
 		if needs.Key == nil || job.Managed || job.Broken || needed[job.ID.Text] || job.Node.Get("environment") != nil || job.Node.Get("steps") == nil {
 			continue
 		}
+		if slices.ContainsFunc(job.Node.Get("steps").Each(), func(step *tree.Node) bool {
+			return step.Get("uses") != nil && !ir.ChecksOut(step) && !judgesNeeds(step)
+		}) {
+			continue
+		}
 		j := newAuditedJob(s.Root, job, faults)
 		condition := strings.Trim(job.Node.Get("if").Str(), "${} ")
 		readsResults := j.mentions("result") && j.mentions("needs.", "needs[") || strings.Contains(strings.ReplaceAll(j.text, " ", ""), "(needs)")
@@ -48,6 +53,8 @@ func checkSummaries(s *spec.Spec, faults *diag.List) {
 	}
 }
 
+func judgesNeeds(step *tree.Node) bool { return strings.Contains(step.Get("uses").Str(), "alls-green") }
+
 func outlivesFailure(job *tree.Node) bool {
 	return containsAny(strings.ToLower(strings.ReplaceAll(job.Get("if").Str(), " ", "")), "always()", "cancelled()", "failure()", "!success()")
 }
@@ -56,11 +63,11 @@ func outlivesFailure(job *tree.Node) bool {
 func (j *auditedJob) onlySumsUp(readsResults bool) (sumsUp, canFail bool) {
 	for _, step := range j.Node.Get("steps").Each() {
 		s := j.scriptOf(step)
-		switch judges := strings.Contains(step.Get("uses").Str(), "alls-green"); {
-		case judges:
+		switch {
+		case judgesNeeds(step):
 			canFail = true
 		case ir.ChecksOut(step):
-		case s == nil || s.shell == actionsShell || len(s.parsed().Stmts) == 0:
+		case s == nil || len(s.parsed().Stmts) == 0:
 			return false, false
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/shape"
 	"example.com/specc/internal/syntax/tree"
+	"example.com/specc/spec"
 )
 
 // claim is a mapping, less the keys that its definition does not declare.
@@ -26,6 +27,14 @@ func (c *claims) gatherFile(definition string, root *tree.Node) {
 		file := &tree.Node{Pos: diag.Pos{File: root.Pos.File, Line: 1, Column: 1}, Text: path.Base(root.Pos.File)}
 		c.gather(shape.Definition(definition), tree.Pair{Key: file, Value: root})
 	}
+}
+
+// searched leaves out the jobs of a spec in which none has a key of specc's.
+func searched(s *spec.Spec) *tree.Node {
+	if len(s.Jobs) > 0 && !slices.ContainsFunc(s.Jobs, func(job spec.Job) bool { return job.Managed }) {
+		return s.Root.Without("jobs")
+	}
+	return s.Root
 }
 
 // gather looks for specc's keys among GitHub's.

@@ -44,7 +44,7 @@ func (j *Judge) check(set *spec.Set, cutter *cutter) (faults diag.List) {
 	claims.gatherFile("Config", set.Config)
 	claims.gatherFile("Known", set.Known)
 	for _, s := range set.Specs {
-		claims.gatherFile("Spec", s.Root)
+		claims.gatherFile("Spec", searched(s))
 	}
 	passed := map[string]bool{}
 	for _, claim := range claims {

@@ -69,8 +69,7 @@ func choose(rule *Rule, n *tree.Node, partial bool) *Rule {
 	}
 	// Of two keys that exclude each other, the later is the one at fault.
 	written := func(form *Rule) int {
-		keys := required(form)
-		return cmp.Or(1+slices.IndexFunc(n.Pairs, func(pair tree.Pair) bool { return slices.Contains(keys, pair.Key.Text) }), len(n.Pairs)+1)
+		return cmp.Or(1+slices.IndexFunc(n.Pairs, func(pair tree.Pair) bool { return slices.Contains(form.needs, pair.Key.Text) }), len(n.Pairs)+1)
 	}
 	first := forms[0]
 	slices.SortStableFunc(forms, func(a, b *Rule) int { return written(a) - written(b) })
@@ -83,7 +82,7 @@ func choose(rule *Rule, n *tree.Node, partial bool) *Rule {
 	}
 	for _, has := range []func(string) bool{exact, misspelt} {
 		for _, form := range forms {
-			if !slices.ContainsFunc(form.all, func(field Field) bool { return field.Required && !has(field.Name) }) {
+			if !slices.ContainsFunc(form.needs, func(name string) bool { return !has(name) }) {
 				return form
 			}
 		}

@@ -60,6 +60,7 @@ type Rule struct {
 	target *Rule
 	leaves []*Rule
 	all    []Field
+	needs  []string // the names of the required fields
 }
 
 // Field is a known key.
@@ -101,7 +102,10 @@ func (l Language) Link() {
 		})
 	}
 	for _, rule := range l {
-		rule.walk(func(r *Rule) { r.target, r.all = l[r.Ref], l.fields(r) })
+		rule.walk(func(r *Rule) {
+			r.target, r.all = l[r.Ref], l.fields(r)
+			r.needs = required(r)
+		})
 	}
 	for _, rule := range l {
 		rule.walk(func(r *Rule) { r.leaves = r.flatten() })
