@@ -86,14 +86,6 @@ func (p *play) runTests(c command, at diag.Pos, folder string) {
 	p.runs = append(p.runs, testRun{c, at, folder, p.inRepository(folder), state})
 }
 
-// inRepository turns a path on the machine into one of the repository's files.
-func (p *play) inRepository(folder string) string {
-	if inside, ok := strings.CutPrefix(folder+"/", p.checkout+"/"); ok && isKnown(folder) {
-		return cmp.Or(strings.TrimSuffix(inside, "/"), ".")
-	}
-	return unknown
-}
-
 // arguments is a command line of cmake or meson, taken apart.
 type arguments struct {
 	options, defines map[string]string
