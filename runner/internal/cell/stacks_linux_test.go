@@ -174,6 +174,17 @@ func TestMesonsTimeoutHasAStack(t *testing.T) {
 	assertPlaces(t, failures(j.run()), "deadlock")
 }
 
+// The test waits until its driver is traced, and then prints until it no longer is.
+func TestADriverThatPassesOnAFloodIsLetGo(t *testing.T) {
+	outcome := newJob(t, `project: meson, steps: [{test: {args: --verbose}}]`, map[string]string{
+		"meson.build": "project('p')\ntest('flood', find_program('sh'), args: files('flood.sh'), timeout: 120)\n",
+		"flood.sh": `untraced() { grep -q '^TracerPid:.0$' /proc/$PPID/status; }
+			while untraced; do sleep 0.1; done
+			until untraced; do seq 500; done`,
+	}).run()
+	assert.Equal(t, result.Passed, outcome.Result.Status, outcome.Result.Reason)
+}
+
 func TestAPlainStepShowsItsCrash(t *testing.T) {
 	steps := []struct{ script, want string }{
 		{"cc -static zoo.c lib.c -o z; ./z default; ./z null", "after SEGV at " + placeOf("null") + " in main"},

@@ -127,6 +127,14 @@ func (w *Watch) Follow(root int) {
 
 type tracer struct{ wanted, busy atomic.Bool }
 
+// Each traced call is slow. A driver that passes on a flood of output would hold up the test that
+// prints it, and could make it time out. So after that many stops in one spell, the tracer rests.
+const (
+	mostStops = 5000
+	spell     = 5 * time.Second
+	rest      = 3 * time.Second
+)
+
 // trace follows a driver's system calls. It lets go at the first one after it has ceased to be wanted.
 func (w *Watch) trace(driver int, isChild bool, t *tracer) {
 	runtime.LockOSThread() // a tracer is a thread
@@ -138,7 +146,10 @@ func (w *Watch) trace(driver int, isChild bool, t *tracer) {
 	}
 	_ = command(ptraceInterrupt, driver, 0) // the wait tells of its end
 	sampled := map[int]bool{}
-	for {
+	for stops, since := 0, time.Now(); ; stops++ {
+		if time.Since(since) > spell {
+			stops, since = 0, time.Now()
+		}
 		status, stopped := awaitStop(driver)
 		if !stopped {
 			if !isChild {
@@ -157,7 +168,10 @@ func (w *Watch) trace(driver int, isChild bool, t *tracer) {
 		if signal > 0x80 || event != 0 {
 			signal = 0
 		}
-		if (suspended || !t.wanted.Load()) && command(syscall.PTRACE_DETACH, driver, signal) == nil {
+		if (suspended || stops > mostStops || !t.wanted.Load()) && command(syscall.PTRACE_DETACH, driver, signal) == nil {
+			if stops > mostStops {
+				time.Sleep(rest)
+			}
 			return
 		}
 		_ = command(syscall.PTRACE_SYSCALL, driver, signal) // likewise
