@@ -99,17 +99,17 @@ func (a *app) lintInputs(root string, names []string) (stamp.Files, error) {
 }
 
 // ballast is never touched, so it takes no memory, but the collector counts it.
-var ballast atomic.Pointer[[48 << 20]byte]
+var ballast atomic.Pointer[[16 << 20]byte]
 
 // favourSpeed suits a command that compiles and exits, where collecting garbage in a
 // small heap would take much of the time. A memory limit would make it thrash on a huge spec.
 //
 // The ballast itself would start a collection, so it comes only after a first, late one.
 func favourSpeed() {
-	const late = 2400 // percent, of a heap that counts as 4 MB at the start
+	const late = 1200 // percent, of a heap that counts as 4 MB at the start
 	if usual := debug.SetGCPercent(late); usual != late {
 		runtime.AddCleanup(new([64]byte), func(usual int) {
-			ballast.Store(new([48 << 20]byte))
+			ballast.Store(new([16 << 20]byte))
 			debug.SetGCPercent(usual)
 		}, usual)
 	}

@@ -17,18 +17,6 @@ func RenderAt(root string, inputs stamp.Files) *Rendering {
 	return render(inputs, repositories(root, inputs), true).at(root)
 }
 
-// Lint gives the diagnostics of RenderAt, and spares the work of writing what it does not check.
-func Lint(root string, inputs stamp.Files) diag.List {
-	// A generated workflow may be named too. Its spec is the place for warnings.
-	return slices.DeleteFunc(render(inputs, repositories(root, inputs), false).at(root).Diagnostics, func(d *diag.Diagnostic) bool {
-		if d.Severity != diag.Warning || !stamp.IsWorkflow(d.Pos.File) {
-			return false
-		}
-		_, _, generated := stamp.Cut(d.Pos.File, inputs[d.Pos.File])
-		return generated
-	})
-}
-
 // repositories gives each spec or workflow the files beside its .github. One that was named on the command line may lie anywhere.
 func repositories(root string, inputs stamp.Files) map[string]*lint.Repository {
 	byFile, byHome := map[string]*lint.Repository{}, map[string]*lint.Repository{}
