@@ -68,14 +68,34 @@ func (p *project) findIncludes(start func(file string) bool) *includes {
 		for name := range p.listed {
 			if !read[name] && (start(name) || in.has(name)) {
 				read[name], more = true, true
-				// A link may lead to a device.
-				if info, err := os.Stat(p.w.Abs(name)); err == nil && info.Mode().IsRegular() {
-					_ = readLines(p.w.Abs(name), in.reader(name)) // what cannot be read cannot be built
-				}
+				in.read(name, p.w.Abs(name))
 			}
 		}
 	}
 	return in
+}
+
+// read passes over what it cannot read, since that cannot be built either.
+func (in *includes) read(name, file string) {
+	const large = 1 << 20
+	info, err := os.Stat(file)
+	switch {
+	case err != nil || !info.Mode().IsRegular(): // a link may lead to a device
+	case isMakefile(name) || info.Size() > large:
+		_ = readLines(file, in.reader(name))
+	default:
+		// Few lines of code have one of these, and to search for them is much faster than to look at each line.
+		text, _ := os.ReadFile(file)
+		take := in.reader(name)
+		for _, sign := range []string{"#", "nc", "NC", "-D", "-im"} {
+			for rest := text; bytes.Contains(rest, []byte(sign)); {
+				start := bytes.LastIndexByte(rest[:bytes.Index(rest, []byte(sign))], '\n') + 1
+				var line []byte
+				line, rest, _ = bytes.Cut(rest[start:], []byte("\n"))
+				take(bytes.TrimSuffix(line, []byte("\r")))
+			}
+		}
+	}
 }
 
 func (in *includes) reader(file string) func(line []byte) {
