@@ -46,7 +46,7 @@ var growingMatrices = []matrixShape{
 		return axis("a", n, "{os: x, n: v#, k#: x}") + "exclude:\n" + each(4, n, "- {a: {os: x, n: v#}}\n")
 	}, ""},
 	{"extending", 1400, "", func(n int) string { return square + "include:\n" + each(0, n, "- {a: v1, extra: v#}\n") }, ""},
-	{"distinct-keys", 1500, "", func(n int) string { return "a: [x, y]\ninclude:\n" + each(0, n, "- {k#: x}\n") }, ""},
+	{"distinct-keys", 1200, "", func(n int) string { return "a: [x, y]\ninclude:\n" + each(0, n, "- {k#: x}\n") }, ""},
 	{"warnings", 1500, "", func(n int) string { return axis("a", 200, "value#") + "exclude:\n" + each(0, n, "- {a: walue#}\n") }, "unused-exclude"},
 	{"errors", 600, "", func(n int) string { return each(0, n, "a#: [x]\n") + "exclude:\n" + each(0, n, "- {b#: x}\n") }, "unknown-axis"},
 	{"one-line", 1000, "", func(n int) string {
