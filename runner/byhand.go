@@ -4,8 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"example.com/specc/internal/request"
+	"example.com/specc/internal/base/request"
 	"example.com/specc/runner/internal/driver/local"
+	"example.com/specc/runner/plan"
 )
 
 // Do serves the commands of specc itself, and is of no use to other modules,
@@ -24,7 +25,7 @@ func Do(ctx context.Context, o Options, what request.Request) (status int, err e
 		return local.Debug(ctx, cells, what.Dir, what.Test, what.Command)
 	case request.History:
 		err = local.History(ctx, cells, what.Page, what.Last)
-	case *request.Acceptance:
+	case *request.Acceptance[plan.Known]:
 		if what.Add, err = local.NewFindings(ctx, cells); err == nil && what.Prune {
 			what.Drop, err = local.UnseenFindings(ctx, cells)
 		}

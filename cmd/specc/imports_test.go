@@ -15,7 +15,7 @@ import (
 var (
 	// These are copied to users, so they import nothing else but the standard library.
 	runnerGroups = []string{
-		"internal/base", "runner/expr", "runner/plan", "runner/stamp", "internal/request",
+		"internal/base", "runner/expr", "runner/plan", "runner/stamp",
 		"runner/internal/say", "runner/internal/proc", "runner/internal/files", "runner/internal/result",
 		"runner/internal/format", "runner/internal/workspace", "runner/internal/checkout", "runner/internal/history", "runner/internal/toolchain",
 		"runner/internal/machine", "runner/internal/instrument", "runner/internal/step", "runner/internal/cell",

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/specc/internal/base/configfile"
+	"example.com/specc/internal/base/request"
 	"example.com/specc/internal/repo/accept"
 	"example.com/specc/internal/repo/generate"
 	"example.com/specc/internal/repo/pipeline"
-	"example.com/specc/internal/request"
 	"example.com/specc/runner"
 	"example.com/specc/runner/plan"
 	"example.com/specc/runner/stamp"
@@ -48,7 +48,7 @@ func (a *app) accept(ctx context.Context, patterns []string, options acceptOptio
 	if err := a.loadPlans(&run, patterns); err != nil {
 		return err
 	}
-	change := request.Acceptance{Prune: options.prune}
+	change := request.Acceptance[plan.Known]{Prune: options.prune}
 	if _, err := runner.Do(ctx, run, &change); err != nil {
 		return err
 	}

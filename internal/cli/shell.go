@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.com/specc/internal/request"
+	"example.com/specc/internal/base/request"
 	"example.com/specc/runner"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/specc/internal/base/request"
 	"example.com/specc/internal/repo/pipeline"
 	"example.com/specc/internal/repo/scaffold"
-	"example.com/specc/internal/request"
 	"example.com/specc/runner"
 	"example.com/specc/runner/stamp"
 )

@@ -2,8 +2,6 @@
 // running and listing cells. It is internal, so that none of it is promised to other modules.
 package request
 
-import "example.com/specc/runner/plan"
-
 // Request is one of the types below.
 type Request any
 
@@ -33,11 +31,12 @@ type History struct {
 }
 
 // Acceptance asks how `accept` would change the known findings, by the last results of the selected cells.
-type Acceptance struct {
+// Known is the plan's type for one, which this package may not import.
+type Acceptance[Known any] struct {
 	// Prune also asks for those that no cell saw.
 	Prune bool
 	// Add and Drop are the answer.
-	Add, Drop []plan.Known
+	Add, Drop []Known
 }
 
 // KnownTests asks for the tests that earlier runs of the selected cells have seen.
