@@ -38,7 +38,7 @@ func NewGoTest(log *Log, text io.Writer) *GoTest {
 func (g *GoTest) Line(line []byte) {
 	var event struct {
 		Action, Package, Test, Output, FailedBuild string
-		Elapsed                                    float64
+		Elapsed                                    float32
 	}
 	if !bytes.HasPrefix(line, []byte("{")) || json.Unmarshal(line, &event) != nil {
 		_, _ = g.text.Write(append(slices.Clip(line), '\n')) // the verdicts do not depend on the log
@@ -116,7 +116,7 @@ func (g *GoTest) output(name goName, text string) {
 	g.progress(name).output.Add([]byte(strings.TrimSuffix(text, "\n")))
 }
 
-func (g *GoTest) end(name goName, status Status, elapsed float64) {
+func (g *GoTest) end(name goName, status Status, elapsed float32) {
 	progress := g.progress(name)
 	if name.test == "" {
 		g.endPackage(name.pkg, status, progress)

@@ -22,7 +22,7 @@ func isJUnit(element string) bool {
 // ReadJUnit adds the tests of a JUnit report, which other output may surround.
 // A report that breaks off is a failure, because the rest may hold one.
 func ReadJUnit(log *Log, report io.Reader) error {
-	r := junitReader{log: log, scanner: scanner{in: bufio.NewReaderSize(report, 64<<10)}}
+	r := junitReader{log: log, scanner: newScanner(report)}
 	for {
 		t, err := r.next()
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
@@ -51,6 +51,9 @@ type junitReader struct {
 	suite   string
 	current *Case
 	output  Excerpt
+	// Each test is read into these, and the log copies what it keeps.
+	test    Case
+	details Details
 }
 
 func (r *junitReader) open(t tag) {
@@ -63,12 +66,12 @@ func (r *junitReader) open(t tag) {
 		r.suite = get["name"]
 	case t.name == "testcase":
 		r.close(t.name)
-		line, _ := strconv.Atoi(get["line"]) // anything else is no line
-		r.current = &Case{
-			Suite: cmp.Or(get["classname"], r.suite), Name: get["name"], Seconds: seconds(get["time"]),
-			Status: statusAttribute(get), Details: &Details{File: get["file"], Line: line},
+		line, _ := strconv.Atoi(cmp.Or(get["line"], "0")) // anything else is no line
+		r.test = Case{
+			Suite: cmp.Or(get["classname"], r.suite), Name: get["name"], Seconds: seconds(cmp.Or(get["time"], "0")),
+			Status: statusAttribute(get), Details: &r.details,
 		}
-		r.output = Excerpt{}
+		r.current, r.details, r.output = &r.test, Details{File: get["file"], Line: line}, Excerpt{}
 	case c == nil && t.name == "error" && r.depth > 0:
 		r.log.Add(Case{Name: r.suite, Status: Failed, StandIn: true, Details: &Details{Message: get["message"]}})
 	case c == nil:

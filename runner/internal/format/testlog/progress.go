@@ -88,9 +88,9 @@ func mesonVerdict(line []byte) (verdict, bool) {
 	return verdict{match[1], match[2], c}, true
 }
 
-func seconds(text string) float64 {
+func seconds(text string) float32 {
 	if value, err := strconv.ParseFloat(text, 64); err == nil && value >= 0 && value < 1e9 {
-		return value
+		return float32(value)
 	}
 	return 0
 }

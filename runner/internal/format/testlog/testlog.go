@@ -28,12 +28,12 @@ const (
 	Flaky
 )
 
-// Case is one test.
+// Case is one test. A log keeps tens of thousands, so its fields are ordered to fit 48 bytes.
 type Case struct {
 	Suite   string // the package, class or program; may be empty
 	Name    string
+	Seconds float32
 	Status  Status
-	Seconds float64
 	// StandIn marks the failure of something that holds tests, such as a
 	// program that crashed. It is not reported again once that passes.
 	StandIn bool
@@ -93,6 +93,9 @@ func (l *Log) Add(c Case) *Case {
 	}
 	kept := new(c)
 	kept.Suite, kept.Name, kept.Details = clip(c.Suite, longestName), clip(c.Name, longestName), nil
+	if n := len(l.cases); n > 0 && l.cases[n-1].Suite == kept.Suite {
+		kept.Suite = l.cases[n-1].Suite // one copy serves the whole suite
+	}
 	*used += caseOverhead + len(kept.Suite) + len(kept.Name)
 	if c.Status == Failed || c.Details != nil && c.Message != "" {
 		kept.Details = &Details{}

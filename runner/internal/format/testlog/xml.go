@@ -15,8 +15,16 @@ type scanner struct {
 	// text takes the text before each tag, when it is set.
 	text *Excerpt
 	line []byte
+	// Every tag uses these anew. A flood of tags would otherwise make garbage faster than it is collected.
+	attributes   map[string]string
+	word, quoted []byte
 }
 
+func newScanner(in io.Reader) scanner {
+	return scanner{in: bufio.NewReaderSize(in, 64<<10), attributes: map[string]string{}, word: make([]byte, 0, excerptLine)}
+}
+
+// tag holds its attributes until the next one is read.
 type tag struct {
 	name          string
 	attributes    map[string]string
@@ -97,8 +105,8 @@ func (s *scanner) keep(piece []byte, escaped bool) {
 // tag reads from after a "<". It gives up at another "<", so that a stray one
 // in a program's output does not swallow the report.
 func (s *scanner) tag() (tag, error) {
-	t := tag{opens: true, attributes: map[string]string{}}
-	var word []byte
+	clear(s.attributes)
+	t, word := tag{opens: true, attributes: s.attributes}, s.word
 	var key string
 	for {
 		b, err := s.in.ReadByte()
@@ -136,12 +144,12 @@ func (s *scanner) tag() (tag, error) {
 }
 
 func (s *scanner) value(quote byte) (string, error) {
-	var value []byte
+	s.quoted = s.quoted[:0]
 	for {
 		piece, err := s.in.ReadSlice(quote)
-		value = append(value, piece[:min(len(piece), longestValue-len(value))]...)
+		s.quoted = append(s.quoted, piece[:min(len(piece), longestValue-len(s.quoted))]...)
 		if !errors.Is(err, bufio.ErrBufferFull) {
-			return html.UnescapeString(string(bytes.TrimSuffix(value, []byte{quote}))), err
+			return html.UnescapeString(string(bytes.TrimSuffix(s.quoted, []byte{quote}))), err
 		}
 	}
 }
