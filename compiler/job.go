@@ -99,6 +99,7 @@ func (j *jobCompiler) checkCells() {
 		j.checkMSYS2(c)
 	}
 	j.checkPackages()
+	j.checkName()
 }
 
 // failf reports an error after which the job's other faults may be mere consequences.

@@ -41,10 +41,11 @@ type matrixReads struct {
 	*compiler
 	// used can change what a cell does. What is only shown, in the name of the job or of a step, cannot.
 	used, shown readKeys
+	switches    []matrixSwitch
 }
 
 func newMatrixReads(c *compiler) *matrixReads {
-	m := &matrixReads{c, readKeys{keys: map[string]bool{}}, readKeys{keys: map[string]bool{}}}
+	m := &matrixReads{compiler: c, used: readKeys{keys: map[string]bool{}}, shown: readKeys{keys: map[string]bool{}}}
 	for _, axis := range typedAxes {
 		m.used.keys[axis] = true
 	}
@@ -91,7 +92,9 @@ func (m *matrixReads) holder(node *tree.Node) {
 		case key == "name":
 			m.expressions(pair.Value, &m.shown)
 		case key == "if" && pair.Value.Str() != "":
-			m.used.add(m.parse(expr.Condition(pair.Value.Text)))
+			condition := m.parse(expr.Condition(pair.Value.Text))
+			m.used.add(condition)
+			m.switches = append(m.switches, switchesIn(pair.Value, condition, true)...)
 		case key == "steps", key == "setup", key == "parallel", key == "snapshot":
 			for _, step := range pair.Value.Each() {
 				m.holder(step)
@@ -105,6 +108,9 @@ func (m *matrixReads) holder(node *tree.Node) {
 // expressions reads keys too, which may hold expressions in GitHub's mappings.
 func (m *matrixReads) expressions(node *tree.Node, into *readKeys) {
 	for scalar := range node.Scalars() {
-		eachExpression(scalar, func(_ *tree.Node, source string) { into.add(m.parse(source)) })
+		eachExpression(scalar, func(at *tree.Node, source string) {
+			into.add(m.parse(source))
+			m.switches = append(m.switches, switchesIn(at, m.parse(source), false)...)
+		})
 	}
 }

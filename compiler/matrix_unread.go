@@ -9,7 +9,6 @@ import (
 	"example.com/specc/internal/model/catalog"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/tree"
-	"example.com/specc/runner/stamp"
 )
 
 const ignoreUnread = "`# specc: ignore unread-axis`"
@@ -19,12 +18,7 @@ var labelKeys = []string{"id", "name", "label", "title", "description"}
 
 // checkUnread warns of the keys that name cells and change nothing in them,
 // since those cells pass for checks that never ran.
-func (j *jobCompiler) checkUnread(p *product, rows []*row) {
-	// What was refused may have read them. In a workflow's file the whole job is refused.
-	if j.broken || j.refused || stamp.IsWorkflow(j.spec.Path) {
-		return
-	}
-	reads := j.matrixReads(rows)
+func (j *jobCompiler) checkUnread(p *product, rows []*row, reads *matrixReads) {
 	if reads.used.all {
 		return
 	}

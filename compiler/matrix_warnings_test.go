@@ -175,6 +175,41 @@ func TestAnAxisInDoubtGetsNoSecondDiagnostic(t *testing.T) {
 	marked(t, "matrix: {std: [17]}\npath: ${{ »matrix.std + }}", "", "bad-expression")
 }
 
+func TestAValueThatIsMeantAsFalse(t *testing.T) {
+	for _, job := range []string{
+		"matrix: {n: [0, 4]}\nsteps: [{run: a, if: »matrix.n}]",
+		"matrix: {n: [OFF, ON]}\nsteps: [{test: {}, if: \"always() && !»matrix.n\"}]",
+		"matrix: {n: ['false', 'true']}\nsetup: [{run: a, if: '${{ vars.A || »matrix.n }}'}]",
+		"matrix: {n: [{id: a, on: 0}, {id: b, on: 1}]}\nsteps: [{run: a, if: »matrix.n.on}]",
+		"matrix: {n: [0, 1]}\nenv: {A: \"${{ »matrix.n && 'a' || 'b' }}\"}",
+		// These mean what they say.
+		"matrix: {n: [0, 4]}\nsteps: [{run: a, if: matrix.n != '0'}]",
+		"matrix: {n: [0, 4]}\nsteps: [{run: a, if: fromJSON(matrix.n)}]",
+		"matrix: {n: [false, true]}\nsteps: [{run: a, if: matrix.n}]",
+		"matrix: {n: [2, 4]}\nsteps: [{run: a, if: matrix.n}]",
+		"matrix: {n: ['', 0, 2]}\nsteps: [{run: a, if: matrix.n}]",
+		"matrix: {toolchain: [gcc, clang], include: [{toolchain: gcc, n: 0}]}\nsteps: [{run: a, if: matrix.n}]",
+		"matrix: {n: [0, 1]}\nenv: {A: \"${{ matrix.n || '2' }} ${{ vars.A && matrix.n }}\"}",
+	} {
+		t.Run(job, func(t *testing.T) { marked(t, job, "", "always-true") })
+	}
+	hint := marked(t, "matrix: {n: [0, 4]}\nsteps: [{run: a, if: »matrix.n}]", "", "always-true")[0].Hint
+	assert.Contains(t, hint, "`matrix.n != '0'`")
+}
+
+func TestANameThatTwoCellsShare(t *testing.T) {
+	fault := marked(t, typedSquare+"name: »Linux ${{ matrix.toolchain }}", "", "same-check-name")[0]
+	assert.Equal(t, `the cells gcc/asan and gcc/tsan both get the check name "Linux gcc"`, fault.Message)
+	marked(t, typedSquare+"name: »${{ matrix.toolchain }} on ${{ github.event_name }}", "", "same-check-name")
+	marked(t, "matrix: {toolchain: [gcc, clang]}\nshards: 2\nname: »${{ matrix.toolchain }}", "", "same-check-name")
+	for _, name := range []string{
+		"Linux", "${{ github.event_name }}", "${{ matrix.toolchain }} ${{ matrix.sanitizer }}", "${{ join(matrix.*, ' ') }}",
+		"${{ matrix.toolchain }} ${{ strategy.job-index }}", "${{ matrix.toolchain }} ${{ vars[matrix.sanitizer] }}",
+	} {
+		marked(t, typedSquare+"name: "+name, "", "")
+	}
+}
+
 func TestRowsThatTheWorkflowCannotHoldAreRefused(t *testing.T) {
 	job := func(keys int) string {
 		var rows strings.Builder

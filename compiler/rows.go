@@ -8,6 +8,7 @@ import (
 	"example.com/specc/internal/matrix"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/plan"
+	"example.com/specc/runner/stamp"
 )
 
 // row is one combination, with what include has added to it.
@@ -64,7 +65,12 @@ func (j *jobCompiler) rows() []*row {
 	if !j.cellsFit(shards) {
 		return nil
 	}
-	j.checkUnread(p, rows)
+	// What was refused may have read the matrix. In a workflow's file the whole job is refused.
+	if !j.broken && !j.refused && !stamp.IsWorkflow(j.spec.Path) {
+		reads := j.matrixReads(rows)
+		j.checkUnread(p, rows, reads)
+		j.checkSwitches(reads.switches, rows)
+	}
 	return shards
 }
 

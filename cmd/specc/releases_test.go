@@ -39,10 +39,12 @@ func TestEarlierReleases(t *testing.T) {
 				var out strings.Builder
 				return cli.Main(t.Context(), append(args, "-C", root), &out, &out), out.String()
 			}
+			// A later release may have more to warn of, on standard error.
 			succeeds := func(args ...string) string {
-				status, output := specc(args...)
-				require.Zero(t, status, output)
-				return output
+				var stdout, stderr strings.Builder
+				status := cli.Main(t.Context(), append(args, "-C", root), &stdout, &stderr)
+				require.Zero(t, status, stdout.String()+stderr.String())
+				return stdout.String()
 			}
 
 			cells, err := os.ReadFile(filepath.Join(root, "cells.json"))

@@ -132,12 +132,20 @@ func auditAnalyzer(j *auditedJob) {
 	}
 	for s, call := range search[*syntax.CallExpr](j, "scan-build") {
 		c := s.command(call)
-		if !strings.HasPrefix(c.name, "scan-build") || c.asksOnly() || len(c.args) == 0 || onlyConfigures(c.args) || strings.Contains(s.source, "grep ") {
+		reports, _ := c.option("-o")
+		remedy := "add --status-bugs"
+		switch {
+		case c.asksOnly() || strings.Contains(s.source, "grep "):
+			continue
+		// Meson's target takes its command from SCANBUILD, which may name a script.
+		case c.name == "ninja" && c.has("scan-build") && j.mentions("meson") && !j.mentions("SCANBUILD"):
+			reports, remedy = "meson-logs/scanbuild", "set SCANBUILD to `scan-build --status-bugs`"
+		case !strings.HasPrefix(c.name, "scan-build") || len(c.args) == 0 || onlyConfigures(c.args):
 			continue
 		}
 		// The folder for the reports stays empty without a bug, which a script may test.
-		if reports, given := c.option("-o"); !given || !j.looksInto(path.Clean(reports)) {
-			j.Warnf(s.at(c.word), "checker-cannot-fail", "scan-build exits 0 after it has found bugs").Hint = "add --status-bugs"
+		if reports == "" || !j.looksInto(path.Clean(reports)) {
+			j.Warnf(s.at(c.word), "checker-cannot-fail", "scan-build exits 0 after it has found bugs").Hint = remedy
 		}
 	}
 }

@@ -40,6 +40,20 @@ jobs:
   analyzer-that-fails:
     runs-on: x
     steps: [run: scan-build --status-bugs make]
+  analyzer-of-meson:
+    runs-on: ubuntu-24.04
+    steps:
+      - run: meson setup build
+      - run: ninja -C build scan-build #! checker-cannot-fail: SCANBUILD
+  analyzer-of-meson-with-a-script:
+    runs-on: ubuntu-24.04
+    steps: [run: meson setup build && SCANBUILD=ci/scan.sh ninja -C build scan-build]
+  analyzer-of-meson-whose-reports-are-read:
+    runs-on: ubuntu-24.04
+    steps: [run: meson setup build && ninja -C build scan-build && rmdir build/meson-logs/scanbuild]
+  target-of-the-projects-own:
+    runs-on: ubuntu-24.04
+    steps: [run: cmake -B build -G Ninja && ninja -C build scan-build]
   other-shells:
     runs-on: x
     defaults: {run: {shell: bash}}
