@@ -108,6 +108,9 @@ func noteBuild(w workspace.Workspace, e *evidence) {
 	for _, key := range order {
 		w.Note("%s %s", say.Own(result.Count(counts[key], key.noun)), key.how)
 	}
+	if toolchain := w.Cell.Toolchain.Name; toolchain != "" && len(e.units) == 0 && !w.Result.Tests.BuildOnly {
+		w.Note("nothing was seen to be compiled, so the tests may say nothing of %s; build into $SPECC_BUILD, so that nothing is left over from another build", say.Own(toolchain))
+	}
 	if len(e.aside) > 0 {
 		w.Note("built for another machine than the cell's, and not checked: %s", list(e.aside))
 	}

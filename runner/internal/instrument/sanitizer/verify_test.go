@@ -165,6 +165,23 @@ func TestFamilysNameMeansTheCellsVersion(t *testing.T) {
 	assert.Contains(t, c.notes(), "built for another machine")
 }
 
+func TestTestsOfWhatAnotherBuildLeft(t *testing.T) {
+	t.Parallel()
+	const note = "nothing was seen to be compiled, so the tests may say nothing of clang"
+	c := newCell(t, "clang", "none", files{"t.c": clean, "Makefile": "check: t\n\t./t\n"})
+	c.build(realPath(t, "gcc") + " t.c -o t")
+	require.NoError(t, c.verify())
+	assert.NotContains(t, c.notes(), note, "no test has run")
+	c.test("make check")
+	require.NoError(t, c.verify())
+	assert.Contains(t, c.notes(), note)
+
+	c = newCell(t, "clang", "none", files{"t.c": clean, "Makefile": "check: t\n\t./t\n"})
+	c.test("make check")
+	require.NoError(t, c.verify())
+	assert.NotContains(t, c.notes(), note)
+}
+
 func TestOtherFlagsEmptyTheBuild(t *testing.T) {
 	t.Parallel()
 	c := newCell(t, "gcc", "ubsan", files{"t.c": clean})

@@ -1,6 +1,7 @@
 package buildsys
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -40,6 +41,23 @@ func runScript(t *testing.T, w workspace.Workspace, text string) error {
 	t.Helper()
 	w = asStep(t, w)
 	return TestScript(t.Context(), w, plan.Test{}, Retry{}, w.Command("sh", "-ec", text))
+}
+
+func TestScriptThatLooksForACopyIsToldToBuild(t *testing.T) {
+	t.Parallel()
+	const script, note = `make -C "$SPECC_BUILD" check`, "no build step has copied the repository"
+	files := map[string]string{"Makefile": "check:\n\ttrue\n"}
+	w := newWorkspace(t, plan.Project{System: "make"}, files)
+	require.Error(t, runScript(t, w, "false"))
+	assert.NotContains(t, fmt.Sprint(w.Result.Notes), note)
+	require.Error(t, runScript(t, w, script))
+	assert.Contains(t, fmt.Sprint(w.Result.Notes), note)
+
+	w = newWorkspace(t, plan.Project{System: "make"}, files)
+	require.NoError(t, BuildScript(t.Context(), asStep(t, w), w.Command("true")))
+	require.NoError(t, runScript(t, w, script))
+	require.Error(t, runScript(t, w, script+" absent"))
+	assert.NotContains(t, fmt.Sprint(w.Result.Notes), note)
 }
 
 func TestScriptWhoseDriverFindsNoTest(t *testing.T) {

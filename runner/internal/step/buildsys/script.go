@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -21,7 +22,7 @@ import (
 
 // TestScript runs a script as a test step. A retry runs all of it again.
 func TestScript(ctx context.Context, w workspace.Workspace, spec plan.Test, retry Retry, script proc.Command) error {
-	p, _, err := begin(w)
+	p, done, err := begin(w)
 	if err != nil {
 		return err
 	}
@@ -42,12 +43,16 @@ func TestScript(ctx context.Context, w workspace.Workspace, spec plan.Test, retr
 	if !known {
 		return say.Errorf("test.format must be junit or tap, not %q", step.format)
 	}
-	return p.runTests(ctx, step, retry, true, func(ctx context.Context, r *testRun) error {
+	err = p.runTests(ctx, step, retry, true, func(ctx context.Context, r *testRun) error {
 		if r.cannotList() {
 			return nil
 		}
 		return attempt(r, ctx, script)
 	})
+	if err != nil && p.InTree && !done.Refreshed && strings.Contains(textOf(script), "SPECC_BUILD") {
+		w.Note("no build step has copied the repository to $SPECC_BUILD; put `build:` before the test, or `build: {run: 'true'}` if the script builds")
+	}
+	return err
 }
 
 // runScript shows all of a script's output, and hands its standard output to report.
