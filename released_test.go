@@ -14,6 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/go/packages"
+
+	"example.com/specc/internal/testing/foldertest"
 )
 
 const module = "example.com/specc"
@@ -41,7 +43,7 @@ func TestReleasedAPIsAreKept(t *testing.T) {
 }
 
 func TestTheAPIHoldsWhatAnotherModuleCanReach(t *testing.T) {
-	found := apiOf(t, folderOf(t, texts{
+	found := apiOf(t, foldertest.Of(t, texts{
 		"go.mod": "module " + module + "\ngo 1.26\n",
 		"a/a.go": `package a
 			import "` + module + `/internal/deep/b"

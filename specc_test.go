@@ -15,13 +15,13 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"example.com/specc"
 	"example.com/specc/internal/cli"
+	"example.com/specc/internal/testing/foldertest"
 )
 
 const (
@@ -43,15 +43,6 @@ func (t texts) files() map[string][]byte {
 		files[path] = []byte(text)
 	}
 	return files
-}
-
-func folderOf(t *testing.T, files map[string][]byte) string {
-	tree, root := fstest.MapFS{}, t.TempDir()
-	for path, content := range files {
-		tree[path] = &fstest.MapFile{Data: content}
-	}
-	require.NoError(t, os.CopyFS(root, tree))
-	return root
 }
 
 func filesIn(t *testing.T, root string) map[string][]byte {
@@ -90,7 +81,7 @@ func TestGenerateAgreesWithTheCommandLine(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			generated, diagnostics := specc.Generate(repository)
 
-			root := folderOf(t, repository)
+			root := foldertest.Of(t, repository)
 			var linted bytes.Buffer
 			cli.Main(t.Context(), []string{"-C", root, "lint", "--format", "json"}, &linted, io.Discard)
 			said, err := json.Marshal(map[string]any{"diagnostics": append([]specc.Diagnostic{}, diagnostics...)})
@@ -177,7 +168,7 @@ func TestAnotherModuleCanGenerate(t *testing.T) {
 	require.NotNil(t, program)
 	run := exec.Command("go", "run", "-buildvcs=false", "-trimpath", ".")
 	run.Env = append(os.Environ(), "GOPROXY=off", "GOWORK=off", "CGO_ENABLED=0")
-	run.Dir = folderOf(t, texts{
+	run.Dir = foldertest.Of(t, texts{
 		"main.go": program[1],
 		"go.sum":  read("go.sum"),
 		"go.mod": strings.Replace(read("go.mod"), "module example.com/specc", "module example.org/other", 1) +

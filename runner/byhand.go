@@ -12,13 +12,14 @@ import (
 // Do serves the commands of specc itself, and is of no use to other modules,
 // which cannot make a request. As for Run, main must begin with Intercept.
 func Do(ctx context.Context, o Options, what request.Request) (status int, err error) {
+	if _, trial := what.(request.Try); trial {
+		return o.run(ctx, local.Try)
+	}
 	cells, err := o.request()
 	if err != nil {
 		return exitUnable, err
 	}
 	switch what := what.(type) {
-	case request.Try:
-		return o.run(ctx, local.Try)
 	case request.Shell:
 		return local.Shell(ctx, cells, what.Dir, what.Command)
 	case request.Debug:
@@ -31,6 +32,8 @@ func Do(ctx context.Context, o Options, what request.Request) (status int, err e
 		}
 	case *request.KnownTests:
 		what.Names = local.KnownTests(cells)
+	case *request.MatchedSpecs:
+		what.Names = local.MatchedSpecs(cells)
 	default:
 		err = fmt.Errorf("%T is no request", what)
 	}

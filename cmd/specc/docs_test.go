@@ -15,6 +15,7 @@ import (
 
 	"example.com/specc/internal/cli"
 	"example.com/specc/internal/repo/pipeline"
+	"example.com/specc/internal/testing/foldertest"
 	"example.com/specc/internal/testing/workflowtest"
 )
 
@@ -82,17 +83,8 @@ func requireCompiles(t *testing.T, files map[string][]byte) {
 	}
 }
 
-func folderOf(t testing.TB, files map[string][]byte) string {
-	root := t.TempDir()
-	for name, content := range files {
-		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))
-		require.NoError(t, os.WriteFile(filepath.Join(root, name), content, 0o644))
-	}
-	return root
-}
-
 func replay(t *testing.T, files map[string][]byte, transcript string) {
-	root := folderOf(t, files)
+	root := foldertest.Of(t, files)
 	for _, exchange := range strings.Split("\n"+transcript, "\n$ specc ")[1:] {
 		command, want, _ := strings.Cut(exchange, "\n")
 		args, err := shell.Fields(command, nil)

@@ -15,6 +15,7 @@ import (
 	"example.com/specc/internal/cli"
 	"example.com/specc/internal/github/githubtest"
 	"example.com/specc/internal/model/version"
+	"example.com/specc/internal/testing/foldertest"
 	"example.com/specc/runner/stamp"
 )
 
@@ -27,7 +28,7 @@ func TestInitOfAReleasedSpecc(t *testing.T) {
 	t.Setenv("GITHUB_TOKEN", "")
 	initialize := func(files stamp.Files) (root, output string) {
 		files["CMakeLists.txt"], files[".git/HEAD"] = []byte("project(p C)\n"), nil
-		root = folderOf(t, files)
+		root = foldertest.Of(t, files)
 		var printed bytes.Buffer
 		require.Zero(t, cli.Main(t.Context(), []string{"init", "--no-build", "-C", root}, &printed, &printed), printed.String())
 		require.Zero(t, cli.Main(t.Context(), []string{"drift", "-C", root}, &printed, &printed), printed.String())

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/specc/internal/repo/pipeline"
+	"example.com/specc/internal/testing/foldertest"
 	"example.com/specc/runner/stamp"
 )
 
@@ -30,7 +31,7 @@ func BenchmarkLintAgainstActionlint(b *testing.B) {
 		for i := range 100 {
 			files[fmt.Sprintf("%d/%s/%d.yml", i/10, stamp.WorkflowDir, i)] = syntheticSpec(3, plainJob)
 		}
-		folder = folderOf(b, files)
+		folder = foldertest.Of(b, files)
 	}
 	files, err := fs.Glob(os.DirFS(folder), "*/"+stamp.WorkflowDir+"/*.y*ml")
 	require.NoError(b, err)
@@ -50,7 +51,7 @@ func BenchmarkLintAgainstActionlint(b *testing.B) {
 		repository, _, _ := strings.Cut(file, "/")
 		byRepository[repository] = append(byRepository[repository], file)
 	}
-	b.Run("without-projects", func(b *testing.B) { compare(b, folderOf(b, alone), slices.Sorted(maps.Keys(alone))) })
+	b.Run("without-projects", func(b *testing.B) { compare(b, foldertest.Of(b, alone), slices.Sorted(maps.Keys(alone))) })
 	b.Run("with-projects", func(b *testing.B) { compare(b, folder, files) })
 	b.Run("each-repository", func(b *testing.B) { compare(b, folder, slices.Collect(maps.Values(byRepository))...) })
 }

@@ -5,16 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
 
 	"example.com/specc/compiler"
 	"example.com/specc/emit"
+	"example.com/specc/internal/base/request"
 	"example.com/specc/internal/repo/pipeline"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/runner"
@@ -95,7 +94,16 @@ func (a *app) loadPlans(options *runner.Options, patterns []string) error {
 		return errors.New("there is no spec in " + stamp.SpecDir + "; `specc init` writes one")
 	}
 	workflows, faults := pipeline.Compile(inputs)
-	if faults = withoutOthersWarnings(faults, workflows, patterns); len(faults) > 0 {
+	options.Root, options.Patterns, options.Stdout, options.Stderr = root, patterns, a.stdout, a.stderr
+	for _, workflow := range workflows {
+		if workflow.Plan != nil {
+			options.Plans = append(options.Plans, workflow.Plan)
+		}
+	}
+	if faults, err = withoutOthersWarnings(faults, workflows, *options); err != nil {
+		return err
+	}
+	if len(faults) > 0 {
 		if err := diag.Write(a.stderr, "text", faults, inputs, colorful(a.stderr)); err != nil {
 			return err
 		}
@@ -103,30 +111,21 @@ func (a *app) loadPlans(options *runner.Options, patterns []string) error {
 	if faults.HasErrors() {
 		return exitStatus(exitFound)
 	}
-	options.Root, options.Patterns, options.Stdout, options.Stderr = root, patterns, a.stdout, a.stderr
-	for _, workflow := range workflows {
-		if workflow.Plan != nil {
-			options.Plans = append(options.Plans, workflow.Plan)
-		}
-	}
 	return nil
 }
 
-// withoutOthersWarnings keeps the warnings of the specs that have cells, and that a pattern may mean.
-func withoutOthersWarnings(faults diag.List, workflows []*compiler.Workflow, patterns []string) diag.List {
+// withoutOthersWarnings drops the warnings of the specs of which no cell is asked for. One with an error may have lost its cells.
+func withoutOthersWarnings(faults diag.List, workflows []*compiler.Workflow, options runner.Options) (diag.List, error) {
+	var matched request.MatchedSpecs
+	_, err := runner.Do(context.Background(), runner.Options{Plans: options.Plans, Patterns: options.Patterns, Format: "text"}, &matched)
 	other := map[string]bool{}
 	for _, w := range workflows {
-		means := func(pattern string) bool {
-			first, _, deeper := strings.Cut(pattern, "/")
-			if star := strings.Index(first, "*"); star >= 0 && !deeper {
-				first = first[:star+1] // it may reach into the other segments, as in *asan*
-			}
-			matches, _ := path.Match(first, w.Spec.Name) // a malformed pattern matches nothing
-			return matches || first == w.Spec.Name
-		}
-		other[w.Spec.Path] = w.Plan == nil || len(patterns) > 0 && !slices.ContainsFunc(patterns, means)
+		other[w.Spec.Path] = w.Plan == nil || !slices.Contains(matched.Names, w.Plan.Spec)
 	}
-	return slices.DeleteFunc(faults, func(d *diag.Diagnostic) bool { return d.Severity == diag.Warning && other[d.Pos.File] })
+	for _, d := range faults {
+		other[d.Pos.File] = other[d.Pos.File] && d.Severity == diag.Warning
+	}
+	return slices.DeleteFunc(faults, func(d *diag.Diagnostic) bool { return other[d.Pos.File] }), err
 }
 
 // linuxRunners builds, once for each plan, the binary that runs a cell inside its container.

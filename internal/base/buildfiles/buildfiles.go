@@ -85,12 +85,14 @@ func (p Project) reader() *reader {
 // inFiles turns a survey's path, which is absolute with Files as its root, into one of Files.
 func inFiles(file string) string { return path.Join(".", path.Clean("/"+file)) }
 
-// text is empty for a file that cannot be read, which the build will complain of.
-func (r *reader) text(file string) string {
-	if info, err := fs.Stat(r.Files, inFiles(file)); err != nil || !info.Mode().IsRegular() || info.Size() > largestFile {
+func (r *reader) text(file string) string { return Text(r.Files, inFiles(file), largestFile) }
+
+// Text is empty for a file that is too large, or that cannot be read, which the build will complain of.
+func Text(files fs.FS, file string, largest int64) string {
+	if info, err := fs.Stat(files, file); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
 		return ""
 	}
-	data, _ := fs.ReadFile(r.Files, inFiles(file))
+	data, _ := fs.ReadFile(files, file)
 	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\uFEFF"), "\r\n", "\n")
 }
 

@@ -44,3 +44,9 @@ type KnownTests struct {
 	// Names is the answer.
 	Names []string
 }
+
+// MatchedSpecs asks which specs have a cell that the patterns match, on any event.
+type MatchedSpecs struct {
+	// Names is the answer.
+	Names []string
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/specc/internal/check/lint"
+	"example.com/specc/internal/testing/foldertest"
 	"example.com/specc/spec"
 )
 
@@ -24,7 +25,7 @@ jobs:
   done: {project: cmake}
 `)})
 	require.Empty(t, faults)
-	root := folderOf(t, map[string][]byte{"ci/check.sh": []byte("#!/bin/sh\nHERE=`pwd`\n$SCAN meson setup b\n$WRAP b/unit\n")})
+	root := foldertest.Of(t, map[string][]byte{"ci/check.sh": []byte("#!/bin/sh\nHERE=`pwd`\n$SCAN meson setup b\n$WRAP b/unit\n")})
 	var got []string
 	for _, c := range lint.Candidates(set.Specs, lint.NewRepository(root, ".")) {
 		got = append(got, fmt.Sprint(c.Job, " ", c.System, " ", c.Gains[1:]))

@@ -138,12 +138,12 @@ func (p *play) configureCMake(c command) {
 	}
 	b := &build{"cmake", p.inRepository(p.resolve(source)), a.defines}
 	if name, given := a.options["--preset"]; given {
-		preset, found := p.job.repo.configurePreset(b.source, name, p.checkout)
+		variables, presetFolder, found := p.job.repo.configurePreset(b.source, name, p.checkout)
 		if !found || c.has("--workflow") {
 			p.loseTrack()
 			return
 		}
-		b.defines, folder = maps.Clone(preset.Variables), cmp.Or(folder, preset.BinaryDir)
+		b.defines, folder = variables, cmp.Or(folder, presetFolder)
 		maps.Copy(b.defines, a.defines)
 	}
 	// These files are read before the project's, and may set its options.

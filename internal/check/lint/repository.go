@@ -1,11 +1,12 @@
 package lint
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
+	"sync"
 
 	"example.com/specc/internal/base/buildfiles"
 	"example.com/specc/internal/base/cmakepresets"
@@ -16,6 +17,8 @@ type Repository struct {
 	home     string
 	files    fs.FS
 	projects *buildfiles.Projects
+	// Each row of a matrix asks for the same files.
+	texts, presets sync.Map
 }
 
 // NewRepository reads nothing before a rule asks. Home is its folder as diagnostics name it: from the root, or absolute.
@@ -24,7 +27,7 @@ func NewRepository(root, home string) *Repository {
 	if filepath.IsAbs(home) {
 		files = os.DirFS(home)
 	}
-	return &Repository{home, files, buildfiles.NewProjects(files)}
+	return &Repository{home: home, files: files, projects: buildfiles.NewProjects(files)}
 }
 
 // text is empty for a file that is missing or too long for a script.
@@ -32,47 +35,51 @@ func (r *Repository) text(file string) string {
 	if r == nil {
 		return ""
 	}
-	if info, err := fs.Stat(r.files, path.Clean(file)); err != nil || !info.Mode().IsRegular() || info.Size() > 4*maxScript {
-		return ""
-	}
-	data, _ := fs.ReadFile(r.files, path.Clean(file))
-	return string(data)
+	return remembered(&r.texts, path.Clean(file), func() string { return buildfiles.Text(r.files, path.Clean(file), 4*maxScript) })
 }
 
-// presets are read for each system, since a preset's condition may name one.
-func (r *Repository) presets(dir, checkout string) (all []*cmakepresets.Presets) {
-	for _, system := range []string{"linux", "darwin", "windows"} {
-		if presets, err := cmakepresets.Read(r.files, dir, cmakepresets.Place{Root: checkout, OS: system, Shared: true}); err == nil {
-			all = append(all, presets)
-		}
-	}
-	return all
+// presets are a folder's on all systems, since a preset's condition may name one.
+type presets struct {
+	configures []cmakepresets.Configure
+	tests      []cmakepresets.Test
 }
 
-func (r *Repository) configurePreset(dir, name, checkout string) (preset cmakepresets.Configure, found bool) {
-	for _, presets := range r.presets(dir, checkout) {
-		offered := presets.Configures()
-		if i := slices.IndexFunc(offered, func(preset cmakepresets.Configure) bool { return preset.Name == name }); i >= 0 {
-			preset = offered[i]
-			for name, value := range preset.Variables {
-				if value == "" {
-					preset.Variables[name] = buildfiles.Unknown // as $env{NAME} comes out here
-				}
+func (r *Repository) presetsIn(dir, checkout string) presets {
+	return remembered(&r.presets, [2]string{dir, checkout}, func() (all presets) {
+		for _, system := range []string{"linux", "darwin", "windows"} {
+			if read, err := cmakepresets.Read(r.files, dir, cmakepresets.Place{Root: checkout, OS: system, Shared: true}); err == nil {
+				all.configures, all.tests = append(all.configures, read.Configures()...), append(all.tests, read.Tests()...)
 			}
-			return preset, true
+		}
+		return all
+	})
+}
+
+// configurePreset gives variables that the caller may change.
+func (r *Repository) configurePreset(dir, name, checkout string) (variables map[string]string, folder string, found bool) {
+	for _, preset := range r.presetsIn(dir, checkout).configures {
+		if preset.Name == name {
+			variables = map[string]string{}
+			for name, value := range preset.Variables {
+				variables[name] = cmp.Or(value, buildfiles.Unknown) // $env{NAME} comes out empty here
+			}
+			return variables, preset.BinaryDir, true
 		}
 	}
-	return preset, false
+	return nil, "", false
 }
 
 // testFolder is where a test preset looks for tests. It is unknown if the preset fails without any.
 func (r *Repository) testFolder(dir, name, checkout string) string {
-	for _, presets := range r.presets(dir, checkout) {
-		for _, preset := range presets.Tests() {
-			if preset.Name == name && preset.BinaryDir != "" && !preset.NeedsTests() {
-				return preset.BinaryDir
-			}
+	for _, preset := range r.presetsIn(dir, checkout).tests {
+		if preset.Name == name && preset.BinaryDir != "" && !preset.NeedsTests() {
+			return preset.BinaryDir
 		}
 	}
 	return unknown
+}
+
+func remembered[T any](known *sync.Map, key any, read func() T) T {
+	value, _ := known.LoadOrStore(key, sync.OnceValue(read))
+	return value.(func() T)()
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -15,16 +14,8 @@ import (
 	"example.com/specc/internal/repo/pipeline"
 	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/internal/syntax/diag/diagtest"
+	"example.com/specc/internal/testing/foldertest"
 )
-
-func folderOf(t *testing.T, files map[string][]byte) string {
-	root := t.TempDir()
-	for name, content := range files {
-		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))
-		require.NoError(t, os.WriteFile(filepath.Join(root, name), content, 0o644))
-	}
-	return root
-}
 
 func lintFolder(t *testing.T, root string) diag.List {
 	inputs, err := pipeline.Read(root)
@@ -33,7 +24,7 @@ func lintFolder(t *testing.T, root string) diag.List {
 }
 
 func TestDiagnosticsThatReadTheProject(t *testing.T) {
-	diagtest.Run(t, "testdata/projects/*.txtar", func(files map[string][]byte) diag.List { return lintFolder(t, folderOf(t, files)) })
+	diagtest.Run(t, "testdata/projects/*.txtar", func(files map[string][]byte) diag.List { return lintFolder(t, foldertest.Of(t, files)) })
 }
 
 // Each script also runs, so the real ctest or Meson says whether there is a test.
@@ -104,7 +95,7 @@ func TestAJobRunsNoTestWhenLintSaysSo(t *testing.T) {
 			for name, text := range c.project {
 				files[name] = []byte(text)
 			}
-			root, said := folderOf(t, files), ""
+			root, said := foldertest.Of(t, files), ""
 			for _, fault := range lintFolder(t, root) {
 				if fault.Code == "runs-no-test" {
 					said += fault.Hint

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"bytes"
 	"iter"
 	"slices"
 	"strings"
@@ -30,12 +31,12 @@ func (s *script) parsed() *syntax.File {
 		return s.file
 	}
 	// Each mask is as long as what it hides, so that offsets hold. The first two are how pwsh and cmd continue a line.
-	masked := strings.ReplaceAll(strings.ReplaceAll(s.source, " `\n", " \\\n"), " ^\n", " \\\n")
+	masked := []byte(strings.ReplaceAll(strings.ReplaceAll(s.source, " `\n", " \\\n"), " ^\n", " \\\n"))
 	for from, to := range expressionsIn(s.source) {
-		masked = masked[:from] + strings.Repeat("_", to-from) + masked[to:]
+		copy(masked[from:], strings.Repeat("_", to-from))
 	}
 	var err error
-	s.file, err = syntax.NewParser().Parse(strings.NewReader(masked), "")
+	s.file, err = syntax.NewParser().Parse(bytes.NewReader(masked), "")
 	if s.unread = err != nil || strings.HasPrefix(s.shell, "python"); s.unread {
 		s.file = &syntax.File{}
 	}

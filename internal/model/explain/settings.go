@@ -45,22 +45,7 @@ func settingLines(settings *tree.Node, indent string) (lines []string) {
 
 // inline shows any value on one line, as YAML's flow style does.
 func inline(value *tree.Node) string {
-	var parts []string
-	switch {
-	case value.IsNull():
-		return "null"
-	case value.IsList():
-		for _, item := range value.Items {
-			parts = append(parts, inline(item))
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
-	case value.IsMap():
-		for _, pair := range value.Pairs {
-			parts = append(parts, inline(pair.Key)+": "+inline(pair.Value))
-		}
-		return "{" + strings.Join(parts, ", ") + "}"
-	}
-	return scalar(value.Text, ",[]{}")
+	return value.Inline(func(n *tree.Node) string { return scalar(n.Text, ",[]{}") })
 }
 
 // scalar shows a user's text on one line. It is quoted if it holds one of the

@@ -9,22 +9,9 @@ import (
 )
 
 // flow writes a value on one line. Two values that GitHub tells apart never come out the same.
-func flow(n *tree.Node) string {
-	var parts []string
-	switch {
-	case n.IsNull():
-		return "null"
-	case n.IsList():
-		for _, item := range n.Items {
-			parts = append(parts, flow(item))
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
-	case n.IsMap():
-		for _, pair := range n.Pairs {
-			parts = append(parts, pair.Key.Text+": "+flow(pair.Value))
-		}
-		return "{" + strings.Join(parts, ", ") + "}"
-	}
+func flow(n *tree.Node) string { return n.Inline(flowScalar) }
+
+func flowScalar(n *tree.Node) string {
 	_, isString := tree.Literal(n.Text).Value().(string)
 	if (isString || n.Plain) && n.Text == strings.TrimSpace(n.Text) && !strings.ContainsAny(n.Text, "\n\",") {
 		return n.Text

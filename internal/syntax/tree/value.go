@@ -54,3 +54,23 @@ func parseNumber(text string) (number float64, ok bool) {
 	number, _ = strconv.ParseFloat(text, 64) // past the range it is infinite
 	return number, decimal().MatchString(text)
 }
+
+// Inline writes a value on one line, in YAML's flow style, with each scalar but null as a function has it.
+func (n *Node) Inline(scalar func(*Node) string) string {
+	var parts []string
+	switch {
+	case n.IsNull():
+		return "null"
+	case n.IsList():
+		for _, item := range n.Items {
+			parts = append(parts, item.Inline(scalar))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case n.IsMap():
+		for _, pair := range n.Pairs {
+			parts = append(parts, pair.Key.Inline(scalar)+": "+pair.Value.Inline(scalar))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+	return scalar(n)
+}

@@ -78,6 +78,9 @@ func (c *Cell) withAgain(line, command string) string {
 	return Printable(line) + "\nagain: " + command
 }
 
+// NoTests starts the reason of a cell that failed for want of tests. A stored result has only those words to tell by.
+const NoTests = "no tests ran"
+
 func (c *Cell) headline() string {
 	var parts []string
 	if t := c.Tests; t.Passed+t.Failed+t.Flaky+t.Skipped > 0 {
@@ -115,11 +118,10 @@ func (c *Cell) headline() string {
 	if c.Tests.BuildOnly && c.Status == Passed && len(c.Tallies()) == 0 {
 		parts = append(parts, "build-only")
 	}
-	const none = "no tests ran"
-	if parts == nil && c.Status == Failed && !strings.HasPrefix(c.Reason.String(), none) {
+	if parts == nil && c.Status == Failed && !strings.HasPrefix(c.Reason.String(), NoTests) {
 		return "see below" // the lack of tests is not what failed it
 	}
-	return cmp.Or(strings.Join(parts, ", "), none)
+	return cmp.Or(strings.Join(parts, ", "), NoTests)
 }
 
 func (c *Cell) findingLines() []string {

@@ -57,9 +57,7 @@ type pick struct {
 	failed failures
 }
 
-// picks lists the selected cells in the order of their specs.
-func (r Request) picks() ([]pick, error) {
-	var all []pick
+func (r Request) allCells() (all []pick) {
 	for _, p := range r.Plans {
 		event := r.Event
 		if event == "" {
@@ -71,9 +69,31 @@ func (r Request) picks() ([]pick, error) {
 			}
 		}
 	}
+	return all
+}
+
+// MatchedSpecs names the specs that have a cell which a pattern matches. Without a pattern, any cell does.
+func MatchedSpecs(r Request) (names []string) {
+	all := r.allCells()
+	matched := all
+	if len(r.Patterns) > 0 {
+		matched = nil
+	}
+	for _, pattern := range r.Patterns {
+		matched = append(matched, matching(pattern, all)...)
+	}
+	for _, p := range matched {
+		names = append(names, p.plan.Spec)
+	}
+	return slices.Compact(names)
+}
+
+// picks lists the selected cells in the order of their specs.
+func (r Request) picks() ([]pick, error) {
 	if err := r.checkEvent(); err != nil {
 		return nil, err
 	}
+	all := r.allCells()
 	wanted := map[*plan.Cell]bool{}
 	for _, pattern := range r.Patterns {
 		matched := matching(pattern, all)

@@ -88,8 +88,12 @@ func (in *includes) read(name, file string) {
 		text, _ := os.ReadFile(file)
 		take := in.reader(name)
 		for _, sign := range []string{"#", "nc", "NC", "-D", "-im"} {
-			for rest := text; bytes.Contains(rest, []byte(sign)); {
-				start := bytes.LastIndexByte(rest[:bytes.Index(rest, []byte(sign))], '\n') + 1
+			for rest := text; ; {
+				before, _, found := bytes.Cut(rest, []byte(sign))
+				if !found {
+					break
+				}
+				start := bytes.LastIndexByte(before, '\n') + 1
 				var line []byte
 				line, rest, _ = bytes.Cut(rest[start:], []byte("\n"))
 				take(bytes.TrimSuffix(line, []byte("\r")))

@@ -13,6 +13,7 @@ import (
 	"example.com/specc/internal/base/wait"
 	"example.com/specc/runner/internal/format/testlog"
 	"example.com/specc/runner/internal/proc"
+	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/say"
 	"example.com/specc/runner/internal/step"
 	"example.com/specc/runner/internal/workspace"
@@ -20,7 +21,7 @@ import (
 )
 
 // ErrNoTests is the failure of a test step that ran no test, or skipped all.
-var ErrNoTests = say.Error("no tests ran")
+var ErrNoTests = say.Error(result.NoTests)
 
 // Retry is how often failed tests are tried in all, and the pause between tries.
 type Retry = step.Retry
