@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +22,8 @@ type includes struct {
 	inRules   map[string][]string // any word of a Makefile
 	// computed says that a macro names a file, which may then be any.
 	computed bool
+	// taking is held to take a line in, since files are read side by side.
+	taking sync.Mutex
 }
 
 var (
@@ -59,20 +62,33 @@ func (in *includes) mayHave(file string) bool {
 	return in.has(file) || in.computed && !isCode(file) && !strings.HasPrefix(file, ".github/") && !strings.HasPrefix(file, ".specc/")
 }
 
+// mostReaders bounds the files that are in memory at once.
+const mostReaders = 4
+
 // findIncludes reads the files that start picks, and then all that they pull in.
 func (p *project) findIncludes(start func(file string) bool) *includes {
 	in := &includes{included: map[string][]string{}, assembled: map[string][]string{}, inRules: map[string][]string{}}
 	read := map[string]bool{}
-	for more := true; more; {
-		more = false
+	for {
+		var next []string
 		for name := range p.listed {
 			if !read[name] && (start(name) || in.has(name)) {
-				read[name], more = true, true
-				in.read(name, p.w.Abs(name))
+				read[name], next = true, append(next, name)
 			}
 		}
+		if next == nil {
+			return in
+		}
+		var readers sync.WaitGroup
+		for share := range slices.Chunk(next, len(next)/min(runtime.GOMAXPROCS(0), mostReaders)+1) {
+			readers.Go(func() {
+				for _, name := range share {
+					in.read(name, p.w.Abs(name))
+				}
+			})
+		}
+		readers.Wait()
 	}
-	return in
 }
 
 // read passes over what it cannot read, since that cannot be built either.
@@ -112,6 +128,8 @@ func (in *includes) reader(file string) func(line []byte) {
 		}
 	}
 	return func(line []byte) {
+		in.taking.Lock()
+		defer in.taking.Unlock()
 		if rules {
 			code, _, _ := bytes.Cut(line, []byte("#"))
 			add(in.inRules, code)
