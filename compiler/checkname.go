@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"example.com/specc/internal/model/ir"
+	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 )
 
@@ -26,12 +27,31 @@ func (j *jobCompiler) checkName() {
 	}
 	named := map[string]*cell{}
 	for _, c := range j.cells {
-		resolved := c.resolve(name)
-		if first := named[resolved.Str()]; first != nil && resolved.Str() != "" {
-			j.problems.Warnf(name.Pos, "same-check-name", "the cells %s and %s both get the check name %q", first.id(), c.id(), resolved.Str()).
+		shown := c.shown(name.Text)
+		if first := named[shown]; first != nil && shown != "" {
+			j.problems.Warnf(name.Pos, "same-check-name", "the cells %s and %s both get the check name %q", first.id(), c.id(), shown).
 				Hint = "add what tells them apart to the name, or write a name without the matrix, to which specc adds the cell"
 			return
 		}
-		named[resolved.Str()] = c
+		named[shown] = c
 	}
+}
+
+// shown is a name with the cell's values. It is empty if an expression fails, which is GitHub's to judge.
+func (c *cell) shown(name string) (text string) {
+	for _, part := range expr.Split(name) {
+		switch {
+		case !part.Expression:
+			text += part.Text
+		case !ofMatrixAlone(c.parse(part.Text)):
+			text += tree.Braces(part.Text)
+		default:
+			value, err := c.parse(part.Text).Eval(c.scope)
+			if err != nil {
+				return ""
+			}
+			text += expr.String(value)
+		}
+	}
+	return text
 }

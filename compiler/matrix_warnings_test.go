@@ -205,6 +205,7 @@ func TestANameThatTwoCellsShare(t *testing.T) {
 	for _, name := range []string{
 		"Linux", "${{ github.event_name }}", "${{ matrix.toolchain }} ${{ matrix.sanitizer }}", "${{ join(matrix.*, ' ') }}",
 		"${{ matrix.toolchain }} ${{ strategy.job-index }}", "${{ matrix.toolchain }} ${{ vars[matrix.sanitizer] }}",
+		"${{ fromJSON(matrix.toolchain) }}",
 	} {
 		marked(t, typedSquare+"name: "+name, "", "")
 	}
