@@ -45,7 +45,7 @@ func settingLines(settings *tree.Node, indent string) (lines []string) {
 
 // inline shows any value on one line, as YAML's flow style does.
 func inline(value *tree.Node) string {
-	return value.Inline(func(n *tree.Node) string { return scalar(n.Text, ",[]{}") })
+	return tree.Inline(value, func(n *tree.Node) string { return scalar(n.Text, ",[]{}") })
 }
 
 // scalar shows a user's text on one line. It is quoted if it holds one of the

@@ -9,7 +9,7 @@ import (
 )
 
 // flow writes a value on one line. Two values that GitHub tells apart never come out the same.
-func flow(n *tree.Node) string { return n.Inline(flowScalar) }
+func flow(n *tree.Node) string { return tree.Inline(n, flowScalar) }
 
 func flowScalar(n *tree.Node) string {
 	_, isString := tree.Literal(n.Text).Value().(string)

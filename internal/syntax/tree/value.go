@@ -56,19 +56,20 @@ func parseNumber(text string) (number float64, ok bool) {
 }
 
 // Inline writes a value on one line, in YAML's flow style, with each scalar but null as a function has it.
-func (n *Node) Inline(scalar func(*Node) string) string {
+// It is no method, since the public API leads to Node.
+func Inline(n *Node, scalar func(*Node) string) string {
 	var parts []string
 	switch {
 	case n.IsNull():
 		return "null"
 	case n.IsList():
 		for _, item := range n.Items {
-			parts = append(parts, item.Inline(scalar))
+			parts = append(parts, Inline(item, scalar))
 		}
 		return "[" + strings.Join(parts, ", ") + "]"
 	case n.IsMap():
 		for _, pair := range n.Pairs {
-			parts = append(parts, pair.Key.Inline(scalar)+": "+pair.Value.Inline(scalar))
+			parts = append(parts, Inline(pair.Key, scalar)+": "+Inline(pair.Value, scalar))
 		}
 		return "{" + strings.Join(parts, ", ") + "}"
 	}
