@@ -6,9 +6,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"example.com/specc/internal/base/owned"
+	"example.com/specc/internal/base/parallel"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/files/git"
 )
@@ -71,16 +71,7 @@ func (l *Listing) copyRepositories(ctx context.Context, last map[string]string, 
 }
 
 func (l *Listing) sideBySide(all []*repository, work func(*repository)) {
-	slots := make(chan struct{}, max(1, l.w.Parallel))
-	var running sync.WaitGroup
-	for _, r := range all {
-		slots <- struct{}{}
-		running.Go(func() {
-			work(r)
-			<-slots
-		})
-	}
-	running.Wait()
+	parallel.Each(all, l.w.Parallel, func(_ int, r *repository) { work(r) })
 }
 
 // parentOf finds the repository that keeps a submodule's store, if any does.

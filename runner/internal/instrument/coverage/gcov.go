@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"example.com/specc/internal/base/facts"
+	"example.com/specc/internal/base/parallel"
 	"example.com/specc/runner/internal/files/disk"
 	"example.com/specc/runner/internal/machine/host"
 	"example.com/specc/runner/internal/proc"
@@ -169,16 +170,7 @@ func (c *collection) findGcov(ctx context.Context, compiler, major string) (stri
 func (c *collection) inParallel(all []notes, size int, read func([]notes) error) error {
 	batches := slices.Collect(slices.Chunk(all, size))
 	failures := make([]error, len(batches))
-	slots := make(chan struct{}, max(1, c.Parallel))
-	var group sync.WaitGroup
-	for i, batch := range batches {
-		slots <- struct{}{}
-		group.Go(func() {
-			failures[i] = read(batch)
-			<-slots
-		})
-	}
-	group.Wait()
+	parallel.Each(batches, c.Parallel, func(i int, batch []notes) { failures[i] = read(batch) })
 	return cmp.Or(failures...)
 }
 

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"example.com/specc/internal/base/parallel"
 )
 
 // includes is the files that a project's code and Makefiles pull in, whatever
@@ -62,8 +64,11 @@ func (in *includes) mayHave(file string) bool {
 	return in.has(file) || in.computed && !isCode(file) && !strings.HasPrefix(file, ".github/") && !strings.HasPrefix(file, ".specc/")
 }
 
-// mostReaders bounds the files that are in memory at once.
-const mostReaders = 4
+const (
+	// mostReaders bounds the files that are in memory at once.
+	mostReaders   = 4
+	filesInABatch = 256
+)
 
 // findIncludes reads the files that start picks, and then all that they pull in.
 func (p *project) findIncludes(start func(file string) bool) *includes {
@@ -79,15 +84,11 @@ func (p *project) findIncludes(start func(file string) bool) *includes {
 		if next == nil {
 			return in
 		}
-		var readers sync.WaitGroup
-		for share := range slices.Chunk(next, len(next)/min(runtime.GOMAXPROCS(0), mostReaders)+1) {
-			readers.Go(func() {
-				for _, name := range share {
-					in.read(name, p.w.Abs(name))
-				}
-			})
-		}
-		readers.Wait()
+		parallel.Each(slices.Collect(slices.Chunk(next, filesInABatch)), min(runtime.GOMAXPROCS(0), mostReaders), func(_ int, batch []string) {
+			for _, name := range batch {
+				in.read(name, p.w.Abs(name))
+			}
+		})
 	}
 }
 
