@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"example.com/specc/internal/model/ir"
-	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
 )
 
@@ -38,20 +37,15 @@ func (j *jobCompiler) checkName() {
 }
 
 // shown is a name with the cell's values. It is empty if an expression fails, which is GitHub's to judge.
-func (c *cell) shown(name string) (text string) {
-	for _, part := range expr.Split(name) {
-		switch {
-		case !part.Expression:
-			text += part.Text
-		case !ofMatrixAlone(c.parse(part.Text)):
-			text += tree.Braces(part.Text)
-		default:
-			value, err := c.parse(part.Text).Eval(c.scope)
-			if err != nil {
-				return ""
-			}
-			text += expr.String(value)
-		}
+func (c *cell) shown(name string) string {
+	failed := false
+	text := c.fill(name, func(source string) any {
+		value, err := c.parse(source).Eval(c.scope)
+		failed = failed || err != nil
+		return value
+	})
+	if failed {
+		return ""
 	}
 	return text
 }

@@ -1,9 +1,9 @@
 package compiler
 
 import (
-	"slices"
 	"strings"
 
+	"example.com/specc/internal/base/scalar"
 	"example.com/specc/internal/syntax/expression"
 	"example.com/specc/internal/syntax/tree"
 	"example.com/specc/runner/expr"
@@ -47,14 +47,11 @@ func (j *jobCompiler) checkSwitches(switches []matrixSwitch, rows []*row) {
 
 func falseInVain(path []string, rows []*row) (text string) {
 	for _, r := range rows {
-		value := r.values
-		for _, key := range path {
-			value = getFold(value, key)
-		}
+		value := follow(r.values, path)
 		if on, isBool := value.Bool(); isBool && !on || value.Str() == "" || hasExpression(value) {
 			return ""
 		}
-		if slices.Contains([]string{"0", "off", "no", "false"}, strings.ToLower(value.Text)) {
+		if !scalar.Switch(value.Text) && value.Text == strings.TrimSpace(value.Text) {
 			text = value.Text
 		}
 	}

@@ -54,18 +54,23 @@ func (r resolver) scalar(node *tree.Node) *tree.Node {
 	if source, whole := expr.Whole(node.Text); whole && ofMatrixAlone(r.parse(source)) {
 		return r.whole(node, source)
 	}
-	var text strings.Builder
-	for _, part := range expr.Split(node.Text) {
+	return &tree.Node{Text: r.fill(node.Text, func(source string) any { return r.eval(node, source) }), Pos: node.Pos}
+}
+
+// fill puts in the value of each expression of the matrix alone, and leaves the others to the run.
+func (r resolver) fill(text string, value func(source string) any) string {
+	var filled strings.Builder
+	for _, part := range expr.Split(text) {
 		switch {
 		case !part.Expression:
-			text.WriteString(part.Text)
+			filled.WriteString(part.Text)
 		case ofMatrixAlone(r.parse(part.Text)):
-			text.WriteString(expr.String(r.eval(node, part.Text)))
+			filled.WriteString(expr.String(value(part.Text)))
 		default:
-			text.WriteString(tree.Braces(part.Text))
+			filled.WriteString(tree.Braces(part.Text))
 		}
 	}
-	return &tree.Node{Text: text.String(), Pos: node.Pos}
+	return filled.String()
 }
 
 // whole prefers the matrix's own node, which has the order of its keys and the
@@ -87,11 +92,14 @@ func (r resolver) find(source string) *tree.Node {
 	if !ok {
 		return nil
 	}
-	found := r.row
+	return follow(r.row, path)
+}
+
+func follow(node *tree.Node, path []string) *tree.Node {
 	for _, name := range path {
-		found = getFold(found, name)
+		node = getFold(node, name)
 	}
-	return found
+	return node
 }
 
 func (r resolver) eval(at *tree.Node, source string) any {
