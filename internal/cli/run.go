@@ -100,6 +100,9 @@ func (a *app) loadPlans(options *runner.Options, patterns []string) error {
 			options.Plans = append(options.Plans, workflow.Plan)
 		}
 	}
+	if len(faults) == 0 {
+		return nil
+	}
 	if faults, err = withoutOthersWarnings(faults, workflows, *options); err != nil {
 		return err
 	}
