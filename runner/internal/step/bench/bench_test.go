@@ -225,6 +225,13 @@ func TestInstructionsAreGatedExactly(t *testing.T) {
 	assert.InDelta(t, 0.01, *row.Change, 0.001)
 }
 
+func TestCrashUnderPerfIsNoSample(t *testing.T) {
+	t.Parallel()
+	w := newSide(t, "", nil).Workspace
+	_, err := countWithPerf(t.Context(), w.Command("sh", "-c", "kill -KILL $$"), w.Scratch, 0)
+	assert.ErrorContains(t, err, "exited with status 137")
+}
+
 func TestInstrumentedBuildDrawsAWarning(t *testing.T) {
 	t.Parallel()
 	head := newSide(t, "true", nil)

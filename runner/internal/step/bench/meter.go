@@ -47,7 +47,7 @@ func chooseMeters(ctx context.Context, w workspace.Workspace, s *settings) (mete
 	}
 	if perf.HasHardwareCounters() && perf.Prepare(ctx, w) == nil && perf.Counts(ctx, w, userInstructions) {
 		w.Note("instructions were counted by perf")
-		// perf hides a crash, which the shell turns into a status.
+		// perf counts a shell of its own too, which is subtracted only together with the script's.
 		return append(meters, &meter{read: countWithPerf, needsShell: true}), nil
 	}
 	if err := host.Ensure(ctx, w, "valgrind"); err != nil {
@@ -76,11 +76,10 @@ func instructions(count float64) []harness.Value {
 }
 
 func countWithPerf(ctx context.Context, command proc.Command, folder owned.Folder, how mode) ([]harness.Value, error) {
-	file := folder.Path("counters")
-	if _, err := execute(ctx, perf.Stat(command, file, userInstructions), folder, how); err != nil {
-		return nil, err
-	}
-	counters, err := perf.ReadStat(file)
+	counters, err := perf.Stat{Events: []string{userInstructions}, Folder: folder, Run: func(command proc.Command) error {
+		_, err := execute(ctx, command, folder, how)
+		return err
+	}}.WithShell(command)
 	counter := perf.Find(counters, userInstructions)
 	if err == nil && !counter.Counted {
 		err = say.Error("perf counted no instructions")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/specc/runner/internal/proc"
 	"example.com/specc/runner/internal/result"
 	"example.com/specc/runner/internal/step/perf"
 )
@@ -86,12 +87,9 @@ func (p *profiler) counters(ctx context.Context, s *subject) (string, error) {
 	}
 	var counters []perf.Counter
 	if len(available) > 0 {
-		file := s.scratch.Path("counters")
-		err := s.run(ctx, perf.Stat(s.command, file, available...))
-		if err == nil {
-			counters, err = perf.ReadStat(file)
-		}
-		if err != nil {
+		stat := perf.Stat{Events: available, Folder: s.scratch, Run: func(command proc.Command) error { return s.run(ctx, command) }}
+		var err error
+		if counters, err = stat.WithoutShell(s.command); err != nil {
 			return "", err
 		}
 	}

@@ -101,7 +101,7 @@ func (p *profiler) profile(ctx context.Context, side sweep.Side, point sweep.Poi
 	if s.command, _, err = side.Command(ctx, point); err != nil {
 		return err
 	}
-	// A first run warms the caches, and proves that the program works: perf hides a crash.
+	// A first run warms the caches, and tells a program that fails from one that fails under a tool.
 	p.w.Progress(s.label + ": warm-up")
 	if s.plain = Measure(func() { err = s.run(ctx, s.command) }); baseline && sweep.NoSuchProgram(err) {
 		p.w.Note("the baseline has no %s to profile", p.name)

@@ -173,12 +173,19 @@ func TestFailures(t *testing.T) {
 	assert.ErrorContains(t, Run(t.Context(), plan.Profile{}, "crash", head, nil), "crash was ended by a signal: segmentation fault")
 	assert.ErrorContains(t, Run(t.Context(), plan.Profile{Tools: []plan.Text{"gprof"}}, "", head, nil), `not "gprof"`)
 	assert.Empty(t, head.Workspace.Result.Profiles)
+}
 
-	for _, tool := range []plan.Text{"stacks", "timeline"} {
-		head.Script.Text = "mkdir " + string(tool) // which works once
-		assert.ErrorContains(t, Run(t.Context(), plan.Profile{Tools: []plan.Text{tool}}, "", head, nil), "under the tool")
-		left, _ := filepath.Glob(head.Workspace.Scratch.Path(string(tool) + ".*"))
-		assert.Empty(t, left)
+func TestOneFailedRunUnderAToolFailsTheStep(t *testing.T) {
+	t.Parallel()
+	for _, tool := range tools {
+		for failure, want := range map[string]string{"exit 3": "exited with status 3", "kill -KILL $$": "(exited with status 137|was ended by a signal: killed)"} {
+			// The first run is the warm-up. In a batch of stacks, runs that pass follow the second.
+			head := newSide(t, `echo >>runs; if [ "$(wc -l <runs)" = 2 ]; then echo last words >&2; `+failure+"; fi")
+			err := Run(t.Context(), plan.Profile{Tools: []plan.Text{plan.Text(tool.name)}}, "second", head, nil)
+			assert.Regexp(t, "^second under the tool "+tool.name+" "+want+": last words$", err)
+			left, _ := filepath.Glob(head.Workspace.Scratch.Path(tool.name + ".*"))
+			assert.Empty(t, left)
+		}
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"example.com/specc/runner/internal/format/flame"
 	symbols "example.com/specc/runner/internal/instrument/stacks"
 	"example.com/specc/runner/internal/result"
+	"example.com/specc/runner/internal/step/perf"
 )
 
 const flameFile, foldedFile = "flame.svg", "stacks.folded"
@@ -86,12 +87,16 @@ func (p *profiler) sampleStacks(ctx context.Context, s *subject) (stacks *flame.
 	var starter []string
 	if s.plain.wall < 30*time.Millisecond {
 		repeats = min(int(600*time.Millisecond/s.plain.wall), 50)
-		starter = []string{"perf", "stat", "--null", "--output", "/dev/null", "--repeat", strconv.Itoa(repeats), "--"}
+		repeater, err := perf.Repeater(s.scratch, repeats)
+		if err != nil {
+			return nil, 0, err
+		}
+		starter = []string{repeater}
 	}
 	frequency := s.plain.frequency(repeats)
 	record := append(perfRecord(data, "--event", "cpu-clock", "--freq", strconv.Itoa(frequency), "--call-graph", unwind), starter...)
 	stacks = &flame.Stacks{}
-	rounds, own := 0, regexp.MustCompile(`^(perf|perf-exec)(\n|$)`)
+	rounds, own := 0, regexp.MustCompile(`^(perf|perf-exec|`+perf.RepeaterName+`)(\n|$)`)
 	for start := time.Now(); rounds < 10 && stacks.Total*repeats < wantedStacks/3 && time.Since(start) < 5*time.Second; rounds++ {
 		if err := s.runUnder(ctx, record...); err != nil {
 			return nil, 0, err

@@ -24,7 +24,7 @@ func TestReadStat(t *testing.T) {
 <not counted>;;cpu_atom/cycles:u/;0;0.00;;
 7;;cpu/event=0x3c,umask=0/u;1000;50.00;;
 `})
-	counters, err := ReadStat(filepath.Join(folder, "stat"))
+	counters, err := readStat(filepath.Join(folder, "stat"))
 	require.NoError(t, err)
 	for event, want := range map[string]Counter{
 		"task-clock":              {"task-clock:u", 1.5e6, "ns", true},
