@@ -10,9 +10,9 @@ import (
 	"example.com/specc/internal/syntax/shape"
 )
 
-const goHead = `// Code generated from schemas/*.cue by "go generate ./schemas". DO NOT EDIT.
+const generatedBy = "// Code generated from schemas/*.cue by \"go generate ./schemas\". DO NOT EDIT.\n\n"
 
-package typed
+const goHead = generatedBy + `package typed
 
 import "example.com/specc/runner/plan"
 `
