@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -150,6 +151,16 @@ add_test(NAME driver COMMAND sh -c "cp zoo timeout && ./timeout driver")`))
 	assert.Contains(t, j.logs[0], "#0 in_library lib.c:1\n")
 	assert.Regexp(t, `file=zoo.c,line=\d+::\w+ failed%0A[A-Z]+ at zoo.c`, j.logs[0], "only the first ten to fail are annotated")
 	assert.Contains(t, j.read(j.runner().Out().Path("junit.xml")), "#0 in_library lib.c:1")
+}
+
+func TestEveryHangHasAStackAmongManyProcesses(t *testing.T) {
+	for range 400 {
+		bystander := exec.CommandContext(t.Context(), "sleep", "600")
+		require.NoError(t, bystander.Start())
+		t.Cleanup(func() { _ = bystander.Wait() })
+	}
+	j := newJob(t, `project: cmake, steps: [{test: {args: -j3}}]`, cmakeZoo("", "sleep epoll waits", ""))
+	assertPlaces(t, failures(j.run()), "sleep", "epoll", "waits")
 }
 
 func TestASanitizersOwnStackIsTheOnlyOne(t *testing.T) {

@@ -145,8 +145,12 @@ func (w *Watch) trace(driver int, isChild bool, t *tracer) {
 		return
 	}
 	_ = command(ptraceInterrupt, driver, 0) // the wait tells of its end
-	sampled := map[int]bool{}
-	for stops, since := 0, time.Now(); ; stops++ {
+	// To end a test, ctest suspends it and then reads about every process of the machine. That is no flood.
+	sampled, ending := map[int]bool{}, 0
+	for stops, since := 0, time.Now(); ; {
+		if ending == 0 {
+			stops++
+		}
 		if time.Since(since) > spell {
 			stops, since = 0, time.Now()
 		}
@@ -160,9 +164,15 @@ func (w *Watch) trace(driver int, isChild bool, t *tracer) {
 		signal, event := status&0xff, status>>8
 		suspended := event == ptraceEventStop && signal != int(syscall.SIGTRAP)
 		if signal == int(syscall.SIGTRAP)|0x80 {
-			if victim := w.victimOf(driver); victim > 0 && !sampled[victim] && slices.Contains(childrenOf(driver), victim) {
+			victim, sent := w.victimOf(driver)
+			if victim > 0 && !sampled[victim] && slices.Contains(childrenOf(driver), victim) {
 				sampled[victim] = true
 				w.sample(victim)
+			}
+			if sent == syscall.SIGSTOP && sampled[victim] {
+				ending = victim
+			} else if victim == ending {
+				ending = 0
 			}
 		}
 		if signal > 0x80 || event != 0 {
@@ -195,7 +205,7 @@ type signalInfo struct {
 }
 
 // victimOf is the process, or the leader of the group, to which a stopped driver is about to send a signal.
-func (w *Watch) victimOf(driver int) int {
+func (w *Watch) victimOf(driver int) (victim int, signal syscall.Signal) {
 	const entering = 1
 	var call struct {
 		op             uint8
@@ -207,9 +217,9 @@ func (w *Watch) victimOf(driver int) int {
 		w.refuse(err)
 	}
 	if call.op != entering || call.number != syscall.SYS_KILL || int32(call.signal) == 0 {
-		return 0
+		return 0, 0
 	}
-	return int(max(int32(call.target), -int32(call.target)))
+	return int(max(int32(call.target), -int32(call.target))), syscall.Signal(int32(call.signal))
 }
 
 func (w *Watch) refuse(err error) {
