@@ -15,7 +15,7 @@ func Configure(ctx context.Context, w workspace.Workspace) (added workspace.Addi
 	d.Added.Launcher = w.Emulator()
 	// A later step may install Wine.
 	if found := host.FindWine(w); found.Program != "" {
-		err = wine{d, found}.configure(ctx)
+		err = wine{d, found, withoutRandomAddresses(ctx, w)}.configure(ctx)
 	} else if cross := w.Cell.Target.Cross; cross != nil && cross.Triple == host.X86Triple {
 		spareGo(d)
 		err = findX86Libraries(d)

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,7 +27,7 @@ func (w wine) quietly(ctx context.Context, env proc.Env, args ...string) error {
 		return err
 	}
 	defer log.Close()
-	err = proc.Command{Args: args, Dir: "/", Env: env.With("DISPLAY", "", "WAYLAND_DISPLAY", ""), Stdout: log, Stderr: log}.Run(ctx)
+	err = proc.Command{Args: slices.Concat(w.steady, args), Dir: "/", Env: env.With("DISPLAY", "", "WAYLAND_DISPLAY", ""), Stdout: log, Stderr: log}.Run(ctx)
 	if said := strings.TrimSpace(string(disk.Head(log.Name(), 500))); err != nil && said != "" {
 		return say.Errorf("%w: %s", err, said)
 	}

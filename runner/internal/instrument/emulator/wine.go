@@ -45,6 +45,21 @@ exec %s "$program" "$@"
 type wine struct {
 	*workspace.Draft
 	host.Wine
+	// steady goes in front of Wine's programs.
+	steady []string
+}
+
+// withoutRandomAddresses is empty where the kernel refuses, as in Docker. Wine needs a page at a fixed address, and
+// Debian's has no preloader to reserve it. So once in some thousand starts, the heap is there first.
+func withoutRandomAddresses(ctx context.Context, w workspace.Workspace) []string {
+	setarch, err := w.Env.LookPath("setarch") // a test may clear its PATH
+	if err == nil {
+		_, err = w.Command(setarch, "-R", "true").Output(ctx)
+	}
+	if err != nil {
+		return nil
+	}
+	return []string{setarch, "-R"}
 }
 
 func (w wine) configure(ctx context.Context) error {
@@ -63,7 +78,7 @@ func (w wine) configure(ctx context.Context) error {
 	for name := range strings.FieldsSeq("WINEPREFIX WINEDEBUG WINEDLLOVERRIDES WINEPATH") {
 		settings = append(settings, name+"="+argv.Quote(w.Env[name]))
 	}
-	script := fmt.Sprintf(wineScript, strings.Join(settings, " "), argv.Quote(w.Env["DISPLAY"]), argv.Quote(w.Build.Path()), argv.Quote(append([]string{w.Program}, w.Emulator()[1:]...)...))
+	script := fmt.Sprintf(wineScript, strings.Join(settings, " "), argv.Quote(w.Env["DISPLAY"]), argv.Quote(w.Build.Path()), argv.Quote(slices.Concat(w.steady, []string{w.Program}, w.Emulator()[1:])...))
 	if err := w.Keep.Write(w.Added.Launcher[0], []byte(script), 0o755); err != nil {
 		return err
 	}
