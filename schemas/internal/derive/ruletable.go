@@ -12,7 +12,7 @@ import (
 	"example.com/specc/internal/syntax/shape"
 )
 
-// ruleTable writes the rules as Go's data, a definition on each line. To decode JSON would add a tenth to a short lint.
+// ruleTable writes the rules as Go's data, a definition on each line. Unlike JSON, that needs no decoding in each command.
 func ruleTable(language shape.Language) ([]byte, error) {
 	w := goWriter{bytes.NewBufferString(generatedBy)}
 	w.linef("package shape\n\nvar definitions = []definition{")
