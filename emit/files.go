@@ -64,7 +64,7 @@ func specWorkflow(compiled *compiler.Workflow, inputs stamp.Files, pins lock.Loc
 // A spec that needs no runner gives a workflow that is all the user's, so that never gets specc's tags.
 func (w *Workflow) write(header stamp.Stamp, pins lock.Lock, usersLicence, notice string) {
 	if pins == nil {
-		pins, _ = lock.Read(nil) // a repository with no lock has no faults in it
+		pins, _, _ = lock.Read(nil) // a repository with no lock has no faults in it
 	}
 	w.Tree = mapUses(w.Tree, func(value *tree.Node) *tree.Node {
 		use := Use{value, pin(value, pins)}

@@ -146,8 +146,8 @@ func (a *app) printEdits(inputs, edits stamp.Files) {
 		}
 	}
 	if edits[stamp.LockPath] != nil {
-		before, _ := lock.Read(inputs)
-		after, _ := lock.Read(edits)
+		before, _, _ := lock.Read(inputs)
+		after, _, _ := lock.Read(edits)
 		for _, change := range pin.Describe(before, after) {
 			fmt.Fprintln(a.stdout, change)
 		}

@@ -71,36 +71,27 @@ func (p Pin) version() string {
 	return "v" + cmp.Or(ReleaseOf(p, RunnerTag), ReleaseOf(p, ToolTag), strings.TrimPrefix(p.Ref, "v"))
 }
 
-// Read returns a repository's pins, with the built-in ones for those that its lock lacks.
-func Read(files stamp.Files) (Lock, diag.List) {
-	pins, _, faults := read(files)
-	return pins, faults
-}
-
-// Text is what a repository's lock should hold: its present text, unless that is absent, incomplete or in conflict.
-func Text(files stamp.Files) []byte {
-	pins, whole, _ := read(files)
-	if whole {
-		return files[stamp.LockPath]
-	}
-	return pins.Marshal()
-}
-
-func read(files stamp.Files) (pins Lock, whole bool, faults diag.List) {
+// Read returns a repository's pins, and the text that its lock should have.
+// That is the present text, unless it is absent, incomplete or in conflict.
+func Read(files stamp.Files) (Lock, []byte, diag.List) {
 	content, present := files[stamp.LockPath]
-	pins = Lock{}
+	pins := Lock{}
+	var faults diag.List
 	if present {
 		for _, side := range sides(diag.Text(content)) {
 			pins.parse(side, &faults)
 		}
 	}
-	whole = present && !stamp.Conflicted(diag.Text(content))
+	whole := present && !stamp.Conflicted(diag.Text(content))
 	for key, pin := range builtin {
 		if _, ok := pins[key]; !ok {
 			pins[key], whole = pin, false
 		}
 	}
-	return pins, whole, faults
+	if !whole {
+		content = pins.Marshal()
+	}
+	return pins, content, faults
 }
 
 // sides gives both texts of a merge conflict, or the text alone. Lines that

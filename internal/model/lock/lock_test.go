@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/specc/internal/syntax/diag"
 	"example.com/specc/runner/stamp"
 )
 
@@ -15,29 +14,24 @@ var commitA, commitB = strings.Repeat("a", 40), strings.Repeat("1", 40)
 
 func lockOf(text string) stamp.Files { return stamp.Files{stamp.LockPath: []byte(text)} }
 
-func readWithText(files stamp.Files) (Lock, []byte, diag.List) {
-	pins, faults := Read(files)
-	return pins, Text(files), faults
-}
-
 func TestAWholeLockIsLeftAsItIs(t *testing.T) {
-	first, text, faults := readWithText(nil)
+	first, text, faults := Read(nil)
 	require.Empty(t, faults)
 	assert.Contains(t, string(text), "version: 1\n")
 
 	annotated := string(text) + "  octo/tool@1.10: {ref: 1.10, commit: " + commitB + "} # reviewed\n"
-	pins, text, faults := readWithText(lockOf(annotated))
+	pins, text, faults := Read(lockOf(annotated))
 	require.Empty(t, faults)
 	assert.Equal(t, annotated, string(text))
 	first["octo/tool@1.10"] = Pin{"1.10", commitB}
 	assert.Equal(t, first, pins)
 
-	again, _ := Read(lockOf(string(pins.Marshal())))
+	again, _, _ := Read(lockOf(string(pins.Marshal())))
 	assert.Equal(t, pins, again)
 }
 
 func TestAConflictKeepsBothSidesAndTheLaterPin(t *testing.T) {
-	pins, text, faults := readWithText(lockOf(`version: 1
+	pins, text, faults := Read(lockOf(`version: 1
 actions:
 <<<<<<< HEAD
   actions/checkout: {ref: v7.9.0, commit: ` + commitA + `}
@@ -66,7 +60,7 @@ func TestABadLockIsRefusedAtItsLine(t *testing.T) {
 		"version: 1\nactions:\n  a/b@v1: {ref: v1, commit: abc}\n":                     ".specc/lock.yaml:3:3 bad-lock",
 		"version: 1\nactions:\n  a/b@v1: {ref: \"v1\\nx\", commit: " + commitA + "}\n": ".specc/lock.yaml:3:3 bad-lock",
 	} {
-		_, faults := Read(lockOf(text))
+		_, _, faults := Read(lockOf(text))
 		require.Len(t, faults, 1, text)
 		assert.Equal(t, want, faults[0].Pos.String()+" "+faults[0].Code)
 		assert.NotEmpty(t, faults[0].Hint)
@@ -82,10 +76,10 @@ func TestAConflictKeepsTheLaterPublishedRelease(t *testing.T) {
 	side := func(runner, tool string) string {
 		return "  o/r: {ref: runner-v" + runner + ", commit: " + commitA + "}\n  o/r:specc: {ref: specc-v" + tool + ", commit: " + commitA + "}\n"
 	}
-	pins, text, faults := readWithText(lockOf("version: 1\nactions:\n<<<<<<< HEAD\n" + side("0.9.0", "1.0.0") + "=======\n" + side("0.10.0", "1.0.0-rc.1") + ">>>>>>> other\n"))
+	pins, text, faults := Read(lockOf("version: 1\nactions:\n<<<<<<< HEAD\n" + side("0.9.0", "1.0.0") + "=======\n" + side("0.10.0", "1.0.0-rc.1") + ">>>>>>> other\n"))
 	require.Empty(t, faults)
 	assert.Equal(t, []string{"runner-v0.10.0", "specc-v1.0.0"}, []string{pins["o/r"].Ref, pins["o/r"+ToolMark].Ref})
 
-	again, _ := Read(lockOf(string(text)))
+	again, _, _ := Read(lockOf(string(text)))
 	assert.Equal(t, pins, again)
 }

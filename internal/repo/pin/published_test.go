@@ -29,7 +29,7 @@ func using(t *testing.T, runner, tool string) checkout {
 		}
 		return lock.Pin{Ref: tag, Commit: commit(digit)}
 	}
-	pins, _ := lock.Read(nil)
+	pins, _, _ := lock.Read(nil)
 	lock.SetPublished(pins, "octo/runner", pinTo(runner, "1"), pinTo(tool, "2"))
 	return checkout{t, stamp.Files{
 		specPath:         []byte("on: push\njobs: {test: {project: cmake}}\n"),

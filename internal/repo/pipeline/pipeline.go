@@ -60,11 +60,8 @@ func Render(inputs stamp.Files) *Rendering { return render(inputs, nil, true) }
 // render leaves out, unless all are wanted, the workflows that no check reads.
 func render(inputs stamp.Files, repos map[string]*lint.Repository, all bool) *Rendering {
 	set, compiled, faults := compile(inputs)
-	pins, lockFaults := lock.Read(inputs)
-	r := &Rendering{Inputs: inputs, Specs: set, Pins: pins}
-	if all {
-		r.lockText = lock.Text(inputs)
-	}
+	pins, lockText, lockFaults := lock.Read(inputs)
+	r := &Rendering{Inputs: inputs, Specs: set, Pins: pins, lockText: lockText}
 	r.Workflows = make([]*emit.Workflow, len(compiled))
 	found := make([]diag.List, len(compiled))
 	var group errgroup.Group

@@ -30,7 +30,7 @@ func Edits(inputs stamp.Files, repository string, runner, tool lock.Pin) (stamp.
 		}
 		edits[file] = edited
 	}
-	before, faults := lock.Read(inputs)
+	before, _, faults := lock.Read(inputs)
 	after := maps.Clone(before)
 	if lock.SetPublished(after, repository, runner, tool); !faults.HasErrors() && !maps.Equal(before, after) {
 		edits[stamp.LockPath] = after.Marshal()

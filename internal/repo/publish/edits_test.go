@@ -75,7 +75,7 @@ func TestTheLockHasOneRepositorysPins(t *testing.T) {
 	blank, err := Edits(stamp.Files{stamp.ConfigPath: {}}, "Octo/Runner", runnerPin, toolPin)
 	require.NoError(t, err)
 	assert.Equal(t, first, blank, "REUSE asks nothing of an empty file, but would of this one")
-	pins, _ := lock.Read(first)
+	pins, _, _ := lock.Read(first)
 	assert.Equal(t, []lock.Pin{runnerPin, toolPin}, []lock.Pin{pins["Octo/Runner"], pins["Octo/Runner:specc"]})
 
 	again, err := Edits(first, "octo/runner", runnerPin, toolPin)
@@ -84,7 +84,7 @@ func TestTheLockHasOneRepositorysPins(t *testing.T) {
 
 	moved, err := Edits(first, "new/home", runnerPin, lock.Pin{})
 	require.NoError(t, err)
-	want, _ := lock.Read(nil)
+	want, _, _ := lock.Read(nil)
 	want["new/home"] = runnerPin
 	assert.Equal(t, string(want.Marshal()), string(moved[stamp.LockPath]))
 }

@@ -64,7 +64,7 @@ func limitOf(name string) int {
 func (r *repository) file(ctx context.Context, found entries, name string, expected []byte) ([]byte, error) {
 	entry := found[name]
 	if expected == nil && name == stamp.LockPath {
-		expected = lock.Text(nil) // most repositories have the first lock still
+		_, expected, _ = lock.Read(nil) // most repositories have the first lock still
 	}
 	if entry.GetMode() == linkMode && stamp.IsInput(name) {
 		target, err := r.blob(ctx, entry)

@@ -21,7 +21,7 @@ func entry(t *testing.T, value string) tree.Pair {
 	return root.Pairs[0]
 }
 
-// ruleOf links a rule that is written as JSON.
+// ruleOf links a rule that is written as in rules.json.
 func ruleOf(t *testing.T, text string) *Rule {
 	t.Helper()
 	var rule Rule

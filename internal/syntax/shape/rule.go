@@ -1,10 +1,12 @@
 // Package shape checks YAML against the language in schemas/.
 //
 // A Rule is one CUE expression, as `go generate ./schemas` wrote it into
-// rules.gen.go. A leaf is a rule that is neither a reference nor a disjunction.
+// rules.json. A leaf is a rule that is neither a reference nor a disjunction.
 package shape
 
 import (
+	_ "embed"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"sync"
@@ -75,16 +77,13 @@ type Field struct {
 // Language is the definitions, by their names without the #.
 type Language map[string]*Rule
 
-// definition is an entry of the generated table. A map would be filled at the start of every command.
-type definition struct {
-	name string
-	rule *Rule
-}
+//go:embed rules.json
+var rulesJSON []byte
 
 var language = sync.OnceValue(func() Language {
-	l := make(Language, len(definitions))
-	for _, d := range definitions {
-		l[d.name] = d.rule
+	var l Language
+	if err := json.Unmarshal(rulesJSON, &l); err != nil {
+		panic(err)
 	}
 	l.Link()
 	return l
@@ -125,11 +124,8 @@ func (r *Rule) walk(visit func(*Rule)) {
 		return
 	}
 	visit(r)
-	r.Items.walk(visit)
-	r.Rest.walk(visit)
-	r.Keys.walk(visit)
-	for _, alternative := range r.Any {
-		alternative.walk(visit)
+	for _, child := range append([]*Rule{r.Items, r.Rest, r.Keys}, r.Any...) {
+		child.walk(visit)
 	}
 	for _, field := range r.Fields {
 		field.Rule.walk(visit)

@@ -36,14 +36,6 @@ func TestDerivedFilesAreCurrent(t *testing.T) {
 	}
 }
 
-func TestCompiledRulesAreThoseOfTheCUE(t *testing.T) {
-	language, err := readLanguage(schemasDir)
-	require.NoError(t, err)
-	for name, rule := range language {
-		assert.JSONEq(t, string(encode(rule, "")), string(encode(shape.Definition(name), "")), name)
-	}
-}
-
 func TestEveryEventCanBeNamedAndConfigured(t *testing.T) {
 	language, err := readLanguage(schemasDir)
 	require.NoError(t, err)

@@ -10,9 +10,9 @@ import (
 	"example.com/specc/internal/syntax/shape"
 )
 
-const generatedBy = "// Code generated from schemas/*.cue by \"go generate ./schemas\". DO NOT EDIT.\n\n"
+const goHead = `// Code generated from schemas/*.cue by "go generate ./schemas". DO NOT EDIT.
 
-const goHead = generatedBy + `package typed
+package typed
 
 import "example.com/specc/runner/plan"
 `

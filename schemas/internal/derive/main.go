@@ -6,13 +6,16 @@ import (
 	"encoding/json"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
 
 	"example.com/specc/internal/base/owned"
+	"example.com/specc/internal/syntax/shape"
 )
 
 func main() {
@@ -45,20 +48,25 @@ func derive(dir string) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules, err := ruleTable(language)
-	if err != nil {
-		return nil, err
-	}
 	return map[string][]byte{
 		"../internal/model/typed/keys.gen.go":           types,
 		"../internal/base/facts/facts.json":             sharedFacts(catalog),
-		"../internal/syntax/shape/rules.gen.go":         rules,
+		"../internal/syntax/shape/rules.json":           ruleTable(language),
 		"../internal/model/knownfile/known.schema.json": encode(jsonSchema(language, "Known"), "  "),
 		"../docs/reference.md":                          reference(language),
 		"spec.schema.json":                              encode(jsonSchema(language, "Spec"), "  "),
 		"config.schema.json":                            encode(jsonSchema(language, "Config"), "  "),
 		"catalog.json":                                  catalog,
 	}, nil
+}
+
+// ruleTable puts each definition on a line of its own: quick to read, and still fit for a diff.
+func ruleTable(language shape.Language) []byte {
+	var lines [][]byte
+	for _, name := range slices.Sorted(maps.Keys(language)) {
+		lines = append(lines, fmt.Appendf(nil, "%q:%s", name, bytes.TrimSpace(encode(language[name], ""))))
+	}
+	return fmt.Appendf(nil, "{\n%s\n}\n", bytes.Join(lines, []byte(",\n")))
 }
 
 func exportCatalog(path string) ([]byte, error) {
