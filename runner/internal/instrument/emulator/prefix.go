@@ -28,6 +28,9 @@ func (w wine) quietly(ctx context.Context, env proc.Env, args ...string) error {
 	}
 	defer log.Close()
 	err = proc.Command{Args: slices.Concat(w.steady, args), Dir: "/", Env: env.With("DISPLAY", "", "WAYLAND_DISPLAY", ""), Stdout: log, Stderr: log}.Run(ctx)
+	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
+		exit.Program = say.Foreign(filepath.Base(args[0])) // and not setarch, which has become that program
+	}
 	if said := strings.TrimSpace(string(disk.Head(log.Name(), 500))); err != nil && said != "" {
 		return say.Errorf("%w: %s", err, said)
 	}
